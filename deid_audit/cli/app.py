@@ -1,6 +1,5 @@
-"""The `deid-audit` command: its subcommands, and how errors become exit statuses."""
+"""The `deid-audit` command and its subcommands."""
 
-import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Annotated
@@ -22,28 +21,26 @@ from deid_audit.cli import (
     report,
     train,
 )
-from deid_audit.cli.terminal import outliving_the_reader, print_problem
-from deid_audit.core.errors import AnonymizerError, AuditWarning, InputError
-
-BAD_INPUT, ANONYMIZER_FAILED = 2, 3
+from deid_audit.cli.command import Command
+from deid_audit.cli.exit_status import BAD_INPUT, exit_status
 
 # Tracebacks with local variables would print note text.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command("demo")(demo.command)
-app.command("audit")(audit.command)
-app.command("probe")(probe.command)
-app.command("benchmark")(benchmark.command)
-app.command("report")(report.command)
-app.command("preview")(preview.command)
-app.command("redact")(redact.command)
-app.command("train")(train.command)
-app.command("rebalance")(rebalance.command)
-app.command("mitigate")(mitigate.command)
+app.command("demo", cls=Command)(demo.command)
+app.command("audit", cls=Command)(audit.command)
+app.command("probe", cls=Command)(probe.command)
+app.command("benchmark", cls=Command)(benchmark.command)
+app.command("report", cls=Command)(report.command)
+app.command("preview", cls=Command)(preview.command)
+app.command("redact", cls=Command)(redact.command)
+app.command("train", cls=Command)(train.command)
+app.command("rebalance", cls=Command)(rebalance.command)
+app.command("mitigate", cls=Command)(mitigate.command)
 
 corpus = typer.Typer(help="Describe, convert or fetch a corpus.", rich_markup_mode=None)
-corpus.command("describe")(corpus_describe.command)
-corpus.command("convert")(corpus_convert.command)
-corpus.command("fetch")(corpus_fetch.command)
+corpus.command("describe", cls=Command)(corpus_describe.command)
+corpus.command("convert", cls=Command)(corpus_convert.command)
+corpus.command("fetch", cls=Command)(corpus_fetch.command)
 app.add_typer(corpus, name="corpus")
 
 
@@ -62,7 +59,8 @@ def _root(
 ) -> None:
     """Does your anonymizer protect every patient group equally in Spanish clinical notes?
 
-    Exit status: 0 done, 1 a gate failed, 2 bad input or usage, 3 an anonymizer failed.
+    Exit status: 0 done, 1 a gate failed, 2 bad input or usage, 3 an anonymizer failed,
+    4 any other failure.
     """
     if context.invoked_subcommand is None:
         typer.echo(context.get_help(), err=True)
@@ -70,17 +68,6 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    with warnings.catch_warnings(), outliving_the_reader():
-        warnings.simplefilter("always", AuditWarning)
-        warnings.showwarning = lambda message, *_, **__: print_problem("warning", str(message))
-        try:
-            return int(app(arguments, prog_name="deid-audit", standalone_mode=False) or 0)
-        except InputError as error:
-            print_problem("error", str(error))
-            return BAD_INPUT
-        except AnonymizerError as error:
-            print_problem("error", str(error))
-            return ANONYMIZER_FAILED
-        except typer.TyperException as error:
-            print_problem("error", f"{error.format_message()} (see --help)")
-            return BAD_INPUT
+    return exit_status(
+        lambda: int(app(arguments, prog_name="deid-audit", standalone_mode=False) or 0)
+    )

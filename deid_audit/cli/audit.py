@@ -19,13 +19,12 @@ from deid_audit.cli.execution_flags import (
     Timeout,
     resumable,
 )
+from deid_audit.cli.exit_status import GATE_FAILED
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line, progress_bar
 from deid_audit.core.errors import InputError
 from deid_audit.groups.table import read_corpus
 from deid_audit.report.writing import REPORT_NAME, check_results_folder, write_results
-
-GATE_FAILED = 1
 
 
 def command(

@@ -8,7 +8,6 @@ from typer import Option
 
 from deid_audit.auditing.settings import MARGIN
 from deid_audit.auditing.storage import PROBE
-from deid_audit.cli.audit import GATE_FAILED
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.execution_flags import (
     CHECKPOINTS_NAME,
@@ -18,6 +17,7 @@ from deid_audit.cli.execution_flags import (
     Timeout,
     resumable,
 )
+from deid_audit.cli.exit_status import GATE_FAILED
 from deid_audit.cli.flags import Anonymizers, Threshold
 from deid_audit.cli.probe_summary import print_summary
 from deid_audit.cli.report_flags import Charts, Lang

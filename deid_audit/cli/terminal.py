@@ -1,13 +1,11 @@
 """Printing. Users' text stays text: it is never read as Rich markup or as escape codes."""
 
-import os
 import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
-from typing import Any, TextIO, cast
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
@@ -40,45 +38,6 @@ def print_line(text: str) -> None:
 
 def print_problem(kind: str, message: str) -> None:
     print(f"{kind}: {printable(message)}", file=sys.stderr)
-
-
-@contextmanager
-def outliving_the_reader() -> Iterator[None]:
-    """After `| head`, Rich and Typer would exit with 1, which says that a gate failed."""
-    output = _Output(sys.stdout)
-    with redirect_stdout(cast(TextIO, output)):
-        try:
-            yield
-        finally:
-            output.flush()
-
-
-class _Output:
-    """A stream that drops what nobody is left to read."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-    def write(self, text: str) -> int:
-        with self._until_closed():
-            self._stream.write(text)
-        return len(text)
-
-    def flush(self) -> None:
-        with self._until_closed():
-            self._stream.flush()
-
-    @contextmanager
-    def _until_closed(self) -> Iterator[None]:
-        try:
-            yield
-        except BrokenPipeError:
-            nowhere = os.open(os.devnull, os.O_WRONLY)
-            os.dup2(nowhere, self._stream.fileno())
-            os.close(nowhere)
 
 
 @contextmanager

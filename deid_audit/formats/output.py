@@ -8,7 +8,7 @@ from pathlib import Path
 
 from deid_audit.core.errors import InputError
 
-_STAGING = ".writing-"
+WORKING_PREFIX = ".writing-"
 
 
 def check_destination(folder: Path, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
@@ -36,13 +36,13 @@ def check_new_folder(folder: Path) -> None:
     check_destination(folder, ())
     with writing(folder):
         real = Path(os.path.realpath(folder))
-        if real.is_dir() and any(not f.name.startswith(_STAGING) for f in real.iterdir()):
+        if real.is_dir() and any(not f.name.startswith(WORKING_PREFIX) for f in real.iterdir()):
             raise InputError(f"{folder}: is not empty; choose a new or empty folder for --out")
 
 
 def working_folder(out: Path) -> Path:
     """A hidden place for a run's working files, in the way of neither `out` nor a later run."""
-    return (out if out.is_dir() else out.parent) / f"{_STAGING}{out.name}.unfinished"
+    return (out if out.is_dir() else out.parent) / f"{WORKING_PREFIX}{out.name}.unfinished"
 
 
 def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
@@ -89,7 +89,7 @@ def private_folder(folder: Path) -> Iterator[Path]:
 @contextmanager
 def _staging(parent: Path) -> Iterator[Path]:
     parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=parent, prefix=_STAGING) as staging:
+    with tempfile.TemporaryDirectory(dir=parent, prefix=WORKING_PREFIX) as staging:
         yield Path(staging)
 
 

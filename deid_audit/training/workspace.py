@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +9,8 @@ from typing import IO, Any
 
 from deid_audit.anonymizers.manifest import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
 from deid_audit.core.errors import InputError, listing
-from deid_audit.formats.output import check_destination, writing
+from deid_audit.formats.locks import claimed
+from deid_audit.formats.output import WORKING_PREFIX, check_destination, writing
 
 
 class Workspace:
@@ -28,6 +28,7 @@ class Workspace:
         check_destination(self._out, ())
         with writing(self._out):
             names = {path.name for path in self._out.iterdir()} if self._out.is_dir() else set()
+        names = {name for name in names if not name.startswith(WORKING_PREFIX)}
         is_ours = self._plan.is_file() or (UNFINISHED_NAME not in names and self.finished())
         if names and not is_ours:
             raise InputError(
@@ -51,8 +52,7 @@ class Workspace:
             self._out.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder.mkdir(mode=0o700, exist_ok=True)
             self._plan.touch(mode=0o600)
-            with self._plan.open("r+", encoding="utf-8") as file:
-                self._lock(file)
+            with claimed(self._plan, self._out), self._plan.open("r+", encoding="utf-8") as file:
                 try:
                     self._agree_on(plan, file)
                     shutil.rmtree(self.staging, ignore_errors=True)
@@ -103,19 +103,6 @@ class Workspace:
                 f"{self._out}: cannot resume, since the run began with other {listing(changed)}; "
                 f"they are in {self._plan}"
             )
-
-    def _lock(self, file: IO[str]) -> None:
-        if sys.platform == "win32":
-            return
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{self._out}: another run is training into it") from None
-        except OSError:
-            # Some network file systems have no locks.
-            return
 
 
 def differences(earlier: Mapping[str, Any], plan: Mapping[str, Any]) -> list[str]:
