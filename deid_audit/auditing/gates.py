@@ -1,13 +1,13 @@
 """Pass or fail, for continuous integration."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from deid_audit.core.errors import counted
+from deid_audit.core.errors import counted, warn
 from deid_audit.metrics.rates import RATES
-from deid_audit.metrics.verdicts import GAP, WITHIN_MARGIN
+from deid_audit.metrics.verdicts import GAP, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,13 @@ def in_scope(gaps: pd.DataFrame, settings: Mapping[str, object]) -> pd.DataFrame
     return gaps
 
 
-def check_gate(gaps: pd.DataFrame, *, fail_on_gap: bool, require_margin: bool) -> Gate:
+def check_gate(
+    gaps: pd.DataFrame, undivided: Sequence[str] = (), *, fail_on_gap: bool, require_margin: bool
+) -> Gate:
+    """Apply the gates, and warn where nothing was compared. `undivided` attributes have one group."""
     rows = distinct_rows(gaps)
+    if fail_on_gap or require_margin:
+        warn(_nothing_compared(rows, undivided))
     outcomes = []
     if fail_on_gap:
         found = int((rows["verdict"] == GAP).sum())
@@ -56,3 +61,20 @@ def check_gate(gaps: pd.DataFrame, *, fail_on_gap: bool, require_margin: bool) -
         all(passed for _, passed, _ in outcomes),
         tuple(f"{flag} {'passed' if ok else 'failed'}: {why}." for flag, ok, why in outcomes),
     )
+
+
+def _nothing_compared(rows: pd.DataFrame, undivided: Sequence[str]) -> Iterator[str]:
+    for attribute in dict.fromkeys([*undivided, *rows["attribute"]]):
+        verdicts = set(rows.loc[rows["attribute"] == attribute, "verdict"])
+        if attribute in undivided:
+            cause = "there are not two groups"
+        elif not verdicts <= {TOO_SMALL, UNDEFINED}:
+            continue
+        elif TOO_SMALL in verdicts:
+            cause = "no two groups are large enough to test"
+        else:
+            cause = "no rate can be worked out for two groups"
+        yield (
+            f"the gate had nothing to compare by {attribute}, since {cause}; "
+            "its outcome says nothing about equal protection there"
+        )

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from deid_audit.auditing.gates import Gate, check_gate, in_scope
+from deid_audit.core.notes import UNKNOWN
 from deid_audit.metrics.rates import RATES
 
 Row = dict[str, Any]
@@ -85,4 +86,6 @@ class AuditResult(CorpusResult):
     def gate(self, *, fail_on_gap: bool = False, require_margin: bool = False) -> Gate:
         """The outcome of `--fail-on-gap` and `--require-margin`."""
         gaps = in_scope(self.gaps, self.settings)
-        return check_gate(gaps, fail_on_gap=fail_on_gap, require_margin=require_margin)
+        known = self.groups[self.groups["group"] != UNKNOWN].groupby("attribute")["group"].nunique()
+        undivided = [name for name in self.settings["by"] if known.get(name, 0) < 2]
+        return check_gate(gaps, undivided, fail_on_gap=fail_on_gap, require_margin=require_margin)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from deid_audit.core.errors import InputError
+from deid_audit.core.errors import InputError, warn
 from deid_audit.formats.decoding import BOM, read_text
 from deid_audit.formats.limits import check_nesting, too_deep
 
@@ -27,6 +27,8 @@ def _load(context: typer.Context, path: Path | None) -> Path | None:
         if (parameter := parameters.get(key.replace("_", "-"))) is None:
             known = ", ".join(name for name in parameters if len(name) > 1)
             raise InputError(f"{path}: unknown key '{key}'; the keys are: {known}")
+        if parameter.name in defaults:
+            warn([f"{path}: '{key}' sets {parameter.opts[0]} again; only the last is used"])
         is_repeated = parameter.multiple or parameter.nargs == -1
         defaults[str(parameter.name)] = _words(value) if is_repeated else _word(value)
         try:

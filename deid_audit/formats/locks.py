@@ -21,10 +21,10 @@ def claimed(out: Path, shown: Path | None = None) -> Iterator[None]:
         # Where no lock can be had, as on some network file systems, the run goes on without.
         with suppress(OSError):
             if real.is_dir():
-                held.enter_context(_locked(real / f"{WORKING_PREFIX}lock", shown or out))
+                held.enter_context(_locked(real / f"{WORKING_PREFIX}unfinished.lock", shown or out))
         with suppress(OSError):
             if real.is_dir() or real.is_file() or not real.exists():
-                beside = real.parent / f"{WORKING_PREFIX}{real.name}.lock"
+                beside = real.parent / f"{WORKING_PREFIX}{real.name}.unfinished.lock"
                 held.enter_context(_locked(beside, shown or out))
         yield
 
