@@ -66,6 +66,7 @@ def command(
     resume: Resume = False,
     lang: Lang = "en",
     charts: Charts = None,
+    encoding: flags.Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

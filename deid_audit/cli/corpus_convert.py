@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.flags import Groups, Notes
+from deid_audit.cli.flags import Encoding, Groups, Notes
 from deid_audit.cli.terminal import print_line
 from deid_audit.core.errors import counted
 from deid_audit.formats.writing import FORMATS, check_corpus_destination, write_corpus
@@ -26,6 +26,7 @@ def command(
         ),
     ] = None,
     groups: Groups = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from deid_audit.auditing import settings as defaults
 from deid_audit.auditing.description import GroupContent, describe
 from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.flags import AgeBands, By, Groups, Notes, SexM
+from deid_audit.cli.flags import AgeBands, By, Encoding, Groups, Notes, SexM
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import print_line
 from deid_audit.core.notes import ALL
@@ -24,6 +24,7 @@ def command(
     groups: Groups = None,
     age_bands: AgeBands = defaults.AGE_BANDS,
     sex_m: SexM = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -3,7 +3,24 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+from deid_audit.formats.decoding import use_encoding
+
+
+def _use_encoding(context: Context, name: str | None) -> str | None:
+    context.with_resource(use_encoding(name))
+    return name
+
+
+Encoding = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        callback=_use_encoding,
+        help="Of the text files that are not UTF-8 or UTF-16, such as cp850. Default: cp1252.",
+    ),
+]
 
 Notes = Annotated[Path, Argument(metavar="CORPUS", help="Annotated notes, in any known format.")]
 Out = Annotated[Path, Option(metavar="DIR", help="Folder for the tables and the report.")]

@@ -84,6 +84,7 @@ def command(
     jobs: Annotated[int, Option(metavar="N", help="Train this many models side by side.")] = 1,
     lang: Lang = "en",
     charts: Charts = None,
+    encoding: flags.Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -18,7 +18,7 @@ from deid_audit.cli.execution_flags import (
     resumable,
 )
 from deid_audit.cli.exit_status import GATE_FAILED
-from deid_audit.cli.flags import Anonymizers, Threshold
+from deid_audit.cli.flags import Anonymizers, Encoding, Threshold
 from deid_audit.cli.probe_summary import print_summary
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line, progress_bar
@@ -91,6 +91,7 @@ def command(
     resume: Resume = False,
     lang: Lang = "en",
     charts: Charts = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

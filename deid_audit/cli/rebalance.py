@@ -44,6 +44,7 @@ def command(
     embedding: rebalance_flags.Embedding = None,
     target: rebalance_flags.Target = None,
     ignore: rebalance_flags.Ignore = None,
+    encoding: flags.Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

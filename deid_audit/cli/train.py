@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from deid_audit.cli import training_flags
 from deid_audit.cli.config import Config, Seed
+from deid_audit.cli.flags import Encoding
 from deid_audit.cli.terminal import print_line, print_problem
 from deid_audit.cli.time_left import training_progress
 from deid_audit.core.errors import counted
@@ -46,6 +47,7 @@ def command(
     window: training_flags.Window = None,
     freeze_layers: training_flags.FreezeLayers = None,
     device: training_flags.Device = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -2,8 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +13,29 @@ from deid_audit.formats import limits
 
 BOM = "\ufeff"
 
-# Small enough to stay in the processor's cache.
-_CHUNK_BYTES = 2**15
-_UTF8_ACCENT = re.compile(rb"[\xc2\xc3][\x80-\xbf]")
+_BLOCK_BYTES = 2**16
+_WINDOWS = "cp1252"
+_CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", _WINDOWS)
+# An accent in UTF-8, as Windows-1252 reads it.
+_MOJIBAKE = re.compile(f"[ÂÃ][{bytes(range(0x80, 0xC0)).decode(_WINDOWS, 'ignore')}]")
+
+_stated: ContextVar[str | None] = ContextVar("encoding", default=None)
+
+
+@contextmanager
+def use_encoding(name: str | None) -> Iterator[None]:
+    """Inside, a file that is not UTF-8 or UTF-16 is read in this encoding, not as Windows-1252."""
+    try:
+        "a".encode(name or "ascii")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"--encoding {name}: unknown; give a name such as cp850, latin-9 or mac-roman"
+        ) from None
+    token = _stated.set(name or _stated.get())
+    try:
+        yield
+    finally:
+        _stated.reset(token)
 
 
 @contextmanager
@@ -42,7 +63,7 @@ def read_opening(path: Path, size: int) -> bytes:
 def read_start(path: Path) -> str:
     """Enough of the text to tell its format by. What cannot be decoded is left out."""
     data = read_opening(path, 16_384)
-    return data.decode(_wide_encoding(data[:400]) or "utf-8", "ignore").removeprefix(BOM)
+    return data.decode(_encoding(data, is_cut=True), "ignore").removeprefix(BOM)
 
 
 def read_text(path: Path) -> str:
@@ -52,65 +73,68 @@ def read_text(path: Path) -> str:
 
 def read_lines(path: Path, *, keep_ends: bool = False) -> Iterator[str]:
     """Lines, one at a time. Unlike `str.splitlines`, U+2028 and form feeds end no line."""
-    most = limits.MOST_LINE_CHARACTERS
-    with reading(path), path.open(encoding=file_encoding(path), newline="") as file:
-        for number, line in enumerate(iter(partial(file.readline, most + 1), ""), start=1):
-            if len(line) > most:
-                raise InputError(
-                    f"{path}, line {number}: is longer than the limit of {most:,} characters"
-                )
-            content = line.removeprefix(BOM) if number == 1 else line
-            yield content if keep_ends else content.rstrip("\r\n")
+    most, encoding = limits.MOST_LINE_CHARACTERS, file_encoding(path)
+    with reading(path), path.open(encoding=encoding, newline="") as file:
+        try:
+            for number, line in enumerate(iter(partial(file.readline, most + 1), ""), start=1):
+                if len(line) > most:
+                    raise InputError(
+                        f"{path}, line {number}: is longer than the limit of {most:,} characters"
+                    )
+                if _is_mixed(line, encoding):
+                    raise _not_text(path, f"line {number}")
+                content = line.removeprefix(BOM) if number == 1 else line
+                yield content if keep_ends else content.rstrip("\r\n")
+        except UnicodeDecodeError as error:
+            offset = file.buffer.tell() - len(error.object) + error.start
+            raise _not_text(path, f"byte {offset}") from None
 
 
 def decode(data: bytes, shown: Path | str) -> str:
-    return data.decode(_encoding(data[:400], lambda: [data], shown))
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+        return data.decode("utf-8") if _is_mixed(text, encoding) else text
+    except UnicodeDecodeError as error:
+        raise _not_text(shown, f"byte {error.start}") from None
 
 
 def file_encoding(path: Path) -> str:
-    """utf-8, utf-16-le, utf-16-be or cp1252. Under each of them a BOM stays in the text."""
+    """The encoding of a file that may be too large to hold. Under it, a BOM stays in the text."""
+    opening = read_opening(path, _BLOCK_BYTES)
+    with reading(path), path.open("rb") as file:
+        # Plain ASCII tells nothing, however much of it comes before the first accent.
+        blocks = iter(partial(file.read, _BLOCK_BYTES), b"")
+        telling = next((block for block in blocks if not block.isascii()), opening)
+        return _encoding(telling + file.read(_BLOCK_BYTES), is_cut=bool(file.read(1)))
 
-    def chunks() -> Iterator[bytes]:
-        with reading(path), path.open("rb") as file:
-            yield from iter(partial(file.read, _CHUNK_BYTES), b"")
 
-    return _encoding(read_opening(path, 400), chunks, path)
+def _encoding(data: bytes, *, is_cut: bool = False) -> str:
+    import chardet
+
+    # Without a BOM, chardet misreads UTF-16 that is short or mostly digits. Its zero bytes tell.
+    zeros = data[:400:2].count(0) - data[1:400:2].count(0)
+    if abs(zeros) * 4 > len(data[:400]):
+        return "utf-16-be" if zeros > 0 else "utf-16-le"
+    # Unpadded, a note that starts with "BM" passes for a picture, and a last "à" for cut UTF-8.
+    sample = b" " * data[:2].isascii() + data + b"  " * (not is_cut)
+    match chardet.detect(
+        sample, max_bytes=len(sample), include_encodings=_CANDIDATES, compat_names=False
+    )["encoding"]:
+        case "ascii" | "utf-8" | "utf-8-sig":
+            return "utf-8"
+        case "utf-16":
+            return "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
+    return _stated.get() or _WINDOWS
 
 
-def _encoding(head: bytes, chunks: Callable[[], Iterable[bytes]], shown: Path | str) -> str:
-    wide = _wide_encoding(head)
-    if (offset := _first_bad_byte(chunks(), wide or "utf-8")) is None:
-        return wide or "utf-8"
-    # Well-formed UTF-8 accents beside bad bytes mean a damaged file, not Windows-1252.
-    is_unicode = wide or head.startswith(codecs.BOM_UTF8) or any(map(_UTF8_ACCENT.search, chunks()))
-    if not is_unicode and (offset := _first_bad_byte(chunks(), "cp1252")) is None:
-        return "cp1252"
-    raise InputError(
-        f"{shown}: byte {offset} is not valid text; the file is damaged, mixes encodings, or is "
-        "not UTF-8, UTF-16 or Windows-1252"
+def _is_mixed(text: str, encoding: str) -> bool:
+    """A UTF-8 file with one bad byte passes for Windows-1252, which would garble every accent."""
+    return encoding == _WINDOWS and not _stated.get() and bool(_MOJIBAKE.search(text))
+
+
+def _not_text(shown: Path | str, place: str) -> InputError:
+    return InputError(
+        f"{shown}: {place} is not valid text; the file is damaged, mixes encodings, or needs "
+        "--encoding, since it is not UTF-8, UTF-16 or Windows-1252"
     )
-
-
-def _first_bad_byte(chunks: Iterable[bytes], encoding: str) -> int | None:
-    decoder, consumed = codecs.getincrementaldecoder(encoding)(), 0
-    try:
-        for chunk in chunks:
-            consumed += len(chunk)
-            decoder.decode(chunk)
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError as error:
-        return consumed - len(error.object) + error.start
-    return None
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith(codecs.BOM_UTF16_LE):
-        return "utf-16-le"
-    if head.startswith(codecs.BOM_UTF16_BE):
-        return "utf-16-be"
-    # Latin text in UTF-16 has a zero in every other byte.
-    if head[1::2].count(0) * 4 > len(head):
-        return "utf-16-le"
-    if head[::2].count(0) * 4 > len(head):
-        return "utf-16-be"
-    return None
