@@ -49,9 +49,12 @@ def _contents(
                 raise InputError(f"{shown}: holds over the limit of {MOST_ENTRIES:,} files")
             if opener and is_chosen(name) and (stream := opener()):
                 with stream:
-                    contents[name] = stream.read(room + 1)
-                if (room := room - len(contents[name])) < 0:
-                    raise too_large(shown, most_bytes)
+                    content = io.BytesIO()
+                    # One `read` of all the room left would reserve that much memory.
+                    while chunk := stream.read(MEGABYTE):
+                        if (room := room - content.write(chunk)) < 0:
+                            raise too_large(shown, most_bytes)
+                contents[name] = content.getvalue()
     except InputError:
         raise
     # zipfile raises RuntimeError for a password or an unknown compression.

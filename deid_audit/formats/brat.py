@@ -7,9 +7,9 @@ from pathlib import Path
 from deid_audit.core.errors import InputError, listing
 from deid_audit.core.notes import Note
 from deid_audit.formats.decoding import read_lines, read_text
+from deid_audit.formats.file_names import file_stem, id_of_stem
 from deid_audit.formats.losses import (
     UNFIT_IN_TEXT,
-    file_stem,
     one_word,
     storable,
     tell_lost_patient,
@@ -37,7 +37,7 @@ def read_brat(files: Sequence[Path]) -> Iterator[Record]:
         )
     for stem, path in annotated.items():
         text = read_text(texts[stem]) if stem in texts else None
-        yield Record(stem.name, str(path), tuple(_annotations(path)), text)
+        yield Record(id_of_stem(stem.name), str(path), tuple(_annotations(path)), text)
 
 
 def _annotations(path: Path) -> Iterator[Annotation]:

@@ -10,13 +10,21 @@ from pathlib import Path
 from deid_audit.core.errors import InputError, counted
 from deid_audit.core.notes import Note, Span
 from deid_audit.core.tokens import token_bounds
-from deid_audit.formats import columns
+from deid_audit.formats import columns, conllu
 from deid_audit.formats.decoding import BOM, read_lines
 from deid_audit.formats.losses import UNFIT_IN_TEXT, one_word, storable, tell_lost_patient
 from deid_audit.formats.offsets import Repairs
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import NUMBERED, numbered
-from deid_audit.formats.tags import OUTSIDE, SPACING_REBUILT, is_tag, rebuilt, split_tag
+from deid_audit.formats.tags import (
+    OUTSIDE,
+    SPACING_REBUILT,
+    Sentence,
+    hyphenated,
+    is_tag,
+    rebuilt,
+    split_tag,
+)
 
 _NEW_DOCUMENT = re.compile(r"-DOCSTART-(?:\s.*)?|#\s*(?:newdoc(?: id)?|doc_id)\s*(?:=(?P<id>.*))?")
 _METADATA = re.compile(r"#\s*(?:meta::(?P<attribute>.+?)|patient_id)\s*=(?P<value>.*)")
@@ -44,35 +52,45 @@ class _Document:
     sentences: list[list[list[str]]] = field(default_factory=lambda: [[]])
 
 
+@dataclass(frozen=True)
+class _Layout:
+    token: int
+    # Gold, and then the predictions if there are two.
+    tags: Sequence[int]
+    # Every tag in the file.
+    vocabulary: Iterable[str] = ()
+    is_in_misc: bool = False
+
+
 def looks_like_conll(start: str) -> bool:
     lines = (line.strip() for line in start.splitlines()[:-1] or [start])
     rows = [_cells(line) for line in lines if line and not _is_remark(line)][:_LINES_TO_TELL]
     if rows and _is_heading(rows[0]):
         del rows[0]
+    if all(len(cells) == conllu.COLUMNS and _NUMBER.fullmatch(cells[0]) for cells in rows) and any(
+        conllu.misc_tag(cells[-1]) for cells in rows
+    ):
+        return True
     return bool(rows) and all(any(map(is_tag, cells[1:])) for cells in rows)
 
 
 def read_conll(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
-    token, tag_columns = _columns(path)
+    layout = _layout(path)
+    usual = hyphenated(layout.vocabulary)
     documents = _documents(path)
     head = list(islice(documents, 2))
     # Label Studio writes one -DOCSTART- above all of a project's notes.
     is_undivided = stem is None and len(head) == 1 and head[0].id is None
     for default_id, document in numbered(chain(head, documents), stem):
-        tag = tag_columns[-1 if predicted else 0] if tag_columns else None
         text, annotations = rebuilt(
-            [
-                (cells[token], OUTSIDE if tag is None else cells[tag])
-                for cells in sentence
-                if not (token and _is_contraction(cells))
-            ]
+            [(token, usual.get(tag, tag)) for token, tag in _tagged(sentence, layout, predicted)]
             for sentence in document.sentences
         )
         notices = {
             SPACING_REBUILT: not predicted,
             _ONE_NOTE: is_undivided and "\n" in text,
             NUMBERED: stem is None and document.id is None and len(head) > 1,
-            _TWO_COLUMNS: len(tag_columns) > 1,
+            _TWO_COLUMNS: len(layout.tags) > 1,
         }
         yield Record(
             document.id or default_id,
@@ -81,10 +99,23 @@ def read_conll(path: Path, stem: str | None, predicted: bool) -> Iterator[Record
             text,
             patient_id=document.patient_id,
             attributes=document.attributes,
-            unannotated="the tokens have no column of tags" if tag is None else None,
+            unannotated=None if layout.tags else "the tokens have no column of tags",
             notices=tuple(notice for notice, applies in notices.items() if applies),
             tokenized=True,
         )
+
+
+def _tagged(sentence: Sequence[Sequence[str]], layout: _Layout, predicted: bool) -> Sentence:
+    if layout.is_in_misc:
+        return conllu.tagged_tokens(sentence)
+    return [
+        (
+            cells[layout.token],
+            cells[layout.tags[-1 if predicted else 0]] if layout.tags else OUTSIDE,
+        )
+        for cells in sentence
+        if not (layout.token and _is_contraction(cells))
+    ]
 
 
 def _cells(line: str) -> list[str]:
@@ -150,7 +181,7 @@ def _documents(path: Path) -> Iterator[_Document]:
         yield document
 
 
-def _columns(path: Path) -> tuple[int, list[int]]:
+def _layout(path: Path) -> _Layout:
     """Where the tokens stand, and the tags: the last such column, after gold if it has a twin."""
     values: defaultdict[int, Counter[str]] = defaultdict(Counter)
     heading: Sequence[str] = ()
@@ -163,16 +194,20 @@ def _columns(path: Path) -> tuple[int, list[int]]:
                 if cells.count(cells[0]) < len(cells):
                     varying.add(index)
     if not values:
-        return 0, [0]
+        return _Layout(0, [0])
+    last = len(values) - 1
+    if len(values) == conllu.COLUMNS and (
+        tags := set(filter(None, map(conllu.misc_tag, values[last])))
+    ):
+        return _Layout(1, [last], tags, is_in_misc=True)
     if named := columns.find(heading, _TOKEN_HEADINGS):
         token = heading.index(named)
     else:
         # Before it may stand a number, or the id of the sentence or of the note.
         words = (
             i
-            for i in range(len(values) - 1)
-            if (i in varying or not varying - {len(values) - 1})
-            and not all(map(_NUMBER.fullmatch, values[i]))
+            for i in range(last)
+            if (i in varying or not varying - {last}) and not all(map(_NUMBER.fullmatch, values[i]))
         )
         token = next(words, 0)
     tagged = [i for i in range(token + 1, len(values)) if _holds_tags(values[i])]
@@ -187,7 +222,7 @@ def _columns(path: Path) -> tuple[int, list[int]]:
         _refuse_stray_tags(values[index], f"{path}, column {index + 1}")
     if (named := columns.find(heading, columns.PREDICTED)) and heading.index(named) in chosen:
         chosen = [*[i for i in tagged if heading[i] != named][-1:], heading.index(named)]
-    return token, chosen
+    return _Layout(token, chosen, {tag for index in chosen for tag in values[index]})
 
 
 def _holds_tags(values: Counter[str]) -> bool:
@@ -198,7 +233,9 @@ def _holds_tags(values: Counter[str]) -> bool:
 
 def _refuse_stray_tags(values: Counter[str], where: str) -> None:
     """Among B- and I- tags, a `0` for an `O` would pass for a label."""
-    has_prefixes = any(value.startswith(("B-", "I-")) and is_tag(value) for value in values)
+    has_prefixes = any(
+        value.startswith(("B-", "I-", "B_", "I_")) and is_tag(value) for value in values
+    )
     stray = sum(n for value, n in values.items() if not is_tag(value) and value not in ("_", "o"))
     if has_prefixes and stray:
         raise InputError(

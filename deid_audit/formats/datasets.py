@@ -15,6 +15,7 @@ from deid_audit.formats.decoding import read_opening, read_text
 from deid_audit.formats.json_values import parse_json
 from deid_audit.formats.limits import check_size
 from deid_audit.formats.row_files import Located, refuse_repeated_columns
+from deid_audit.formats.rows import from_pair
 from deid_audit.formats.tables import Table
 from deid_audit.formats.workbooks import cell_text
 
@@ -65,6 +66,8 @@ def object_rows(table: Any, source: str) -> Located:
         return _located((dict(zip(header, row, strict=True)) for row in rows), source)
     if isinstance(table, list) and all(isinstance(row, Mapping) for row in table):
         return _located(table, source)
+    if isinstance(table, list) and all(pairs := list(map(from_pair, table))):
+        return _located(filter(None, pairs), source)
     raise InputError(f"{source}: expected a path, a DataFrame, a Dataset or a list of dicts")
 
 

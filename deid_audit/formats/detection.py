@@ -9,11 +9,13 @@ from pathlib import Path
 
 from deid_audit.core.errors import InputError
 from deid_audit.formats import columns, datasets, inception
+from deid_audit.formats.bare_spans import are_bare_spans, read_bare_spans
 from deid_audit.formats.brat import read_brat
 from deid_audit.formats.conll import looks_like_conll, read_conll
 from deid_audit.formats.decoding import read_opening, read_start
 from deid_audit.formats.dialects import read_rows
 from deid_audit.formats.docbin import read_docbin
+from deid_audit.formats.doccano import without_imported_spans
 from deid_audit.formats.i2b2 import read_i2b2
 from deid_audit.formats.records import Record
 from deid_audit.formats.row_files import Located, is_notes_header, json_rows, table_rows
@@ -33,7 +35,14 @@ def _each_file(
 
 def _as_rows(rows_of: Callable[[Path], Located], files: Files, predicted: bool) -> Iterator[Record]:
     sources = (as_rows(rows_of(path), str(path), stem) for path, stem in files)
-    return read_rows(sources, predicted, are_json=rows_of is json_rows)
+    return read_rows(map(without_imported_spans, sources), predicted, are_json=rows_of is json_rows)
+
+
+def _json(files: Files, predicted: bool) -> Iterator[Record]:
+    paths = [path for path, _ in files]
+    if predicted and are_bare_spans(paths):
+        return read_bare_spans(paths)
+    return _as_rows(json_rows, files, predicted)
 
 
 def _brat(files: Files, predicted: bool) -> Iterator[Record]:
@@ -44,7 +53,6 @@ def _i2b2(files: Files, predicted: bool) -> Iterator[Record]:
     return read_i2b2([path for path, _ in files])
 
 
-_JSON: Reader = partial(_as_rows, json_rows)
 _TABLE: Reader = partial(_as_rows, table_rows)
 _ARROW: Reader = partial(_as_rows, datasets.arrow_rows)
 _CONLL: Reader = partial(_each_file, read_conll)
@@ -57,7 +65,7 @@ _READERS: dict[str, Reader] = {
     ".xml": _i2b2,
     ".xmi": _XMI,
     ".spacy": _DOCBIN,
-    **dict.fromkeys((".jsonl", ".ndjson"), _JSON),
+    **dict.fromkeys((".jsonl", ".ndjson"), _json),
     **dict.fromkeys((".conll", ".conllu", ".iob", ".iob2", ".bio"), _CONLL),
     **dict.fromkeys((".parquet", ".arrow"), _ARROW),
 }
@@ -89,7 +97,8 @@ def read_records(
 
 def read_object(table: object, *, predicted: bool = False) -> Iterator[Record]:
     source = datasets.object_name(table)
-    return read_rows([as_rows(datasets.object_rows(table, source), source, None)], predicted)
+    rows = as_rows(datasets.object_rows(table, source), source, None)
+    return read_rows([without_imported_spans(rows)], predicted)
 
 
 def _read_folder(folder: Path, predicted: bool, apart: Path | None) -> Iterator[Record]:
@@ -171,7 +180,7 @@ def _by_content(path: Path) -> Reader | None:
     if suffix in (".csv", ".xlsx", ".xls"):
         return _TABLE
     if suffix == ".json" or _JSON_START.match(start):
-        return _JSON
+        return _json
     if re.match(r"<[?!\w]", start):
         return _XMI if "http://www.omg.org/XMI" in start else _i2b2
     if looks_like_conll(start):

@@ -3,19 +3,80 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 
+from deid_audit.formats import columns
 from deid_audit.formats.annotators import doubting_emptiness, united_by_note
-from deid_audit.formats.layouts import has_tags, span_list_record
+from deid_audit.formats.cells import is_listing
+from deid_audit.formats.label_studio import is_flat_export
+from deid_audit.formats.layouts import has_tags, span_list_record, unread_spans_notice
+from deid_audit.formats.prodigy import is_prodigy
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import Fields, Row
 
 _EMPTY = "it has no span"
+_ROWS_TO_TELL = 100
+_MARKS_OF_OTHER_TOOLS = ("answer", "_input_hash", "_task_hash", "annotation_id")
 
 
 def is_doccano(fields: Fields) -> bool:
     has_list = any(isinstance(fields.get(key), list) for key in ("label", "labels", "entities"))
     has_text = isinstance(fields.get("text", fields.get("data")), str)
     return has_list and has_text and "spans" not in fields and not has_tags(fields)
+
+
+def without_imported_spans(rows: Iterator[Row]) -> Iterator[Row]:
+    """Leaves an export only its annotators' spans. Rows of any other kind pass unchanged.
+
+    doccano gives back every key that a note was imported with, such as a model's `entities`.
+    """
+    head = list(islice(rows, _ROWS_TO_TELL))
+    own = _annotators_key([row.fields for row in head])
+    for row in chain(head, rows):
+        yield _with_only(own, row) if own and own in row.fields else row
+
+
+def _annotators_key(head: list[Fields]) -> str | None:
+    if not head:
+        return None
+    first = head[0]
+    # Since release 1.8 a line ends in the annotations and then `Comments`.
+    ending = list(first)[-2:]
+    if "Comments" not in ending[-1:] and (is_prodigy(first) or is_flat_export(first)):
+        return None
+    has_comments = isinstance(first.get("Comments"), list)
+    if (
+        first.keys() & {"relations", "cats"}
+        and "entities" in first
+        and ending != ["label", "Comments"]
+    ):
+        return "entities" if has_comments else None
+    lists = [fields.get("label") for fields in head]
+    if not all(isinstance(each, list) and all(map(_is_triple, each)) for each in lists):
+        return None
+    return (
+        "label" if has_comments or (any(lists) and not isinstance(first.get("id"), str)) else None
+    )
+
+
+def _is_triple(span: object) -> bool:
+    return isinstance(span, list) and len(span) == 3
+
+
+def _with_only(own: str, row: Row) -> Row:
+    fields = row.fields
+    labels = (key for key in columns.find_all(fields, columns.LABELS) if is_listing(fields[key]))
+    imported = [key for key in (*columns.find_all(fields, columns.SPANS), *labels) if key != own]
+    # These would make the export pass for a table of tokens, or for another tool's.
+    dropped = {*imported, *columns.find_all(fields, columns.TOKENS)}
+    if is_prodigy(fields) or is_flat_export(fields):
+        dropped.update(_MARKS_OF_OTHER_TOOLS)
+    unread = [key for key in imported if fields[key] and fields[key] != fields[own]]
+    return replace(
+        row,
+        fields={key: value for key, value in fields.items() if key not in dropped},
+        notices=(unread_spans_notice(own, unread),) if unread else (),
+    )
 
 
 def read_doccano(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:

@@ -8,12 +8,14 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from deid_audit.core.errors import InputError
 from deid_audit.core.notes import Note
 from deid_audit.formats.decoding import read_text
-from deid_audit.formats.losses import file_stem, storable, tell_lost_patient, write_new
-from deid_audit.formats.offsets import Repairs
+from deid_audit.formats.file_names import file_stem, id_of_stem
+from deid_audit.formats.losses import storable, tell_lost_patient, write_new
+from deid_audit.formats.offsets import Repairs, cutting_words, fit_exactly, plain
 from deid_audit.formats.records import Annotation, Record
 from deid_audit.formats.xml_documents import parse_xml
 
 _UNFIT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ESCAPED_CDATA = re.compile(r"\s*<!\[CDATA\[(.*)\]\]>\s*", re.DOTALL)
 
 
 def read_i2b2(files: Sequence[Path]) -> Iterator[Record]:
@@ -25,7 +27,19 @@ def read_i2b2(files: Sequence[Path]) -> Iterator[Record]:
         if text is not None and len(text):
             raise InputError(f"{path}: TEXT holds elements; only standoff tags can be read")
         annotations = tuple(_annotation(tag, number, path) for number, tag in enumerate(tags, 1))
-        yield Record(path.stem, str(path), annotations, None if text is None else text.text or "")
+        content = None if text is None else _unwrapped(text.text or "", annotations)
+        yield Record(id_of_stem(path.stem), str(path), annotations, content)
+
+
+def _unwrapped(text: str, annotations: Sequence[Annotation]) -> str:
+    """The text without CDATA marks that a writer escaped, unless the offsets count them."""
+    if not (match := _ESCAPED_CDATA.fullmatch(text)):
+        return text
+    if any(annotation.quote for annotation in annotations):
+        are_counted = fit_exactly(plain(annotations), text)
+    else:
+        are_counted = cutting_words(text, annotations) < cutting_words(match[1], annotations)
+    return text if are_counted else match[1]
 
 
 def _annotation(tag: Element, number: int, path: Path) -> Annotation:

@@ -15,7 +15,8 @@ from deid_audit.formats.json_values import parse_json
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import NOBODY_ANNOTATED, with_notice
 
-_PROJECT = "exportedproject.json"
+# Before release 25, digits follow the name.
+_PROJECT = "exportedproject*.json"
 _WORK = re.compile(
     r"(?:^|/)(?P<stage>annotation|curation)/(?P<document>[^/]+)/(?P<user>[^/]+)\.(?:zip|json|xmi)$"
 )
@@ -34,7 +35,7 @@ States = Mapping[str, Mapping[str | None, object]]
 def is_project(folder: Path) -> bool:
     worked_on = (*folder.glob("annotation/*/*"), *folder.glob("curation/*/*"))
     has_work = any(file.suffix in (".zip", ".json", ".xmi") for file in worked_on)
-    return has_work or (folder / _PROJECT).is_file()
+    return has_work or any(folder.glob(_PROJECT))
 
 
 def read_xmi(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
@@ -46,7 +47,7 @@ def read_xmi(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
 
 def read_export(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
     files = read_chosen(path, _is_needed, str(path), limits.MOST_WHOLE_BYTES)
-    project = next((name for name in files if PurePosixPath(name).name == _PROJECT), None)
+    project = next((name for name in files if PurePosixPath(name).match(_PROJECT)), None)
     work: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for match in filter(None, map(_WORK.search, sorted(files))):
         user = _CURATOR if match["stage"] == "curation" else match["user"]

@@ -1,5 +1,6 @@
 """Label Studio's exports: JSON, with annotations and predictions, and the flat JSON-MIN and CSV."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -29,8 +30,9 @@ def read_tasks(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
     tasks = list(rows)
     # Never task by task: people's spans would stand in where the model gave none.
     of_model = predicted and any(task.fields.get("predictions") for task in tasks)
+    text_keys = _text_keys([(_data(task), _quotes(task.fields)) for task in tasks])
     for task in tasks:
-        record = _note(task)
+        record = _note(task, text_keys)
         chosen = _predictions(task) if of_model else _annotations(task)
         if of_model and not chosen:
             record = replace(record, unannotated="the task has no prediction")
@@ -41,30 +43,66 @@ def read_tasks(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
 
 def read_flat_export(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
     """A row an annotation. The columns of spans are named as the project's controls are."""
-    return united_by_note((record.id, record) for record in map(_flat_record, rows))
+    listed = [(row, _regions_by_key(row)) for row in rows]
+    text_keys = _text_keys([(_flat_data(row, found), _quotes(found)) for row, found in listed])
+    records = (_flat_record(row, regions, text_keys) for row, regions in listed)
+    return united_by_note((record.id, record) for record in records)
 
 
-def _note(task: Row) -> Record:
-    if not is_task(task.fields):
+def _data(task: Row) -> Fields:
+    if not isinstance(data := task.fields.get("data"), dict):
         raise InputError(f"{task.origin}: not a Label Studio task, since it has no 'data' object")
-    fields = {"meta": task.fields.get("meta"), **_with_text(task.fields["data"], task.origin)}
+    return data
+
+
+def _note(task: Row, text_keys: Sequence[str]) -> Record:
+    fields = {"meta": task.fields.get("meta"), **_with_text(_data(task), text_keys, task.origin)}
     if "id" in task.fields:
         task = replace(task, default_id=task.fields["id"], is_numbered=False)
     return bare_record(replace(task, fields=fields))
 
 
-def _with_text(data: Fields, origin: str, left_out: Sequence[str] = ()) -> Fields:
-    """A project names the text's field as it likes; under no usual name, it is the longest."""
-    texts = {k: v for k, v in data.items() if isinstance(v, str) and k not in left_out}
-    key = columns.find(data, columns.TEXT) or max(texts, key=lambda k: len(texts[k]), default=None)
-    if key is None or key not in texts:
+def _quotes(value: object) -> Iterator[tuple[int, str]]:
+    """The start and the first word of each region anywhere in a task."""
+    match value:
+        case {"start": int(start), "text": str(quote)}:
+            yield from ((start, word) for word in quote.replace("\\n", " ").split()[:1])
+        case dict() | list():
+            for inner in value.values() if isinstance(value, dict) else value:
+                yield from _quotes(inner)
+
+
+def _text_keys(tasks: Sequence[tuple[Fields, Iterable[tuple[int, str]]]]) -> list[str]:
+    """The fields that may hold the note, the likeliest first, judged over the whole export.
+
+    A project names the note's field as it likes, and may call an annotator's comment `nota`. So
+    the quotes decide; then a usual name that every task has; then the length.
+    """
+    quoted, in_place, present, length = (Counter[str]() for _ in range(4))
+    for data, regions in tasks:
+        quotes = list(regions)
+        present.update(data.keys())
+        for key, text in data.items():
+            if isinstance(text, str):
+                quoted[key] += sum(word in text for _, word in quotes)
+                in_place[key] += sum(text.startswith(word, start) for start, word in quotes)
+                length[key] += len(text)
+    usual = columns.find((key for key in present if present[key] == len(tasks)), columns.TEXT)
+    return sorted(
+        present, key=lambda k: (quoted[k], in_place[k], k == usual, length[k]), reverse=True
+    )
+
+
+def _with_text(data: Fields, text_keys: Sequence[str], origin: str) -> Fields:
+    key = next((key for key in text_keys if key in data), None)
+    if key is None or not isinstance(text := data[key], str):
         raise InputError(f"{origin}: the task's data holds no text")
-    if texts[key].startswith(_STORED_ELSEWHERE) and len(texts[key].split()) == 1:
+    if text.startswith(_STORED_ELSEWHERE) and len(text.split()) == 1:
         raise InputError(
             f"{origin}: the task holds the address of its text, not the text; import the notes "
             'as tasks, without valueType="url"'
         )
-    return {("text" if name == key else name): value for name, value in data.items()}
+    return {"text": text} | {name: v for name, v in data.items() if name not in (key, "text")}
 
 
 def _annotations(task: Row) -> list[dict[str, Any]]:
@@ -79,7 +117,15 @@ def _annotations(task: Row) -> list[dict[str, Any]]:
 
 
 def _predictions(task: Row) -> list[dict[str, Any]]:
-    predictions = _objects(task.fields.get("predictions"), "predictions", task.origin)
+    listed = task.fields.get("predictions")
+    if isinstance(listed, list) and any(isinstance(each, int | str) for each in listed):
+        raise InputError(
+            f"{task.origin}: lists its predictions only by id, as Label Studio's Export button "
+            "does. Export them in full as a snapshot: POST /api/projects/ID/exports with "
+            '{"serialization_options": {"predictions": {"only_id": false}}}, then download it '
+            "as JSON"
+        )
+    predictions = _objects(listed, "predictions", task.origin)
     if len(predictions) > 1:
         raise InputError(
             f"{task.origin}: has {len(predictions)} predictions; keep those of one model version"
@@ -139,12 +185,18 @@ def _span(value: dict[str, Any], record: Record) -> dict[str, object]:
     return {"start": value.get("start"), "end": value.get("end"), "label": label, "text": quote}
 
 
-def _flat_record(row: Row) -> Record:
-    regions = {key: each for key, cell in row.fields.items() if (each := _regions(cell, row))}
-    left_out = [*regions, *columns.find_all(row.fields, _BOOKKEEPING)]
-    record = bare_record(
-        replace(row, fields=_with_text(row.fields, row.origin, left_out)), left_out
-    )
+def _regions_by_key(row: Row) -> Fields:
+    return {key: each for key, cell in row.fields.items() if (each := _regions(cell, row))}
+
+
+def _flat_data(row: Row, regions: Fields) -> Fields:
+    left_out = {*regions, *columns.find_all(row.fields, _BOOKKEEPING)}
+    return {key: value for key, value in row.fields.items() if key not in left_out}
+
+
+def _flat_record(row: Row, regions: Fields, text_keys: Sequence[str]) -> Record:
+    fields = _with_text(_flat_data(row, regions), text_keys, row.origin)
+    record = bare_record(replace(row, fields=fields))
     ids = columns.find_all(row.fields, ("annotation_id",))
     if not regions and all(is_blank(row.fields[key]) for key in ids):
         return record

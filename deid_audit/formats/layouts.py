@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any
 
 from deid_audit.core.errors import InputError, listing
@@ -18,8 +18,9 @@ from deid_audit.formats.rows import (
     doubting_outside,
     with_notice,
     with_spans,
+    without_pipeline_word,
 )
-from deid_audit.formats.tags import SPACING_REBUILT, is_tag, rebuilt
+from deid_audit.formats.tags import SPACING_REBUILT, hyphenated, is_tag, rebuilt
 
 _TOKENS_OF_A_SENTENCE = 50
 _MAY_BE_A_SENTENCE = (
@@ -60,7 +61,11 @@ def telling_unread_spans(record: Record, row: Row, read: str, predicted: bool = 
     ]
     if not unread:
         return record
-    return with_notice(record, f"the spans in '{read}' were read, but not {listing(unread)}")
+    return with_notice(record, unread_spans_notice(read, unread))
+
+
+def unread_spans_notice(read: str, unread: Iterable[str]) -> str:
+    return f"the spans in '{read}' were read, but not {listing(unread)}"
 
 
 def _lists(row: Row, keys: Iterable[str]) -> dict[str, Any]:
@@ -123,14 +128,20 @@ def _tagged_record(rows: Sequence[Row], predicted: bool) -> Record:
     lists = [key for key, value in first.fields.items() if is_listing(value)]
     record = bare_record(first, lists)
     sentences = [_tokens_and_tags(row, predicted) for row in rows]
+    said = [tag for _, tags in sentences for tag in tags or ()]
+    usual = hyphenated(said)
     text, annotations = rebuilt(
-        list(zip(tokens, tags or ["O"] * len(tokens), strict=True)) for tokens, tags in sentences
+        [
+            (token, usual.get(tag, tag))
+            for token, tag in zip_longest(tokens, tags or (), fillvalue="O")
+        ]
+        for tokens, tags in sentences
     )
     stated = record.text if len(rows) == 1 else None
     if any(tags is None for _, tags in sentences):
         return replace(record, text=stated or text, unannotated="the tokens have no tags")
     record = replace(record, text=text, annotations=annotations, unannotated=None, tokenized=True)
-    if len(said := [tag for _, tags in sentences for tag in tags or ()]) > 1 and not _has_tag(said):
+    if len(said) > 1 and not _has_tag(said):
         record = with_notice(record, _NO_OUTSIDE)
     has_owner = record.patient_id or columns.find(first.fields, columns.DOCUMENT_ID)
     if not (has_owner or predicted) and len(sentences[0][0]) < _TOKENS_OF_A_SENTENCE:
@@ -210,7 +221,8 @@ def _span_rows_record(rows: Sequence[Row], are_quotes: bool) -> Record:
     for row in rows:
         label = _cell(row, columns.LABEL)
         if label is not None or _offsets(row) != [None, None]:
-            quote = _cell(row, columns.TEXT if are_quotes else columns.QUOTE)
+            quoting = replace(row, fields=without_pipeline_word(row.fields))
+            quote = _cell(quoting, columns.TEXT if are_quotes else columns.QUOTE)
             span = [*_offsets(row), label, None if quote is None else str(quote)]
             annotations += with_spans(replace(record, origin=row.origin), [span]).annotations
     text = next(iter(texts), None) if record.text is not None else None

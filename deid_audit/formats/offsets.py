@@ -4,7 +4,7 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import starmap
+from itertools import groupby, starmap
 
 from deid_audit.core.errors import InputError, counted, listing
 from deid_audit.core.notes import Span
@@ -15,6 +15,7 @@ from deid_audit.formats.limits import check_note_length
 from deid_audit.formats.records import Annotation, Record
 
 _LEAST_EVIDENCE = 3
+_NO_KNOWN_HABIT = "were wrong for a cause that cannot be told"
 
 # An annotation's fields as a tuple, which is several times quicker to store and to go through.
 Plain = tuple[tuple[tuple[int, int], ...], str, str | None]
@@ -51,6 +52,10 @@ def annotated(records: Iterable[Record], repairs: Repairs) -> Iterator[Record]:
             continue
         for notice in record.notices:
             repairs.add(record.id, notice)
+        # macOS stores an accent apart from its letter, which would make two labels of one.
+        for annotation in record.annotations:
+            if not annotation.label.isascii():
+                annotation.label = unicodedata.normalize("NFC", annotation.label)
         any_kept = True
         yield record
     if first_left_out and not any_kept:
@@ -99,14 +104,55 @@ def place(
     misfits = [annotation for annotation in marking if not _fits(annotation, text)]
     if not misfits:
         return stated_spans(plain(marking))
-    if any(annotation.quote for annotation in marking):
-        for convention in conventions_for(text):
-            moved = converted(marking, text, convention)
-            if moved is not None and all(_fits(annotation, text) for annotation in moved):
-                habits = " and ".join(convention)
-                repairs.add(note_id, f"offsets {habits}; the quoted text proved the repair")
-                return stated_spans(plain(moved))
+    if any(annotation.quote for annotation in marking) and (found := _moved(marking, text)):
+        habits, moved = found
+        repairs.add(note_id, f"offsets {habits}; the quoted text proved the repair")
+        return stated_spans(plain(moved))
     raise OffsetError(_explain(misfits, len(marking), text))
+
+
+def _moved(annotations: Sequence[Annotation], text: str) -> tuple[str, list[Annotation]] | None:
+    """How the offsets count, and the annotations moved to where every quote fits."""
+    loose = None
+    for _, conventions in groupby(conventions_for(text), len):
+        fitting = {
+            convention: moved
+            for convention in conventions
+            if (moved := converted(annotations, text, convention))
+            and all(_fits(annotation, text) for annotation in moved)
+        }
+        # A span that only slid onto a space beside its quote is no evidence of a habit.
+        evidence = {
+            convention: sum(
+                new != old and _has_quoted_edges(new, text)
+                for old, new in zip(annotations, moved, strict=True)
+            )
+            for convention, moved in fitting.items()
+        }
+        if most := max(evidence.values(), default=0):
+            best = [convention for convention in fitting if evidence[convention] == most]
+            best = [each for each in best if set(each) <= set(TELLTALE)] or best
+            return " and ".join(best[0]) if len(best) == 1 else _NO_KNOWN_HABIT, fitting[best[0]]
+        loose = loose or next(iter(fitting.values()), None)
+    if loose and all(annotation.quote for annotation in loose):
+        return _NO_KNOWN_HABIT, [_trimmed(annotation, text) for annotation in loose]
+    return None
+
+
+def _has_quoted_edges(annotation: Annotation, text: str) -> bool:
+    if not (quote := annotation.quote):
+        return False
+    first, last = text[annotation.fragments[0][0]], text[annotation.fragments[-1][1] - 1]
+    return (first.isspace(), last.isspace()) == (quote[0].isspace(), quote[-1].isspace())
+
+
+def _trimmed(annotation: Annotation, text: str) -> Annotation:
+    fragments = tuple(
+        (end - len(part.lstrip()), start + len(part.rstrip())) if part.strip() else (start, end)
+        for start, end in annotation.fragments
+        for part in [text[start:end]]
+    )
+    return Annotation(fragments, annotation.label, annotation.quote)
 
 
 def suspected_shift(text: str, annotations: Sequence[Annotation]) -> str | None:
@@ -192,7 +238,7 @@ def _fits(annotation: Annotation, text: str) -> bool:
     if not annotation.quote:
         return True
     covered = " ".join(text[start:end] for start, end in annotation.fragments)
-    return covered == annotation.quote or _words(covered) == _words(annotation.quote)
+    return covered == annotation.quote or _unspaced(covered) == _unspaced(annotation.quote)
 
 
 def _cuts_words(annotation: Annotation, text: str) -> bool:
@@ -209,9 +255,9 @@ def _cuts_words(annotation: Annotation, text: str) -> bool:
     return False
 
 
-def _words(text: str) -> list[str]:
-    # Files cannot keep a quote's line ends, and editors trim its edges.
-    return unicodedata.normalize("NFC", text.replace(BOM, "")).split()
+def _unspaced(text: str) -> str:
+    # Tools drop a quote's line ends or make them spaces, and editors trim its edges.
+    return "".join(unicodedata.normalize("NFC", text.replace(BOM, "")).split())
 
 
 def _explain(misfits: Sequence[Annotation], total: int, text: str) -> str:

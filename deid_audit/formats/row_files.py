@@ -1,6 +1,6 @@
 """The rows of a JSON, CSV, TSV or xlsx file, each with the place where it stands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from deid_audit.formats import columns
 from deid_audit.formats.decoding import read_opening, read_start, read_text
 from deid_audit.formats.json_values import parse_json_values
 from deid_audit.formats.jsonl import read_objects
-from deid_audit.formats.rows import Fields
+from deid_audit.formats.rows import Fields, from_pair
 from deid_audit.formats.tables import stream_table
 from deid_audit.formats.workbooks import MOST_CELL_CHARACTERS, is_workbook
 
@@ -21,17 +21,40 @@ def json_rows(path: Path) -> Located:
     """An object a line streams. A list, or objects spread over lines, are read whole."""
     first_line, *more = read_start(path).lstrip().replace("\r", "\n").split("\n", maxsplit=1)
     if not first_line.startswith("[") and (not more or first_line.rstrip().endswith("}")):
-        return read_objects(path)
-    return _whole_json_rows(path)
+        return _unpaired(read_objects(path))
+    return _unpaired(_whole_json_items(path))
 
 
-def _whole_json_rows(path: Path) -> Located:
+def _whole_json_items(path: Path) -> Iterator[tuple[str, object]]:
     values = parse_json_values(read_text(path), str(path))
-    listed = chain.from_iterable(each if isinstance(each, list) else [each] for each in values)
-    for number, fields in enumerate(listed, start=1):
-        if not isinstance(fields, dict):
-            raise InputError(f"{path}, item {number}: expected a JSON object for each note")
-        yield f"{path}, item {number}", fields
+    listed = chain.from_iterable(
+        each if isinstance(each, list) and not from_pair(each) else [each] for each in values
+    )
+    return ((f"{path}, item {number}", item) for number, item in enumerate(listed, start=1))
+
+
+def _unpaired(items: Iterable[tuple[str, object]]) -> Located:
+    """Objects as they are, and spaCy's training pairs as objects."""
+    for origin, item in items:
+        match item:
+            # NER Annotator saves the pairs under this key, with a null for a skipped text.
+            case {"classes": list(), "annotations": list(pairs)} if any(map(from_pair, pairs)):
+                numbered = enumerate(pairs, start=1)
+                yield from _unpaired((f"{origin}, pair {n}", each) for n, each in numbered if each)
+            case {"paragraphs": [{"sentences": list()}, *_]}:
+                raise InputError(
+                    f"{origin}: spaCy 2's JSON training format is not read; make it a .spacy "
+                    "file with `spacy convert`"
+                )
+            case dict():
+                yield origin, item
+            case _ if fields := from_pair(item):
+                yield origin, fields
+            case _:
+                raise InputError(
+                    f"{origin}: expected a JSON object for each note, or one of spaCy's pairs: "
+                    '[text, {"entities": [...]}]'
+                )
 
 
 def is_notes_header(cells: Sequence[str]) -> int:

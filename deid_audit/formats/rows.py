@@ -29,6 +29,7 @@ class Row:
     default_id: str
     # The default id is only the row's position.
     is_numbered: bool = False
+    notices: tuple[str, ...] = ()
 
 
 def numbered(items: Iterable[Item], stem: str | None) -> Iterator[tuple[str, Item]]:
@@ -45,6 +46,16 @@ def numbered(items: Iterable[Item], stem: str | None) -> Iterator[tuple[str, Ite
 def as_rows(located: Iterable[tuple[str, Fields]], source: str, stem: str | None) -> Iterator[Row]:
     for default_id, (origin, fields) in numbered(located, stem):
         yield Row(source, origin, fields, default_id, is_numbered=stem is None)
+
+
+def from_pair(item: object) -> Fields | None:
+    """The fields of one of spaCy's training pairs: `[text, {"entities": [...]}]`."""
+    match item:
+        case [str(text), dict(marks)]:
+            return {**marks, "text": text}
+        case [str(text), list(spans)]:
+            return {"text": text, "entities": spans}
+    return None
 
 
 def bare_record(row: Row, left_out: Iterable[str | None] = ()) -> Record:
@@ -70,15 +81,27 @@ def bare_record(row: Row, left_out: Iterable[str | None] = ()) -> Record:
             if name not in used and not name.startswith("_") and _is_plain(value)
         },
     }
-    notices = (NUMBERED,) if id_key is None and row.is_numbered else ()
+    notices = (*row.notices, NUMBERED) if id_key is None and row.is_numbered else row.notices
     return replace(as_record(native, row.origin), unannotated=NOBODY_ANNOTATED, notices=notices)
 
 
 def with_spans(record: Record, spans: object) -> Record:
+    spans = unpacked(spans, record.origin)
+    if isinstance(spans, list):
+        spans = [without_pipeline_word(s) if isinstance(s, dict) else s for s in spans]
+    elif isinstance(spans, dict):
+        spans = without_pipeline_word(spans)
     native: Fields = {"id": record.id, "spans": native_spans(spans, record.origin)}
     annotations = as_record(native, record.origin).annotations
     record = replace(record, annotations=annotations, unannotated=None)
     return doubting_outside(record)
+
+
+def without_pipeline_word(span: Fields) -> Fields:
+    """Drops the `word` of a transformers pipeline: decoded tokens such as `##la` are no quote."""
+    if "word" in span and ("entity_group" in span or "entity" in span):
+        return {key: value for key, value in span.items() if key != "word"}
+    return span
 
 
 def doubting_outside(record: Record) -> Record:

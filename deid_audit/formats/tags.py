@@ -14,10 +14,20 @@ SPACING_REBUILT = (
 Sentence = Sequence[tuple[str, str]]
 
 _PREFIXED = re.compile(r"([BIESLU])(?:(?:-|(?<=[BI])_)(.+))?")
+# Bare labels may start so too: E_MAIL.
+_UNDERSCORED = re.compile(r"[ESLU]_.+")
 
 
 def is_tag(word: str) -> bool:
-    return word == OUTSIDE or _PREFIXED.fullmatch(word) is not None
+    return word == OUTSIDE or bool(_PREFIXED.fullmatch(word) or _UNDERSCORED.fullmatch(word))
+
+
+def hyphenated(tags: Iterable[str]) -> dict[str, str]:
+    """From `S_PER` to `S-PER`, unless the tags beside it show that labels have no prefix."""
+    marks = {tag for tag in tags if split_tag(tag)[0] != OUTSIDE}
+    if not all(map(is_tag, marks)) or all(tag.startswith(("E_", "L_")) for tag in marks):
+        return {}
+    return {tag: tag.replace("_", "-", 1) for tag in marks if _UNDERSCORED.fullmatch(tag)}
 
 
 def split_tag(tag: str) -> tuple[str, str]:

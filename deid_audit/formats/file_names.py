@@ -1,0 +1,49 @@
+"""Naming a note's file after its id, on any system, and reading the id back."""
+
+import re
+from urllib.parse import unquote
+
+from deid_audit.core.errors import InputError
+from deid_audit.core.notes import Note
+from deid_audit.formats.losses import UNFIT_IN_TEXT, storable
+from deid_audit.formats.offsets import Repairs
+
+# Unsafe in a file name on some system. A leading dot would hide the file.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.')
+_RESERVED = re.compile(
+    # Windows takes these for devices, whatever extension follows.
+    r"^(?=(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(?:COM|LPT)[0-9¹²³]) *(?:\.|\Z))."
+    # Our readers pass over Excel's lock files and UIMA's type system.
+    r"|^(?=~\$|TypeSystem\Z)."
+    # Windows drops these from the end of a name.
+    r"|[. ]\Z"
+)
+_MOST_NAME_BYTES = 250
+
+
+def file_stem(note: Note, losses: Repairs) -> str:
+    """The id, changed only if it could name another folder, a device or no file at all."""
+    stem = _UNSAFE.sub(_percent_encoded, storable(note.id, UNFIT_IN_TEXT, note, losses))
+    if len(stem) <= _MOST_NAME_BYTES:
+        stem = _unreserved(stem)
+    if not 0 < len(stem.encode()) <= _MOST_NAME_BYTES:
+        raise InputError(f"note {note.id[:40]}: its id is empty or too long to name a file")
+    if stem != note.id:
+        losses.add(note.id, "the id cannot name a file, and was percent-encoded")
+    return stem
+
+
+def id_of_stem(stem: str) -> str:
+    """Decodes a reserved name. Any other `%` is part of the id, as in a DOI used as a name."""
+    name = unquote(stem)
+    return name if name != stem and _unreserved(name) == stem else stem
+
+
+def _unreserved(name: str) -> str:
+    if _RESERVED.search(name) or id_of_stem(name) != name:
+        return _RESERVED.sub(_percent_encoded, name.replace("%", "%25"))
+    return name
+
+
+def _percent_encoded(character: re.Match[str]) -> str:
+    return f"%{ord(character[0]):02X}"
