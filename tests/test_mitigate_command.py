@@ -110,7 +110,7 @@ def test_a_gain_at_another_groups_cost_is_not_told_as_a_gain(run_planted, monkey
 
 def test_a_gap_that_is_no_longer_certain_is_not_told_as_closed(run_planted):
     said = " ".join(run_planted().out.split())
-    assert "With smote, no group was found more exposed in this sample." in said
+    assert "With smote, the test set cannot tell if a group is more exposed." in said
     assert "That does not show that the gap has closed" in said
 
 

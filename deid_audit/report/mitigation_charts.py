@@ -69,7 +69,7 @@ def disparity_chart(result: MitigationResult) -> Chart:
         *_comparison_columns(Column(say("Ratio"), weight=4.5, scale=scale)),
     ]
     title = say("Each group against the others, with each method")
-    return Chart("gaps", title, columns, rows, marks, band=say("margin"))
+    return Chart("gaps", title, columns, rows, marks, band=say("margin"), note=_note(result))
 
 
 def _change_chart(
@@ -97,7 +97,15 @@ def _change_chart(
         mark: say(wording.VERDICTS[verdict])
         for verdict, mark in (_MARKS | {INCONCLUSIVE: Mark.OPEN}).items()
     }
-    return Chart(name, title, [Column(say("Value")), *_comparison_columns(plot)], rows, marks)
+    columns = [Column(say("Value")), *_comparison_columns(plot)]
+    return Chart(name, title, columns, rows, marks, note=_note(result))
+
+
+def _note(result: MitigationResult) -> str:
+    """A saved chart is read without its page."""
+    if len(result.settings["seeds"]) > 1:
+        return ""
+    return say("One seed: the intervals do not allow for chance in training.")
 
 
 def _comparison_columns(plot: Column) -> list[Column]:
@@ -112,7 +120,8 @@ def _comparison_columns(plot: Column) -> list[Column]:
 def _comparison(row: Any, mark: Mark, verdict: str) -> list[Interval | Word | str]:
     ends = change(row.rate, row.low), change(row.rate, row.high)
     return [
-        Interval(row.gap, row.low, row.high, mark),
+        # A dot with no line would look like the surest estimate of all.
+        Interval(row.gap, row.low, row.high, mark) if pd.notna(row.low) else "",
         change(row.rate, row.gap),
         between(*ends) if pd.notna(row.low) else "",
         Word(verdict, mark),

@@ -7,14 +7,13 @@ import pandas as pd
 
 from deid_audit.auditing.mitigation_result import BASELINE, BETTER, TEST, WORSE, MitigationResult
 from deid_audit.core.notes import ALL
-from deid_audit.metrics.verdicts import GAP, INCONCLUSIVE
 from deid_audit.report import mitigation_wording as wording
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, message, say
-from deid_audit.report.mitigation_wording import change, patients
-from deid_audit.report.numbers import between, percent, points
+from deid_audit.report.mitigation_gaps import absent_groups, gap_findings
+from deid_audit.report.mitigation_wording import MOST_NAMED, groups, patients
+from deid_audit.report.numbers import percent, points
 
-_MOST_NAMED = 6
 # By the rate, and by whether any method improves it.
 _ANSWERS = {
     ("miss_rate", True): message("The test set shows fewer misses with: {methods}."),
@@ -32,10 +31,11 @@ def mitigation_findings(result: MitigationResult) -> list[Finding]:
     others.sort(key=lambda method: method != result.chosen)
     return [
         *_answer(result),
+        *_one_seed(result),
         _choice(result),
         *(_effect(result, method) for method in others),
         *_ties(result),
-        *_gaps(result),
+        *gap_findings(result),
     ]
 
 
@@ -49,16 +49,36 @@ def _answer(result: MitigationResult) -> Iterator[Finding]:
         won, lost = ([row for row in rows if row.method == method] for rows in (better, worse))
         if won and all(row.attribute != ALL for row in won):
             sentence = message("With {method}, the gain is shown only for: {groups}.")
-            details.append(say(sentence, method=method, groups=_groups(won)))
+            details.append(say(sentence, method=method, groups=groups(won)))
         if lost:
             sentence = message("With {method}, more is missed for: {groups}.")
-            details.append(say(sentence, method=method, groups=_groups(lost)))
+            details.append(say(sentence, method=method, groups=groups(lost)))
     ranks_better = _told_apart(rows_of(result.changes, rate="auroc"), BETTER)
     if gains and wording.is_table(result) and not ranks_better:
         details.append(say(_MERE_THRESHOLD))
-    if changes:
+    # Unlike the ratio of miss rates, a change in recall can be tested where nothing is missed.
+    recalls = rows_of(result.changes, rate="recall")
+    untested = {(r.attribute, r.group): r for r in recalls if pd.isna(r.p) and r.attribute != ALL}
+    if unknown := [*untested.values(), *absent_groups(result)]:
+        sentence = message("Too few test cases to tell whether these gain or lose: {groups}.")
+        details.append(say(sentence, groups=groups(unknown)))
+    if not changes:
+        return
+    if all(pd.isna(row.p) for row in recalls):
+        headline = say("The test set is too small to judge any method.")
+    else:
         headline = say(_ANSWERS[wording.group_rate(result), bool(gains)], methods=listed(gains))
-        yield Finding("gap" if worse else "better" if gains else "open", headline, tuple(details))
+    yield Finding("gap" if worse else "better" if gains else "open", headline, tuple(details))
+
+
+def _one_seed(result: MitigationResult) -> Iterator[Finding]:
+    if len(result.settings["seeds"]) == 1:
+        headline = say("Each method was trained only once (one seed).")
+        detail = say(
+            """The intervals and verdicts do not allow for chance in training, so another training
+            may give another answer. Repeat with --seeds 5 before you act."""
+        )
+        yield Finding("open", headline, (detail,))
 
 
 def _choice(result: MitigationResult) -> Finding:
@@ -133,13 +153,9 @@ def _told_apart(changes: Iterable[Any], verdict: str) -> list[Any]:
     return [row for row in changes if row.verdict == verdict]
 
 
-def _groups(changes: Iterable[Any]) -> str:
-    return listed(map(patients, changes), _MOST_NAMED, "; ")
-
-
 def _ways(changes: Iterable[Any]) -> str:
     named = (f"{say(wording.RATES[row.rate])} ({patients(row)})" for row in changes)
-    return listed(named, _MOST_NAMED, "; ")
+    return listed(named, MOST_NAMED, "; ")
 
 
 def _evidence(row: Any) -> str:
@@ -155,16 +171,7 @@ def _evidence(row: Any) -> str:
         return f"{sentence} ({verdict})."
     if wording.is_hint(row):
         verdict = say("a hint, which may be chance among so many comparisons")
-    return f"{sentence} ({_size(row)}: {verdict})."
-
-
-def _size(row: Any) -> str:
-    gap = change(row.rate, row.gap)
-    size = gap if row.rate == "miss_rate" else say("{gap} points", gap=gap)
-    if pd.isna(row.low):
-        return size
-    interval = between(change(row.rate, row.low), change(row.rate, row.high))
-    return say("{size}, 95% interval {interval}", size=size, interval=interval)
+    return f"{sentence} ({wording.size(row)}: {verdict})."
 
 
 def _ties(result: MitigationResult) -> Iterator[Finding]:
@@ -187,35 +194,3 @@ def _ties(result: MitigationResult) -> Iterator[Finding]:
         yield Finding("systems", say("Some methods differ from each other."), tuple(details))
     elif tied:
         yield Finding("open", say("The test set cannot tell the methods from each other."))
-
-
-def _gaps(result: MitigationResult) -> Iterator[Finding]:
-    """The audit before, and again after."""
-    before, after = (rows_of(result.disparities, method=m) for m in (BASELINE, result.chosen))
-    if all(pd.isna(row.p) for row in after):
-        return
-    details = []
-    for old, new in sorted(zip(before, after, strict=True), key=lambda pair: -pair[1].value):
-        if _is_exposed(old) or _is_exposed(new):
-            sizes = dict.fromkeys(f"{row.method} {_size(row)}" for row in (old, new))
-            details.append(
-                say(
-                    "{group}, miss rate against the other groups: {sizes}.",
-                    group=capitalized(patients(new)),
-                    sizes="; ".join(sizes),
-                )
-            )
-            if new.verdict == INCONCLUSIVE:
-                details[-1] += " " + say("That does not show that the gap has closed.")
-    if any(map(_is_exposed, after)):
-        kind, headline = "gap", message("With {method}, some groups are more exposed than others.")
-    else:
-        kind, headline = (
-            "open",
-            message("With {method}, no group was found more exposed in this sample."),
-        )
-    yield Finding(kind, say(headline, method=result.chosen), tuple(details[:_MOST_NAMED]))
-
-
-def _is_exposed(row: Any) -> bool:
-    return bool(row.verdict == GAP and row.gap > 1)

@@ -1,5 +1,6 @@
 """The names and figures that the sentences, charts and tables of a mitigation share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -10,9 +11,10 @@ from deid_audit.metrics.estimates import ALPHA
 from deid_audit.metrics.verdicts import INCONCLUSIVE, TOO_SMALL, UNDEFINED
 from deid_audit.report import names
 from deid_audit.report.findings import rows_of
-from deid_audit.report.language import message, say
-from deid_audit.report.numbers import points, ratio
+from deid_audit.report.language import listed, message, say
+from deid_audit.report.numbers import between, points, ratio
 
+MOST_NAMED = 6
 RATES = {
     "miss_rate": message("miss rate"),
     "recall": message("recall"),
@@ -85,6 +87,20 @@ def group_name(row: Any) -> str:
 def patients(row: Any) -> str:
     """For a sentence."""
     return say("all patients") if row.attribute == ALL else names.patients(row.attribute, row.group)
+
+
+def groups(rows: Iterable[Any]) -> str:
+    return listed(map(patients, rows), MOST_NAMED, "; ")
+
+
+def size(row: Any) -> str:
+    """A comparison's gap, with its interval if it was tested."""
+    gap = change(row.rate, row.gap)
+    shown = gap if row.rate == "miss_rate" else say("{gap} points", gap=gap)
+    if pd.isna(row.low):
+        return shown
+    interval = between(change(row.rate, row.low), change(row.rate, row.high))
+    return say("{size}, 95% interval {interval}", size=shown, interval=interval)
 
 
 def change(rate: str, gap: float) -> str:
