@@ -200,7 +200,11 @@ def test_a_probe_names_the_weak_cases(read):
 def test_a_probe_takes_no_comfort_from_hiding_nothing_equally(read):
     text = read(da.probe("rules", "writing", max_templates=12))
     in_order(
-        text, "4 levels alike", "No gap found", "other means", "With rules: the patient's name."
+        text,
+        "First name; surname",
+        "No gap found",
+        "other means",
+        "With rules: first name; surname.",
     )
 
 

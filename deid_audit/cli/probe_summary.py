@@ -1,5 +1,6 @@
-"""A probe in the terminal: findings first, then recall per level."""
+"""A probe in the terminal: findings first, then each level and each part."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from rich.console import Console
@@ -9,8 +10,9 @@ from deid_audit.cli.audit_summary import print_findings
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import plain
 from deid_audit.report.findings import rows_of
-from deid_audit.report.numbers import percent, points
-from deid_audit.report.probe_findings import about_probes, probe_findings
+from deid_audit.report.numbers import EMPTY, percent, points
+from deid_audit.report.probe_findings import about_probes, advice, probe_findings
+from deid_audit.report.probe_parts import Grid, part_grids
 from deid_audit.report.wording import VERDICTS
 
 _NAMES_SHOWN = 8
@@ -21,9 +23,13 @@ def print_summary(result: ProbeResult) -> None:
     systems = [system["name"] for system in result.systems]
     for system in systems:
         print_findings(console, probe_findings(result, system))
+    print_findings(console, [advice(result)])
     for system in systems:
         headings = ("Factor and level", "Recall", "Gap", "95% interval", "Verdict")
         print_table(system, headings, map(_cells, rows_of(result.probes, system=system)))
+        for grid in part_grids(result, system):
+            title = f"{system}: left visible, by part"
+            print_table(title, ("Factor and level", *grid.parts), _part_cells(grid))
         spreads = (
             f"{row.factor} {points(row.mean_absolute_gap, '')}"
             for row in rows_of(result.factors, system=system)
@@ -36,6 +42,14 @@ def print_summary(result: ProbeResult) -> None:
     for sentence in about_probes(result):
         console.print(plain(sentence))
     console.print()
+
+
+def _part_cells(grid: Grid) -> Iterator[tuple[str, ...]]:
+    last = None
+    for (factor, level), rows in grid.rows.items():
+        name = f"  {level}" if factor == last else f"{factor}: {level}"
+        yield name, *(percent(1 - row.recall) if row else EMPTY for row in rows)
+        last = factor
 
 
 def _cells(row: Any) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ class Cases(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    # "overall", "gap", "better", "no_gap", "lead", "open" or "systems".
+    # "overall", "gap", "better", "no_gap", "leak", "lead", "open", "systems" or "steps".
     kind: str
     headline: str
     details: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from deid_audit.report.findings import rows_of
 from deid_audit.report.language import capitalized, listed, say
 from deid_audit.report.numbers import between, out_of, p_value, percent, points
 from deid_audit.report.probe_findings import compared_rows
+from deid_audit.report.probe_parts import scored_parts
 
 
 def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
@@ -43,7 +44,7 @@ def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
         marks=verdict_legend(),
         note=say(
             "Scored: {scored}. Mean absolute gap, in points: {gaps}.",
-            scored=say(probe_names.FACTORS[factor].scored),
+            scored=listed(map(probe_names.part, scored_parts(result, factor))),
             gaps=listed(spreads, separator="; "),
         ),
     )

@@ -8,15 +8,26 @@ from deid_audit.metrics.verdicts import GAP, INCONCLUSIVE, TOO_SMALL, WITHIN_MAR
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, plural, say
 from deid_audit.report.numbers import out_of, percent, points
-from deid_audit.report.probe_names import FACTORS, factor, level
+from deid_audit.report.probe_names import FACTORS, factor, level, part
+from deid_audit.report.probe_parts import (
+    LEAKS,
+    leaking_rows,
+    part_findings,
+    parts_and_levels,
+    parts_behind,
+    scored_parts,
+    uneven_parts,
+)
 
 _MOST_DETAILS = 4
 _MOST_TIES = 3
 
 
 class Outcome(NamedTuple):
-    # The system's row of `probes` with the lowest recall.
-    worst: Any
+    system: str
+    # The words left visible, and all the words, of the parts and levels with the lowest recall.
+    missed: int
+    words: int
     case: str
     # "gap", "open" or "within".
     state: str
@@ -31,55 +42,64 @@ def compared_rows(result: ProbeResult, **equal: str) -> list[Any]:
 def probe_findings(result: ProbeResult, system: str) -> list[Finding]:
     """What stays in doubt comes last, with the kind "open"."""
     rows = compared_rows(result, system=system)
-    found = [_gap_finding(gaps) for gaps in _gaps_by_factor(rows).values()]
+    found = [_gap_finding(result, gaps) for gaps in _gaps_by_factor(rows).values()]
     return [
         _overall(result, system),
-        *(found or [Finding("no_gap", _no_gap(rows))]),
+        *part_findings(result, system),
+        *(found or [Finding("no_gap", _no_gap(rows), tuple(uneven_parts(result, system)))]),
         *_open_questions(result, rows),
         *_left_out(result, system),
     ]
 
 
 def outcome(result: ProbeResult, system: str) -> Outcome:
-    every = rows_of(result.probes, system=system)
-    worst = min(every, key=lambda row: row.recall)
-    case = _case(every, worst)
+    every = rows_of(result.parts, system=system)
+    lowest = min(row.recall for row in every)
+    ties = [row for row in every if row.recall == lowest]
+    missed, words = sum(row.fn for row in ties), sum(row.tp + row.fn for row in ties)
+    case = parts_and_levels(result, ties) if missed else say("all cases alike")
+    worst = system, missed, words, capitalized(case)
     rows = compared_rows(result, system=system)
     some = sum(row.verdict not in (GAP, WITHIN_MARGIN) for row in rows)
     rest = [say("Undecided: {some} comparisons.", some=out_of(some, len(rows)))] if some else []
     if gaps := _gaps_by_factor(rows):
         factors = capitalized(listed(map(factor, gaps), separator="; "))
-        return Outcome(worst, case, "gap", say("Gap found."), [f"{factors}.", *rest])
+        return Outcome(*worst, "gap", say("Gap found."), [f"{factors}.", *rest])
+    uneven = uneven_parts(result, system)
     if some:
-        return Outcome(worst, case, "open", _no_gap(rows), rest)
+        return Outcome(*worst, "open", _no_gap(rows), [*uneven, *rest])
     within = say("Every comparison is within the margin.")
-    return Outcome(worst, case, "within", _no_gap(rows), [within])
+    return Outcome(*worst, "within", _no_gap(rows), [within, *uneven])
 
 
 def next_steps(result: ProbeResult) -> Iterator[tuple[str, str]]:
     """What to do, and why."""
-    poor, weak = [], []
-    for system in (each["name"] for each in result.systems):
-        if factors := _poor_factors(rows_of(result.probes, system=system)):
-            what = listed(dict.fromkeys(say(FACTORS[f].scored) for f in factors), separator="; ")
-            poor.append(say("With {system}: {who}.", system=system, who=what))
-        if gaps := _gaps_by_factor(compared_rows(result, system=system)):
-            losers = (r.level if r.gap < 0 else r.reference for rows in gaps.values() for r in rows)
-            cases = listed(map(level, dict.fromkeys(losers)), most=6, separator="; ")
-            weak.append(say("With {system}: {who}.", system=system, who=cases))
-    if poor:
-        yield say("Hide these by other means: most of them stay visible."), " ".join(poor)
-    if weak:
-        yield (
-            say("Until the anonymizer is mended, check these cases a second time."),
-            " ".join(weak),
-        )
+    systems = [each["name"] for each in result.systems]
+    steps = {
+        say(leak.advice): [parts_and_levels(result, leaking_rows(result, s, leak)) for s in systems]
+        for leak in LEAKS
+    }
+    again = say("Until the anonymizer is mended, check these cases a second time.")
+    steps[again] = [_weaker_cases(result, system) for system in systems]
+    for action, cases in steps.items():
+        reasons = [
+            say("With {system}: {who}.", system=system, who=who)
+            for system, who in zip(systems, cases, strict=True)
+            if who
+        ]
+        if reasons:
+            yield action, " ".join(reasons)
     yield (
         say("Confirm with an audit of annotated notes."),
         say(
             "A probe shows what can change the outcome, not how many of your patients are exposed."
         ),
     )
+
+
+def advice(result: ProbeResult) -> Finding:
+    """Give the next steps as one finding, for plain text."""
+    return Finding("steps", say("What to do next"), tuple(map(" ".join, next_steps(result))))
 
 
 def about_probes(result: ProbeResult) -> Iterator[str]:
@@ -109,6 +129,23 @@ def _gaps_by_factor(rows: list[Any]) -> dict[str, list[Any]]:
     return gaps
 
 
+def _weaker_cases(result: ProbeResult, system: str) -> str:
+    """Name the losing side of each gap, with the parts behind it unless that is all of them."""
+    losers: dict[tuple[str, str], dict[str, None]] = {}
+    for gaps in _gaps_by_factor(compared_rows(result, system=system)).values():
+        for gap in gaps:
+            loser = gap.factor, gap.level if gap.gap < 0 else gap.reference
+            for row, _ in parts_behind(result, gap):
+                losers.setdefault(loser, {})[row.part] = None
+    cases = (
+        level(name)
+        if len(parts) == len(scored_parts(result, of_factor))
+        else f"{level(name)} ({listed(map(part, parts))})"
+        for (of_factor, name), parts in losers.items()
+    )
+    return listed(cases, most=6, separator="; ")
+
+
 def _case(rows: list[Any], row: Any) -> str:
     """To name one of several levels that tie would single it out for nothing."""
     ties = [level(each.level) for each in rows if each.recall == row.recall]
@@ -134,34 +171,11 @@ def _overall(result: ProbeResult, system: str) -> Finding:
         best=_case(rows, best),
         **values,
     )
-    poor = list(map(factor, _poor_factors(rows_of(result.probes, system=system))))
-    detail = say(
-        "It left more than half visible at every level of: {factors}.", factors=listed(poor)
-    )
-    return Finding("overall", headline, (detail,) if poor else ())
+    return Finding("overall", headline)
 
 
-def _poor_factors(rows: list[Any]) -> list[str]:
-    """Equal recall is no comfort where little is hidden."""
-    served = {row.factor for row in rows if row.recall >= 0.5}
-    return list(dict.fromkeys(row.factor for row in rows if row.factor not in served))
-
-
-def _gap_finding(rows: list[Any]) -> Finding:
-    details = [
-        say(
-            """{level}: {value} hidden, against {other} for {reference} ({gap} points; 95% interval
-            {low} to {high}).""",
-            level=capitalized(level(row.level)),
-            value=percent(row.recall),
-            other=percent(row.reference_recall),
-            reference=level(row.reference),
-            gap=points(row.gap),
-            low=points(row.low),
-            high=points(row.high),
-        )
-        for row in rows[:_MOST_DETAILS]
-    ]
+def _gap_finding(result: ProbeResult, rows: list[Any]) -> Finding:
+    details = [" ".join(_gap_sentences(result, row)) for row in rows[:_MOST_DETAILS]]
     if others := [f"{level(row.level)} ({points(row.gap)})" for row in rows[_MOST_DETAILS:]]:
         details.append(say("Smaller gaps: {levels}.", levels=listed(others)))
     cause = say(FACTORS[rows[0].factor].cause)
@@ -169,6 +183,35 @@ def _gap_finding(rows: list[Any]) -> Finding:
         "What {system} leaves visible depends on {cause}.", system=rows[0].system, cause=cause
     )
     return Finding("gap", headline, tuple(details))
+
+
+def _gap_sentences(result: ProbeResult, gap: Any) -> Iterator[str]:
+    yield say(
+        """{level}: {value} hidden, against {other} for {reference} ({gap} points; 95% interval
+        {low} to {high}).""",
+        level=capitalized(level(gap.level)),
+        value=percent(gap.recall),
+        other=percent(gap.reference_recall),
+        reference=level(gap.reference),
+        gap=points(gap.gap),
+        low=points(gap.low),
+        high=points(gap.high),
+    )
+    if len(scored_parts(result, gap.factor)) == 1:
+        return
+    parts = [
+        say(
+            "{part}, {value} hidden against {other}",
+            part=part(row.part),
+            value=percent(row.recall),
+            other=percent(other.recall),
+        )
+        for row, other in parts_behind(result, gap)
+    ]
+    if parts:
+        yield say("The difference is in: {parts}.", parts="; ".join(parts))
+    else:
+        yield say("No single part shows this gap: it comes from how many words each part has.")
 
 
 def _open_questions(result: ProbeResult, rows: list[Any]) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""A probe's factors and levels in words. A level of the user's own is shown as it is."""
+"""A probe's factors, levels and parts in words. A level of the user's own is shown as it is."""
 
 from typing import NamedTuple
 
@@ -10,36 +10,35 @@ class FactorText(NamedTuple):
     title: str
     # Completes "What the system leaves visible depends on".
     cause: str
-    scored: str
 
 
-_NAME = message("the patient's name")
 FACTORS = {
-    "name-origin": FactorText(
-        message("origin of the name"), message("the origin of the name"), _NAME
-    ),
+    "name-origin": FactorText(message("origin of the name"), message("the origin of the name")),
     "name-sex": FactorText(
-        message("sex of the name"),
-        message("whether the name is a woman's or a man's"),
-        message("the first name"),
+        message("sex of the name"), message("whether the name is a woman's or a man's")
     ),
     "name-frequency": FactorText(
-        message("frequency of the name"), message("how common the name is"), _NAME
+        message("frequency of the name"), message("how common the name is")
     ),
     "id-country": FactorText(
         message("country of numbers and addresses"),
         message("the country of numbers and addresses"),
-        message("the identity number, the phone and the address"),
     ),
-    "age-form": FactorText(
-        message("form of the age"),
-        message("how the age is given"),
-        message("the number in the age"),
-    ),
-    "writing": FactorText(message("way of writing"), message("capitals and accents"), _NAME),
+    "age-form": FactorText(message("form of the age"), message("how the age is given")),
+    "writing": FactorText(message("way of writing"), message("capitals and accents")),
     "position": FactorText(
-        message("place in the note"), message("whether the name is in a form or in prose"), _NAME
+        message("place in the note"), message("whether the name is in a form or in prose")
     ),
+}
+
+PARTS = {
+    "first-name": message("first name"),
+    "surname": message("surname"),
+    "id": message("identity number"),
+    "phone": message("phone number"),
+    "address": message("street address"),
+    "town": message("town"),
+    "age": message("age"),
 }
 
 LEVELS = {
@@ -82,6 +81,10 @@ LEVELS = {
 
 def factor(name: str) -> str:
     return say(FACTORS[name].title)
+
+
+def part(name: str) -> str:
+    return say(PARTS[name])
 
 
 def level(name: str) -> str:

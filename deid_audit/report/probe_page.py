@@ -5,6 +5,7 @@ from deid_audit.probing.tables import LEAST_SIZE
 from deid_audit.report import probe_names
 from deid_audit.report.probe_charts import factor_charts, gap_chart
 from deid_audit.report.probe_findings import about_probes, next_steps, outcome, probe_findings
+from deid_audit.report.probe_parts import leak_of, part_grids
 from deid_audit.report.rendering import Page, page_environment
 
 _NAMES_SHOWN = 15
@@ -22,7 +23,9 @@ def probe_page(result: ProbeResult) -> Page:
         findings={system: probe_findings(result, system) for system in systems},
         about_data=list(about_probes(result)),
         charts={"levels": levels, "gaps": gaps},
-        level=probe_names.level,
+        grids={system: part_grids(result, system) for system in systems},
+        leak_of=leak_of,
+        probe_names=probe_names,
         least_size=LEAST_SIZE,
         names_shown=_NAMES_SHOWN,
     )

@@ -8,7 +8,7 @@ from deid_audit.report.context import data_sentences, scope_sentences
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import ENGLISH, speaking
 from deid_audit.report.mitigation_findings import mitigation_findings
-from deid_audit.report.probe_findings import about_probes, probe_findings
+from deid_audit.report.probe_findings import about_probes, advice, probe_findings
 
 
 def summarize(result: AuditResult | ProbeResult | MitigationResult, *, lang: str = ENGLISH) -> str:
@@ -28,7 +28,7 @@ def _blocks(result: AuditResult | ProbeResult | MitigationResult) -> list[list[s
         ]
     elif isinstance(result, ProbeResult):
         blocks = [_lines(probe_findings(result, name)) for name in names]
-        blocks.append(list(about_probes(result)))
+        blocks += [_lines([advice(result)]), list(about_probes(result))]
     elif isinstance(result, MitigationResult):
         blocks = [_lines(mitigation_findings(result))]
     else:
