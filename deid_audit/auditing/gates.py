@@ -34,7 +34,7 @@ def in_scope(gaps: pd.DataFrame, settings: Mapping[str, object]) -> pd.DataFrame
 def check_gate(
     gaps: pd.DataFrame, undivided: Sequence[str] = (), *, fail_on_gap: bool, require_margin: bool
 ) -> Gate:
-    """Apply the gates, and warn where nothing was compared. `undivided` attributes have one group."""
+    """Apply the gates, and warn where nothing was compared. `undivided` have a single group."""
     rows = distinct_rows(gaps)
     if fail_on_gap or require_margin:
         warn(_nothing_compared(rows, undivided))
