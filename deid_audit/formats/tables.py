@@ -77,6 +77,12 @@ def _from_header(
     head = list(islice(rows, MOST_TITLE_ROWS))
     if (index := _header_index([cells for _, cells in head], is_header)) is None:
         return None
+    # Of a header on two rows, the lower names the columns. A cell merged over both stands in each.
+    if is_header and index + 1 < len(head):
+        upper, lower = (_stripped(cells) for _, cells in head[index : index + 2])
+        shares_a_cell = any(a and a == b for a, b in zip(upper, lower, strict=False))
+        is_fuller = sum(map(bool, lower)) > sum(map(bool, upper))
+        index += shares_a_cell and is_fuller and is_header(lower) >= is_header(upper)
     return _stripped(head[index][1]), chain(head[index + 1 :], rows)
 
 

@@ -1,8 +1,10 @@
 """The visible sheets of an xlsx file, with each cell as the text that Excel shows."""
 
 import io
+import re
 import warnings
 import zipfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,6 +17,7 @@ from deid_audit.formats.limits import check_size
 
 # Excel cuts a longer text without a word.
 MOST_CELL_CHARACTERS = 32_767
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 
 
 def is_workbook(opening: bytes) -> bool:
@@ -38,12 +41,50 @@ def open_workbook(path: Path, **options: bool) -> Iterator[Any]:
 
 
 def read_sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
+    """Each sheet's numbered rows. A cell that is merged over several rows stands in each."""
     with (
         open_workbook(path, read_only=True, data_only=True) as book,
         open_workbook(path, read_only=True) as typed,
     ):
         sheets = zip(book.worksheets, typed.worksheets, strict=True)
-        return [_rows(*pair) for pair in sheets if pair[0].sheet_state == "visible"]
+        merged = _merged_ranges(path)
+        return [
+            _filled_down(_rows(sheet, formulas), merged[sheet.title])
+            for sheet, formulas in sheets
+            if sheet.sheet_state == "visible"
+        ]
+
+
+def _merged_ranges(path: Path) -> dict[str, list[str]]:
+    """By sheet. openpyxl tells them only after making an object of every cell that they cover."""
+    from openpyxl.reader.excel import ExcelReader
+
+    reader = ExcelReader(io.BytesIO(read_bytes(path)), read_only=True, keep_links=False)
+    reader.read_manifest()
+    reader.read_workbook()
+    return {
+        sheet.name: [each.decode() for each in _MERGED.findall(reader.archive.read(part.target))]
+        for sheet, part in reader.parser.find_sheets()
+        if part.target in reader.valid_files
+    }
+
+
+def _filled_down(
+    rows: list[tuple[int, list[str]]], ranges: list[str]
+) -> list[tuple[int, list[str]]]:
+    """Copy merged cells into the rows that hold anything. Sideways, a title would be a header."""
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    filled = [(line, cells) for line, cells in rows if any(cells)]
+    lines = [line for line, _ in filled]
+    for corners in ranges:
+        (top, column), (bottom, _) = map(coordinate_to_tuple, corners.split(":"))
+        covered = filled[bisect_left(lines, top) : bisect_right(lines, bottom)]
+        if covered and covered[0][0] == top and len(first := covered[0][1]) >= column:
+            for _, cells in covered[1:]:
+                cells += [""] * (column - len(cells))
+                cells[column - 1] = cells[column - 1] or first[column - 1]
+    return rows
 
 
 def _rows(sheet: Any, typed: Any) -> list[tuple[int, list[str]]]:

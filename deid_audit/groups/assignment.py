@@ -9,10 +9,11 @@ from deid_audit.core.errors import InputError, counted
 from deid_audit.core.notes import UNKNOWN, Corpus
 from deid_audit.core.spelling import folded
 from deid_audit.groups.age import AgeBands
-from deid_audit.groups.country import read_country
-from deid_audit.groups.readings import LOOKS_MISSING, read_groups
+from deid_audit.groups.country import stated_country
+from deid_audit.groups.patients import patient_warnings, refuse_rounded_patients
+from deid_audit.groups.readings import read_groups
 from deid_audit.groups.sex import read_sex
-from deid_audit.groups.sources import CORPUS, COUNTRY, GOLD_SPANS, TABLE, gather
+from deid_audit.groups.sources import CORPUS, COUNTRY, GOLD_SPANS, LOOKS_MISSING, TABLE, gather
 
 MOST_GROUPS = 1000
 
@@ -63,6 +64,7 @@ def assign_groups(
     corpus: Corpus, by: Sequence[Sequence[str]], bands: AgeBands, sex_m: str | None = None
 ) -> Assignment:
     """A table beats the corpus's attributes. Gold spans serve only where neither has the column."""
+    refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
     single: dict[str, Grouping] = {}
     provenance, warnings = [], _patient_warnings(corpus)
     for name in dict.fromkeys(name for names in by for name in names):
@@ -86,7 +88,7 @@ def _assign(
         source, group = next(iter(said.items()), (UNKNOWN, UNKNOWN))
         of_note.append(group)
         supplied[source] += 1
-        comparable = read_country(group) if evidence.kind == COUNTRY and mentioned else group
+        comparable = stated_country(group) if evidence.kind == COUNTRY and mentioned else group
         against_spans = bool(said and comparable and mentioned and comparable not in mentioned)
         disagreements += len(set(said.values())) > 1 or (against_spans and source != GOLD_SPANS)
 
@@ -112,13 +114,7 @@ def _assign(
 
 
 def _patient_warnings(corpus: Corpus) -> list[str]:
-    notes_of = Counter(corpus.facts.patient_ids)
-    warnings = [
-        f"{notes:,} notes have the patient id '{patient}' and count as one patient; leave it "
-        "empty if it means missing"
-        for patient, notes in notes_of.items()
-        if patient and notes > 1 and patient.casefold() in {*LOOKS_MISSING, UNKNOWN}
-    ]
+    warnings = patient_warnings(corpus.facts.patient_ids)
     stated = zip(corpus.facts.patient_ids, corpus.facts.attributes, strict=True)
     if any(not patient and "patient_id" in attributes for patient, attributes in stated):
         warnings.append(

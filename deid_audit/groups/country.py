@@ -1,4 +1,4 @@
-"""Countries as notes write them."""
+"""Countries as notes and tables write them."""
 
 from functools import cache
 
@@ -23,6 +23,34 @@ _OTHER_SPELLINGS = {
 def read_country(text: str) -> str | None:
     """Its Spanish name. Group names reach the report, so text that names no country gives None."""
     return _countries().get(_letters(text))
+
+
+def stated_country(value: str) -> str | None:
+    """Its Spanish name, also from an ISO 3166 code and from its name in a neighbouring language."""
+    key = value.zfill(3) if value.isdecimal() else _letters(value)
+    if key != value.zfill(3) and any(map(str.isdigit, value)):
+        return None
+    return read_country(value) or _codes_and_other_names().get(key)
+
+
+def is_country_code(value: str) -> bool:
+    """Whether it is as short as a code, be it a country's or not."""
+    return len(_letters(value)) <= 3
+
+
+@cache
+def _codes_and_other_names() -> dict[str, str]:
+    import pycountry
+    from babel import Locale
+
+    spanish, *others = (Locale(each).territories for each in ("es", "ca", "gl", "eu", "pt", "fr"))
+    found = {}
+    for country in pycountry.countries:
+        code = country.alpha_2
+        spellings = [*(names.get(code, code) for names in others), country.name, country.alpha_3]
+        for key in (*map(_letters, spellings), code.lower(), country.numeric):
+            found[key] = str(spanish[code])
+    return found
 
 
 def _letters(text: str) -> str:

@@ -1,43 +1,29 @@
 """Stated values and gold mentions of one attribute, read as group names."""
 
-import unicodedata
+import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 from deid_audit.core.errors import InputError, counted, listing
 from deid_audit.core.spelling import folded
 from deid_audit.groups import sex
 from deid_audit.groups.age import OLDEST, AgeBands, read_age
+from deid_audit.groups.age_units import doubtful_ages
 from deid_audit.groups.country import read_country
-from deid_audit.groups.sources import AGE, COUNTRY, GOLD_SPANS, SEX, TABLE, Evidence
+from deid_audit.groups.dates import holds_date, read_date
+from deid_audit.groups.names import AGE, COUNTRY, KINDS, SEX, names_birth_date, names_date_of_care
+from deid_audit.groups.sources import GOLD_SPANS, LOOKS_MISSING, NOT_GIVEN, TABLE, Evidence
+from deid_audit.groups.spellings import group_names, whole_number
 
 Groups = list[str | None]
 
-_NOT_GIVEN = {
-    "desconocido",
-    "desconocida",
-    "no consta",
-    "sin dato",
-    "sin datos",
-    "no informado",
-    "sin informar",
-    "-",
-    "?",
-}
-LOOKS_MISSING = _NOT_GIVEN | {
-    "na",
-    "n/a",
-    "nd",
-    "n/d",
-    "s/d",
-    "nan",
-    "null",
-    "none",
-    "#n/a",
-    "#n/d",
-}
+AGES_FROM_DATES = "give --birth-date COLUMN and --note-date COLUMN, and use --by age"
+
+# ISO 5218 and the CMBD write 9; surveys write the others.
+_SEX_NOT_GIVEN = {"9", "99", "999", "-1", "-9", "-99"}
+_SEX_MAY_BE_MISSING = {"u", "un", "unk", "d", "ns", "nc", "ns/nc", "ne", "no especificado"}
 
 
 @dataclass
@@ -50,15 +36,15 @@ class Reading:
 
 
 def read_groups(evidence: Evidence, bands: AgeBands, sex_m: str | None) -> Reading:
+    _refuse_dates(evidence)
     reading = Reading()
     if evidence.kind == SEX:
-        _read_sex(evidence, sex_m, reading)
+        _read_sex(_with_letters_spelled(evidence, reading), sex_m, reading)
+        _read_sex_codes(evidence.name, reading)
     elif evidence.kind == AGE:
         for source in evidence.stated:
             reading.by_source[source] = _stated_ages(evidence, source, bands, reading)
-        reading.mentioned = _mentioned(
-            evidence, lambda text: bands.band(age) if (age := read_age(text)) else None
-        )
+        reading.mentioned = _mentioned(evidence, lambda text: _mentioned_age(text, bands))
     else:
         reading.by_source = _as_written(evidence, evidence.stated, reading)
         is_country = evidence.kind == COUNTRY
@@ -66,6 +52,28 @@ def read_groups(evidence: Evidence, bands: AgeBands, sex_m: str | None) -> Readi
     if not evidence.stated and GOLD_SPANS not in reading.by_source:
         reading.by_source[GOLD_SPANS] = [next(iter(groups), None) for groups in reading.mentioned]
     return reading
+
+
+def _refuse_dates(evidence: Evidence) -> None:
+    """Refuse dates as groups: they would reach the report, and any may be a birth date."""
+    if names_date_of_care(evidence.name):
+        return
+    for source, values in evidence.stated.items():
+        given = {value for value in set(values) if value and folded(value) not in LOOKS_MISSING}
+        numeric = {value for value in given if any(map(str.isdigit, value))}
+        dates = set(filter(holds_date, numeric))
+        # Eight digits may be a code, unless nearly all are dates.
+        compact = set(filter(read_date, (each for each in numeric if re.match(r"\d{7}", each))))
+        if compact and 10 * len(compact) >= 8 * len(numeric - {"0", "00000000", "99999999"}):
+            dates |= compact
+        if names_birth_date(evidence.name):
+            dates |= {value for value in numeric if re.search(r"\d{5}|\d\d?[-/. ]\d\d?\b", value)}
+        if ids := [i for i, value in zip(evidence.note_ids, values, strict=True) if value in dates]:
+            raise InputError(
+                f"{evidence.files[source]}: '{evidence.name}' holds dates, which may be birth "
+                f"dates and cannot be groups (for ages, {AGES_FROM_DATES}; for periods, give the "
+                f"year or the month alone) for notes: {listing(ids, most=5)}"
+            )
 
 
 def _mentioned(evidence: Evidence, read: Callable[[str], str | None]) -> list[list[str]]:
@@ -76,19 +84,16 @@ def _mentioned(evidence: Evidence, read: Callable[[str], str | None]) -> list[li
 def _as_written(
     evidence: Evidence, by_source: dict[str, Groups], reading: Reading
 ) -> dict[str, Groups]:
-    """Values that differ only in case are one group, under their commonest spelling."""
-    spellings = Counter(value for values in by_source.values() for value in values if value)
-    commonest: dict[str, str] = {}
-    names: dict[str | None, str | None] = {None: None}
-    for value, _ in spellings.most_common():
-        composed = unicodedata.normalize("NFC", value)
-        names[value] = commonest.setdefault(composed.casefold(), composed)
-    if merged := len(spellings) - len(commonest):
-        reading.warnings.append(
-            f"{evidence.name}: merged {counted(merged, 'value')} with another that differs "
-            "only in upper and lower case"
-        )
-    return {source: [names[value] for value in values] for source, values in by_source.items()}
+    """The spellings of one value are one group."""
+    given = (value for values in by_source.values() for value in values if value)
+    names, warnings = group_names(evidence.name, given, are_countries=evidence.kind == COUNTRY)
+    reading.warnings += warnings
+    return {source: [each and names[each] for each in of] for source, of in by_source.items()}
+
+
+def _mentioned_age(text: str, bands: AgeBands) -> str | None:
+    age = read_age(text)
+    return bands.band(age) if age and not doubtful_ages({text}, bands, in_prose=True) else None
 
 
 def _stated_ages(evidence: Evidence, source: str, bands: AgeBands, reading: Reading) -> Groups:
@@ -98,7 +103,8 @@ def _stated_ages(evidence: Evidence, source: str, bands: AgeBands, reading: Read
     ages = {value: read_age(value) for value in distinct}
     has_digits = any(character.isdigit() for value in distinct for character in value)
     has_exact = any(age and age.least == age.most for age in ages.values())
-    if not has_digits and not has_exact and not all(ages.values()):
+    is_binned = not has_exact and folded(evidence.name) not in KINDS
+    if is_binned or (not has_digits and not has_exact and not all(ages.values())):
         # Categories such as "child" and "adult" are groups already.
         return _as_written(evidence, {source: values}, reading)[source]
 
@@ -106,6 +112,11 @@ def _stated_ages(evidence: Evidence, source: str, bands: AgeBands, reading: Read
         if ids := [i for i, value in zip(evidence.note_ids, values, strict=True) if value in bad]:
             raise InputError(f"{evidence.files[source]}: '{evidence.name}' {cause}: {listing(ids)}")
 
+    refuse(
+        doubtful_ages(distinct, bands),
+        "ends in a letter that may be the sex or a unit (put the sex in a column of its own, or "
+        "write horas, días or meses in full) for notes",
+    )
     refuse(
         {value for value, age in ages.items() if age is None},
         f"is not an age from 0 to {OLDEST} years (leave it empty if unknown) for notes",
@@ -116,6 +127,63 @@ def _stated_ages(evidence: Evidence, source: str, bands: AgeBands, reading: Read
         f"spans two of the bands {','.join(bands.names)} (set --age-bands to fit) for notes",
     )
     return [groups[value] if value else None for value in values]
+
+
+def _with_letters_spelled(evidence: Evidence, reading: Reading) -> Evidence:
+    """Spell out the letter that only the rest of its column shows to mean a woman."""
+
+    def word_for(source: str, counts: Counter[str]) -> Callable[[str], str]:
+        if not (found := sex.female_letter(counts)):
+            return str
+        letter, word = found
+        reading.warnings.append(
+            f"{evidence.files[source]}: sex '{letter.upper()}' was read as {word} (female), since "
+            "the other code is male; write the words in full if that is wrong"
+        )
+        words = {letter: word} | ({"g": "gizona"} if letter == "e" else {})
+        return lambda value: words.get(sex.spelling(value), value)
+
+    stated = {}
+    for source, values in evidence.stated.items():
+        counts = Counter(map(cache(sex.spelling), filter(None, values)))
+        problem = f"{evidence.files[source]}: sex 'H' may mean hombre or hembra"
+        if counts["h"] and not sex.female_letter(counts):
+            if sex.may_be_hembra(counts):
+                raise InputError(f"{problem}; write Hombre or Mujer in its place")
+            if counts["v"]:
+                reading.warnings.append(f"{problem}; read as hombre, since women have another code")
+        spell = word_for(source, counts)
+        stated[source] = [value and spell(value) for value in values]
+    if stated:
+        return replace(evidence, stated=stated)
+    notes = [set(map(sex.spelling, texts)) for texts in evidence.mentions]
+    # A note with an H that also speaks of a man shows that H is hombre.
+    if any("h" in each and sex.MALE in map(sex.read_sex, each - {"h"}) for each in notes):
+        return evidence
+    spell = word_for(GOLD_SPANS, Counter(text for each in notes for text in each if len(text) == 1))
+    return replace(evidence, mentions=[list(map(spell, texts)) for texts in evidence.mentions])
+
+
+def _read_sex_codes(name: str, reading: Reading) -> None:
+    """Numbers stay groups, since registries differ on which sex is 1, but 9 means not given."""
+    groups = {group for of in reading.by_source.values() for group in of if group}
+    numbers = {group: number for group in groups if (number := whole_number(group))}
+    not_given = {group for group, number in numbers.items() if number in _SEX_NOT_GIVEN}
+    for source, of in reading.by_source.items():
+        reading.by_source[source] = [None if group in not_given else group for group in of]
+    reading.warnings += [
+        f"{name}: the code {group} was read as unknown" for group in sorted(not_given)
+    ]
+    if numbers.keys() - not_given:
+        reading.warnings.append(
+            f"{name}: numeric codes are compared as they stand, since their meaning varies; to map "
+            "them, replace each with female, male or unknown in the file"
+        )
+    reading.warnings += [
+        f"{name}: '{group}' is compared as a group; write 'unknown' if it means missing"
+        for group in sorted(groups)
+        if folded(group) in _SEX_MAY_BE_MISSING
+    ]
 
 
 def _read_sex(evidence: Evidence, sex_m: str | None, reading: Reading) -> None:
@@ -149,7 +217,8 @@ def _read_sex(evidence: Evidence, sex_m: str | None, reading: Reading) -> None:
 
 
 def _stated_sex(value: str) -> str | None:
-    return sex.read_sex(value) or (None if folded(value) in _NOT_GIVEN else value)
+    group = sex.read_sex(value) or sex.read_coded_sex(value)
+    return group or (None if folded(value) in NOT_GIVEN else value)
 
 
 @lru_cache(maxsize=1024)

@@ -1,17 +1,47 @@
 """What the table, the corpus and the gold spans say of one attribute, note by note."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import chain
 
 from deid_audit.core.errors import InputError, listing
 from deid_audit.core.notes import UNKNOWN, AttributeValue, Corpus, is_missing
 from deid_audit.core.spelling import folded
+from deid_audit.groups import names
+from deid_audit.groups.age import is_unit
+from deid_audit.groups.names import KINDS, kind_of, matching_names
 
-SEX, AGE, COUNTRY = "sex", "age", "country"
+SEX, AGE, COUNTRY = names.SEX, names.AGE, names.COUNTRY
 TABLE, CORPUS, GOLD_SPANS = "table", "corpus", "gold spans"
 
-_KINDS = {"sex": SEX, "sexo": SEX, "age": AGE, "edad": AGE, "country": COUNTRY, "pais": COUNTRY}
-_LABEL_KINDS = _KINDS | {"sexo_sujeto_asistencia": SEX, "edad_sujeto_asistencia": AGE}
+_LABEL_KINDS = KINDS | {"sexo_sujeto_asistencia": SEX, "edad_sujeto_asistencia": AGE}
+
+NOT_GIVEN = {
+    "desconocido",
+    "desconocida",
+    "no consta",
+    "sin dato",
+    "sin datos",
+    "no informado",
+    "sin informar",
+    "-",
+    "?",
+}
+LOOKS_MISSING = NOT_GIVEN | {
+    "na",
+    "n/a",
+    "nd",
+    "n/d",
+    "s/d",
+    "nan",
+    "null",
+    "none",
+    "#n/a",
+    "#n/d",
+}
+_UNIT_WORDS = {"h": "horas", "d": "días", "m": "meses"}
+
+Stated = dict[str, list[str | None]]
 
 
 @dataclass(frozen=True)
@@ -22,44 +52,73 @@ class Evidence:
     kind: str | None
     note_ids: list[str] = field(repr=False)
     # For TABLE and CORPUS, where they have the attribute, in that order of precedence.
-    stated: dict[str, list[str | None]] = field(repr=False)
+    stated: Stated = field(repr=False)
     files: dict[str, str]
     # The text of the gold spans of this kind, in reading order.
     mentions: list[list[str]] = field(repr=False)
 
 
 def gather(corpus: Corpus, name: str) -> Evidence:
-    kind = _KINDS.get(folded(name))
-    stated: dict[str, list[str | None]] = {}
-    files = {CORPUS: corpus.source, GOLD_SPANS: corpus.source}
-    columns = corpus.table.columns if corpus.table else ()
+    stated, files = stated_values(corpus, name)
     facts = corpus.facts
-    keys = list(dict.fromkeys(chain.from_iterable(facts.attributes)))
-
-    if corpus.table and (matching := matching_names(name, list(columns))):
-        rows = corpus.table.by_note
-        stated[TABLE] = [_stated(rows.get(each, {}).get(matching[0])) for each in facts.ids]
-        files[TABLE] = corpus.table.source
-    if matching := matching_names(name, keys):
-        stated[CORPUS] = [
-            next(filter(None, (_stated(attributes.get(key)) for key in matching)), None)
-            for attributes in facts.attributes
-        ]
-    labels = {label for label in facts.labels if kind and _LABEL_KINDS.get(folded(label)) == kind}
+    # Gold spans tell no country of birth from one of residence, so they serve the plain names only.
+    of_spans = KINDS.get(folded(name))
+    labels = {
+        each for each in facts.labels if of_spans and _LABEL_KINDS.get(folded(each)) == of_spans
+    }
     if not stated and not labels:
         raise InputError(
             f"{corpus.source}: no attribute '{name}' in the corpus, a --groups table or the gold "
-            f"spans; stated attributes: {listing(dict.fromkeys([*columns, *keys])) or 'none'}"
+            f"spans; stated attributes: {listing(stated_names(corpus)) or 'none'}"
         )
+    if kind_of(name) == AGE:
+        stated = _with_units(corpus, stated)
     mentions = list(corpus.mentions(labels)) if labels else [[] for _ in facts.ids]
-    return Evidence(name, kind, facts.ids, stated, files, mentions)
+    return Evidence(name, kind_of(name), facts.ids, stated, files, mentions)
 
 
-def matching_names(name: str, names: list[str]) -> list[str]:
-    """The names that mean `name`, the closest first: `Sexo` serves for `sex`."""
-    wanted = _KINDS.get(folded(name), folded(name))
-    alike = [each for each in names if _KINDS.get(folded(each), folded(each)) == wanted]
-    return sorted(alike, key=lambda each: (each != name, folded(each) != folded(name)))
+def stated_names(corpus: Corpus) -> list[str]:
+    """The table's columns, then the notes' own attributes."""
+    columns = corpus.table.columns if corpus.table else ()
+    return list(dict.fromkeys(chain(columns, chain.from_iterable(corpus.facts.attributes))))
+
+
+def stated_values(corpus: Corpus, name: str) -> tuple[Stated, dict[str, str]]:
+    """Each note's value by each source that has the attribute, and the file of each source."""
+    stated: Stated = {}
+    files = {CORPUS: corpus.source, GOLD_SPANS: corpus.source}
+    facts = corpus.facts
+    matching = matching_names(name, stated_names(corpus))
+    if corpus.table and (columns := [each for each in matching if each in corpus.table.columns]):
+        rows = corpus.table.by_note
+        stated[TABLE] = [_stated(rows.get(each, {}).get(columns[0])) for each in facts.ids]
+        files[TABLE] = corpus.table.source
+    if keys := [key for key in matching if any(key in each for each in facts.attributes)]:
+        stated[CORPUS] = [
+            next(filter(None, (_stated(attributes.get(key)) for key in keys)), None)
+            for attributes in facts.attributes
+        ]
+    return stated, files
+
+
+def _with_units(corpus: Corpus, ages: Stated) -> Stated:
+    """Join each bare number with its unit, where that has a column of its own."""
+    column = next(filter(names.names_age_unit, stated_names(corpus)), None)
+    units, files = stated_values(corpus, column) if column else ({}, {})
+    joined = dict(ages)
+    for source in ages.keys() & units.keys():
+        distinct = set(filter(None, units[source]))
+        if len(distinct) > 1 and all(map(str.isdecimal, distinct)):
+            raise InputError(
+                f"{files[source]}: '{column}' gives the ages' units as codes; write them as años, "
+                "meses or días, or remove that column if every age is in years"
+            )
+        words = {each: _UNIT_WORDS.get(folded(each), each) for each in distinct if is_unit(each)}
+        joined[source] = [
+            f"{age} {words[unit]}" if unit in words and re.fullmatch(r"[\d.,]+", age or "") else age
+            for age, unit in zip(ages[source], units[source], strict=True)
+        ]
+    return joined
 
 
 def _stated(value: AttributeValue) -> str | None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Set
 from os import PathLike
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from deid_audit.formats.decoding import read_bytes
 from deid_audit.formats.detection import read_object
 from deid_audit.formats.row_files import refuse_repeated_columns
 from deid_audit.formats.tables import Table, read_table
+from deid_audit.groups import ids
+from deid_audit.groups.birth_dates import with_ages
+from deid_audit.groups.patients import refuse_rounded_patients
 
 _KEYS = {"id": ("id", *names.DOCUMENT_ID), "patient_id": names.PATIENT_ID}
 # Beside `id`, a column of another name is an attribute.
@@ -24,12 +28,23 @@ _WANTED = "an 'id' or 'patient_id' column"
 Row = dict[str, str]
 
 
-def read_corpus(path: object, groups: object = None) -> Corpus:
+def read_corpus(
+    path: object,
+    groups: object = None,
+    *,
+    birth_date: str | None = None,
+    note_date: str | None = None,
+    date_order: str | None = None,
+) -> Corpus:
     """Read annotated notes from a file or a folder in any known format, which is told by itself.
 
     In place of a path, pass a pandas `DataFrame`, a Hugging Face `Dataset` or a list of dicts.
     `groups` is a CSV, TSV or xlsx file or a `DataFrame` of attributes, joined on its `id` or
     `patient_id` column. A table with both also tells which notes belong to one patient.
+
+    `birth_date` and `note_date` name two columns of the table or attributes of the notes, and give
+    each note its `age`. `note_date` may also be one day for all notes, as `"2024-06-30"`.
+    `date_order` is `"day-first"` or `"month-first"`, for dates whose values do not show which.
     """
     if isinstance(path, str | PathLike):
         corpus = read_notes(
@@ -39,6 +54,7 @@ def read_corpus(path: object, groups: object = None) -> Corpus:
         corpus = corpus_from_records(read_object(path), object_name(path))
     if groups is not None:
         corpus = with_groups(corpus, groups)
+    corpus = with_ages(corpus, birth_date, note_date, date_order)
     warn(corpus.warnings)
     return corpus
 
@@ -62,25 +78,31 @@ def with_groups(corpus: Corpus, groups: object) -> Corpus:
     patient_ids, by_note, used, without_row = [], {}, set(), []
     # In a corpus with no patient ids, each note is a patient and goes by its own id.
     by_patient = key == "patient_id" and any(corpus.facts.patient_ids)
-    for note_id, patient_id in zip(corpus.facts.ids, corpus.facts.patient_ids, strict=True):
-        value = (patient_id or "") if by_patient else note_id
+    own_keys = [each or "" for each in corpus.facts.patient_ids] if by_patient else corpus.facts.ids
+    rewritten = ids.rewritten_ids(own_keys, rows)
+    keys = [rewritten.get(each, each) for each in own_keys]
+    _refuse_near_misses(set(keys), rows.keys(), path, key, corpus.source)
+    for note_id, patient_id, value in zip(
+        corpus.facts.ids, corpus.facts.patient_ids, keys, strict=True
+    ):
         if (row := rows.get(value)) is None:
             without_row.append(note_id)
         else:
             used.add(value)
             by_note[note_id] = {column: row[column] for column in columns}
         stated = row.get("patient_id") if row and key == "id" else None
-        if stated and patient_id not in (None, stated):
-            raise InputError(
-                f"{path}: gives note {note_id} another patient_id than the corpus does"
-            )
-        patient_ids.append(stated or patient_id)
-    if not used:
-        raise InputError(
-            f"{path}: no value in its '{key}' column matches a note of {corpus.source}"
-        )
+        if stated and patient_id and patient_id != stated:
+            _check_same_patient(patient_id, stated, f"{path}: gives note {note_id}")
+        patient_ids.append(patient_id or stated or None)
+    refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
+    refuse_rounded_patients(patient_ids, path)
 
     warnings = [*corpus.warnings, *doubts]
+    if rewritten:
+        warnings.append(
+            f"{path}: joined {counted(len(rewritten), 'row')} whose id differs from the corpus's "
+            "only in case, number format or a file's extension"
+        )
     if without_row:
         missing = counted(len(without_row), "note")
         warnings.append(f"{path}: no row for {missing} ({listing(without_row, most=5)})")
@@ -90,12 +112,42 @@ def with_groups(corpus: Corpus, groups: object) -> Corpus:
     return corpus.joined(table, patient_ids, warnings)
 
 
+def _refuse_near_misses(ours: Set[str], theirs: Set[str], path: str, key: str, source: str) -> None:
+    """Refuse a table that matches no note, or that misses some only because ids were rewritten."""
+    missed, unused = ours - theirs - {""}, theirs - ours
+    cause = ""
+    if missed and unused and any(map(ids.lost_digits, missed | unused)):
+        cause = f": {ids.SCIENTIFIC_NOTATION}"
+    elif difference := ids.how_ids_differ(missed, unused):
+        cause = (
+            f": the ids differ in {difference}; write them alike in both, and in a spreadsheet "
+            "format that column as text"
+        )
+    if not ours & theirs:
+        raise InputError(
+            f"{path}: no value in its '{key}' column matches a note of {source}{cause}"
+        )
+    if cause:
+        raise InputError(
+            f"{path}: some values in its '{key}' column miss a note of {source}{cause}"
+        )
+
+
+def _check_same_patient(ours: str, theirs: str, origin: str) -> None:
+    # The note's id has matched, so even lost zeros leave no doubt.
+    if ids.plain_id(ours) != ids.plain_id(theirs):
+        is_rounded = ids.lost_digits(ours) or ids.lost_digits(theirs)
+        cause = f": {ids.SCIENTIFIC_NOTATION}" if is_rounded else ""
+        raise InputError(f"{origin} another patient_id than the corpus does{cause}")
+
+
 def _keyed_header(table: Table, note_ids: set[str], path: str) -> tuple[list[str], list[str]]:
     """The header with `id` and `patient_id` for the columns that are those, and the warnings."""
     refuse_repeated_columns(table.header, path)
     cells = {name: [row[i] for _, row in table.rows] for i, name in enumerate(table.header)}
     matches = {
         name: len(note_ids.intersection(cells[name]))
+        + len(ids.rewritten_ids(note_ids, cells[name]))
         for name in names.find_all(table.header, _KEYS["id"])
     }
     # An `id` may only number the rows, and a `doc_id` may be the doctor's.
@@ -139,6 +191,8 @@ def _rows_by_key(
             raise InputError(f"{path}, line {line}: the '{key}' cell is empty")
         first_line = first_lines.setdefault(row[key], line)
         if rows.setdefault(row[key], row) != row:
+            if ids.lost_digits(row[key]):
+                raise InputError(f"{path}, line {line}: {ids.SCIENTIFIC_NOTATION}")
             # A patient id is often a record number, so only a note id is named.
             repeated_key = f"id {row[key]}" if key == "id" else "the patient_id"
             raise InputError(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from deid_audit.core.errors import InputError, counted
 from deid_audit.core.spelling import folded
-from deid_audit.groups.readings import LOOKS_MISSING
+from deid_audit.groups.sources import LOOKS_MISSING
 from deid_audit.mitigation.tabular.numbers import NumberStyle, as_float, is_number, style_of
 
 _MOST_CATEGORIES = 100

@@ -18,7 +18,9 @@ from deid_audit.formats.decoding import read_bytes
 from deid_audit.formats.tables import read_table
 from deid_audit.groups.age import AgeBands, band_starts
 from deid_audit.groups.assignment import Assignment, assign_groups
-from deid_audit.groups.sources import matching_names
+from deid_audit.groups.names import matching_names
+from deid_audit.groups.patients import patient_warnings, refuse_rounded_patients
+from deid_audit.groups.readings import AGES_FROM_DATES
 from deid_audit.groups.table import as_key
 from deid_audit.mitigation.tabular import features as columns
 from deid_audit.mitigation.tabular.numbers import is_number
@@ -88,6 +90,8 @@ def read_labelled_table(
     sha256 = hashlib.sha256(read_bytes(path)).hexdigest()
     # A row that names no patient is a patient of its own, whom no other file can hold.
     stated = text[patient] if patient else [""] * len(text)
+    refuse_rounded_patients(stated, str(path))
+    warnings += patient_warnings(stated)
     patients = [each or f"{sha256[:16]}:{n}" for each, n in zip(stated, text.index, strict=True)]
     return LabelledTable(
         source=str(path),
@@ -171,7 +175,8 @@ def _assign(
     try:
         return assign_groups(corpus, by, bands, sex_m)
     except InputError as error:
-        raise InputError(str(error).replace(" for notes: line", " in line")) from None
+        message = str(error).replace(AGES_FROM_DATES, "give a column of ages")
+        raise InputError(message.replace(" for notes: line", " in line")) from None
 
 
 def _choose_features(
