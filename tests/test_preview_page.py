@@ -87,7 +87,7 @@ def test_keys_step_through_leaks_and_notes(show):
 
     assert after("n") == ("worst", ["Ana", "Ruiz"])
     assert after("n") == ("worst", ["3", "4"])
-    assert page.inner_text("#position") == "Leak 2 of 3 · DATE"
+    assert page.inner_text("#position") == "Leaked passage 2 of 3 · DATE"
     assert after("n") == ("other", ["Pau"])
     assert after("n") == ("worst", ["Ana", "Ruiz"])
     assert after("p") == ("other", ["Pau"])
@@ -116,6 +116,83 @@ def test_the_page_counts_each_group_and_label_as_the_audit_does(show):
     assert counts("hidden", "leaked") == [row.tp, row.fn]
 
 
+LONG_LABELS = [
+    note(
+        f"[NOMBRE_SUJETO_ASISTENCIA Ana Ruiz] vino.\n{'sin cambios. ' * 300}\n[FECHAS 3/4] [ID 7]",
+        id="S0004-06142006000500002-2",
+        sex="F",
+        age=70,
+        country="Argentina",
+    ),
+    note("[NOMBRE_PERSONAL_SANITARIO Pau] firma.", id="b", sex="H", age=5, country="Chile"),
+]
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+@pytest.mark.parametrize("width", [1280, 900, 390])
+def test_the_step_buttons_stay_in_place_and_in_sight(show, lang, width):
+    page = show(LONG_LABELS, "--lang", lang)
+    page.set_viewport_size({"width": width, "height": 700})
+
+    def boxes():
+        return [page.locator(each).bounding_box() for each in ("#previous", "#next")]
+
+    _, forward = at_first = boxes()
+    assert all(0 <= box["y"] <= 700 - box["height"] for box in at_first)
+    for number in range(1, 5):
+        page.mouse.click(forward["x"] + 5, forward["y"] + 5)
+        assert f" {number} " in page.inner_text("#position")
+        assert boxes() == at_first
+        assert page.locator(".original .current").first.evaluate(IS_UNCOVERED)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+IS_UNCOVERED = """(mark) => { const { x, y, height } = mark.getClientRects()[0];
+    return document.elementFromPoint(x + 2, y + height / 2) === mark; }"""
+
+
+def test_letters_typed_in_a_menu_pick_an_option_and_are_no_shortcuts(show):
+    page = show([note("[EDAD 7] [OTROS x] [NOMBRE Ana] y [NOMBRE Eva]")])
+    page.focus("#label")
+    page.keyboard.type("NOMBRE")
+    assert texts(page, "#label option:checked") == ["NOMBRE"]
+    assert texts(page, ".current") == []
+    page.keyboard.type("\nn")
+    assert texts(page, ".original .current") == ["Ana"]
+
+
+def test_a_menu_set_with_the_pointer_hands_the_keys_back(show):
+    page = show([note("[EDAD 7] [NOMBRE Ana]")])
+    page.focus("#label")
+    page.dispatch_event("#label", "pointerdown")
+    page.select_option("#label", label="EDAD")
+    page.keyboard.press("n")
+    assert texts(page, "#label option:checked, .original .current") == ["EDAD", "7"]
+
+
+def test_counts_say_whether_they_are_of_tokens_or_passages(show):
+    page = show(NOTES)
+    assert texts(page, "#tally .soft, #count-leaked") == ["tokens", "5"]
+    assert page.inner_text("#position") == "Leaked passages: 3"
+
+
+def test_menus_survive_a_reload_and_a_search_is_kept_nowhere(show):
+    page = show(NOTES)
+    address = page.url
+    page.fill("#search", "Ruiz")
+    page.select_option("#kind", "leaked")
+    page.select_option("#label", label="NAME")
+    page.select_option("select.group >> nth=0", label="male")
+    kept = page.evaluate("JSON.stringify([history.state, localStorage, sessionStorage])")
+    assert (page.url, "Ruiz" in kept) == (address, False)
+    page.reload()
+    assert texts(page, "option:checked") == ["leaked", "NAME", "male", "any"]
+    assert (listed(page), page.input_value("#search")) == (["other"], "")
+    page.click("#clear")
+    page.reload()
+    assert listed(page) == ["worst", "other", "clean"]
+
+
 def test_markup_stays_text(show):
     markup = "</script><!--<script>alert(1)</script><img src=x onerror=alert(2)>\"'{n}$&"
     spans = (da.Span(0, 3, markup),)
@@ -125,7 +202,7 @@ def test_markup_stays_text(show):
     assert texts(page, ".original") == [f"Ana {markup}\u2028"]
     assert texts(page, "#label option")[1:] == texts(page, ".group option")[1:] == [markup]
     assert page.text_content("#note-groups") == f"{markup}: {markup}"
-    assert page.text_content("#position") == f"Leak 1 of 1 · {markup}"
+    assert page.text_content("#position") == f"Leaked passage 1 of 1 · {markup}"
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
 
@@ -133,7 +210,7 @@ def test_it_says_in_spanish_how_many_notes_it_left_out(show):
     page = show(NOTES, "--limit", 1, "--lang", "es")
     assert page.inner_text("#left-out").startswith("Se omiten 2 notas")
     page.keyboard.press("n")
-    assert page.inner_text("#position") == "Fuga 1 de 2 · NAME"
+    assert page.inner_text("#position") == "Pasaje con fuga 1 de 2 · NAME"
 
 
 def test_without_gold_it_steps_through_what_was_hidden(show, tmp_path):

@@ -102,14 +102,17 @@ def _script_words() -> dict[str, object]:
         "thousands": localized(","),
         "matching": say("Notes: {n} of {total}", **later),
         Kind.LEAKED: {
-            "position": say("Leak {n} of {total}", **later),
+            "total": say("Leaked passages: {total}", **later),
+            "position": say("Leaked passage {n} of {total}", **later),
             "keys": say("next and previous leak"),
         },
         Kind.WRONG: {
+            "total": say("Wrongly hidden passages: {total}", **later),
             "position": say("Wrongly hidden passage {n} of {total}", **later),
             "keys": say("next and previous wrongly hidden passage"),
         },
         Kind.HIDDEN: {
+            "total": say("Hidden passages: {total}", **later),
             "position": say("Hidden passage {n} of {total}", **later),
             "keys": say("next and previous hidden passage"),
         },

@@ -4,6 +4,7 @@
 const { notes, labels, attributes, kinds, words } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const groupFilters = [...document.querySelectorAll("select.group")];
+const menus = [...document.querySelectorAll("#filters select")];
 const number = (value) => String(value).replace(/\B(?=(\d{3})+$)/g, words.thousands);
 const fill = (sentence, values) => sentence.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
@@ -164,7 +165,7 @@ function showStop(index) {
   view.stop = index;
   const stop = view.stops[index];
   const place = { n: number(index + 1), total: number(view.stops.length) };
-  byId("position").textContent = stop ? `${fill(view.words.position, place)} · ${labels[stop.mark.label]}` : "";
+  byId("position").textContent = stop ? `${fill(view.words.position, place)} · ${labels[stop.mark.label]}` : fill(view.words.total, place);
   stop?.mark.run.forEach((node) => node.classList.add("current"));
   stop?.mark.run[0].scrollIntoView({ block: "center" });
 }
@@ -196,18 +197,41 @@ const shortcuts = new Map([
   ["/", () => (byId("search").focus(), byId("search").select())],
 ]);
 
+const leaveFilters = () => byId("reader").focus({ preventScroll: true });
+
+// The tab's history keeps the menus' positions over a reload. A search may be a name, so it is not kept.
+const saveMenus = () => history.replaceState({ menus: menus.map((menu) => menu.selectedIndex) }, "");
+
+function restoreMenus() {
+  menus.forEach((menu, index) => {
+    const saved = history.state?.menus?.[index];
+    if (saved < menu.length) menu.selectedIndex = saved;
+  });
+}
+
+// In a menu, letters pick an option. So one that was set with the pointer hands the keys back.
+let usesPointer = false;
+document.addEventListener("pointerdown", () => (usesPointer = true));
 document.addEventListener("keydown", (event) => {
+  usesPointer = false;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const leaveSearch = ["Enter", "Escape"].includes(event.key) && (() => byId("reader").focus());
-  const action = event.target === byId("search") ? leaveSearch : shortcuts.get(event.key.toLowerCase());
+  const isTyping = event.target === byId("search") || menus.includes(event.target);
+  const action = isTyping ? ["Enter", "Escape"].includes(event.key) && leaveFilters : shortcuts.get(event.key.toLowerCase());
   if (!action) return;
   event.preventDefault();
   action();
 });
+for (const menu of menus) {
+  menu.addEventListener("change", () => {
+    saveMenus();
+    if (usesPointer) leaveFilters();
+  });
+}
 byId("filters").addEventListener("input", applyFilters);
-byId("clear").onclick = () => (byId("filters").reset(), applyFilters());
+byId("clear").onclick = () => (byId("filters").reset(), saveMenus(), applyFilters());
 byId("next").onclick = () => step(1);
 byId("previous").onclick = () => step(-1);
 
 for (const note of notes) note.marks = note.lines.flat().map(markOf).filter(Boolean);
+restoreMenus();
 applyFilters();
