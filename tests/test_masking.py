@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -99,6 +100,20 @@ def test_redact_hides_what_any_anonymizer_finds():
     assert redact([], "rules") == []
 
 
+@pytest.mark.parametrize("empty", [None, float("nan"), pd.NA, pd.NaT, ""], ids=repr)
+@pytest.mark.parametrize("container", [list, iter, partial(pd.Series, dtype=object)])
+def test_redact_returns_an_empty_cell_as_it_came(empty, container):
+    first, text, last = redact(container([empty, "Ana vino", empty]), lambda _: [(0, 3)])
+    assert (first is empty, text, last is empty) == (True, "X vino", True)
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", "category"])
+def test_a_redacted_column_keeps_its_gaps(dtype):
+    table = pd.DataFrame({"text": [None, "Ana vino", None]}, index=[7, 3, 5], dtype=dtype)
+    table["copy"] = redact(table["text"], lambda _: [(0, 3)])
+    assert table["copy"].dropna().to_dict() == {3: "X vino"}
+
+
 def test_redact_uses_the_shipped_tagger():
     assert redact(["Nombre: Ana.\nApellidos: Ruiz Gil."]) == ["Nombre: X.\nApellidos: X X."]
 
@@ -108,7 +123,7 @@ def test_redact_uses_the_shipped_tagger():
     [
         ("Ana", {}, "list of texts"),
         (pd.DataFrame({"text": ["Ana"]}), {}, "list of texts"),
-        (["Ana", float("nan")], {}, "#1 is a float"),
+        (["Ana", None, 1.5], {}, "#2 is a float"),
         (["Ana"], {"style": "blur"}, "mask or label"),
     ],
 )

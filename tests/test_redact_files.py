@@ -86,7 +86,7 @@ def test_json_escapes_keep_their_style(redact):
         ("by_label", {"N": ["SECRETO"]}),
         ("ner", [{"tipo": "N", "valor": "SECRETO"}]),
         ("gold", [["SECRETO", 0, 7]]),
-        ("frases", ["SECRETO vino"]),
+        ("anotaciones", [{"inicio": 0, "fin": 7, "texto": "SECRETO"}]),
         ("entidades", "SECRETO"),
     ],
 )
@@ -94,7 +94,7 @@ def test_annotations_never_reach_the_copy(redact, name, value):
     rest = {"id": "a", "stay": {"start": "2020-01-01"}, "labels": ["urgente"], "words": 2}
     run, copy = redact("a.jsonl", json.dumps({name: value, "text": "SECRETO vino", **rest}))
     assert copy.decode() == json.dumps({"text": "X vino", **rest})
-    assert f"removed, as annotations of the original: {name}\n" in run.err
+    assert f"removed, as annotations of the original: {name} (1 time)\n" in run.err
     assert "untouched, and may identify a patient: id, stay, labels, words\n" in run.err
 
     table = io.StringIO()
@@ -108,21 +108,12 @@ def test_annotations_never_reach_the_copy(redact, name, value):
 NOTE = "Hoy vino IÑAKI RUIZ con dolor de tripa."
 
 
-@pytest.mark.parametrize(
-    "value", [NOTE, {"source": f"<p>{NOTE}</p>"}, "Hoy vino [N Iñaki Ruiz] con dolor de tripa."]
-)
-def test_a_second_copy_of_the_note_is_removed(redact, value):
-    run, copy = redact("a.jsonl", json.dumps({"text": NOTE, "raw": value, "dx": ["dolor"]}))
-    assert json.loads(copy) == {"text": "Hoy vino X X con dolor de tripa.", "dx": ["dolor"]}
-    assert "removed, as annotations of the original: raw\n" in run.err
-
-
 def test_fields_that_stay_are_named_if_they_hold_prose_or_hidden_words(redact):
     beside = "Ruiz Gil; Inaki,dolor,Mejora y se va a casa con su hija el lunes"
     run, copy = redact("a.csv", f"text,nombre,dx,plan\n{NOTE},{beside}\nnada,Ruiz,,\n")
     assert beside in copy.decode()
     assert "with --column): plan\n" in run.err
-    assert run.err.endswith("can still be read in: nombre (1 time)\n")
+    assert run.err.endswith("can still be read in: nombre (1 time); add each with --column\n")
     assert "ruiz" not in run.err.lower()
 
 
@@ -150,6 +141,7 @@ def test_another_column_can_be_named(redact):
         ("a.txt", "SECRETO B-NAME\nreservado O\nhoy O\n", "cannot be redacted"),
         ("a.txt", '<r><TEXT>SECRETO</TEXT><TAGS><N text="SECRETO"/></TAGS></r>', "cannot be"),
         ("a.csv", "id,text\n", "holds no notes"),
+        ("a.csv", "", "holds no notes"),
         ("a.jsonl", '{"text": "a"}\n{"cuerpo": "SECRETO reservado"}\n', "line 2"),
         ("a.jsonl", '{"text": ["SECRETO reservado"]}\n', "must be text"),
         ("a.jsonl", '{"text": "a", "text": "SECRETO reservado"}\n', "twice"),

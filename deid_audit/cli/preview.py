@@ -68,9 +68,10 @@ def command(
     if out:
         inputs = [*filter(None, (input, groups, config)), *saved_outputs(systems)]
         check_page(out, inputs)
-    corpus, has_gold = read_input(sys.stdin.buffer if str(input) == "-" else input, column, groups)
+    read = read_input(sys.stdin.buffer if str(input) == "-" else input, column or (), groups)
+    corpus, has_gold = read.corpus, read.has_gold
     filters = groupings(
-        corpus, settings.by if by else (), AgeBands(settings.age_bands), settings.sex_m
+        read.rows, settings.by if by else (), AgeBands(settings.age_bands), settings.sex_m
     )
     limit = limit or (PAGE_LIMIT if out else TERMINAL_LIMIT)
     to_tag = len(corpus) if has_gold else min(len(corpus), limit)
@@ -81,7 +82,7 @@ def command(
             Execution(jobs=jobs, seed=seed, progress=advance),
             has_gold=has_gold,
             limit=limit,
-            groupings=filters,
+            groupings=[read.by_note(each) for each in filters],
             style=style,
             skip_invalid=skip_invalid,
         )

@@ -37,7 +37,7 @@ def command(
     config: Config = None,
 ) -> None:
     """Write a copy of the notes, in the same form, with what the anonymizer finds hidden."""
-    source = Source(input, column)
+    source = Source(input, column or ())
     systems = as_adapters(anonymizer or "builtin", threshold, timeout)
     source.check_out(out, [*filter(None, [config]), *saved_outputs(systems)])
     notes = checked_notes(source, systems)

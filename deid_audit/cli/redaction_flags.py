@@ -25,8 +25,11 @@ Style = Annotated[
     Option(help="mask: an X for each hidden run between spaces. label: [LABEL] for each span."),
 ]
 Column = Annotated[
-    str | None,
-    Option(metavar="NAME", help="The column or JSON key of the notes, if it is not 'text'."),
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        help="The column or JSON key of the notes, if it is not 'text'. Repeat it for several.",
+    ),
 ]
 
 

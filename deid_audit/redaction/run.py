@@ -3,19 +3,23 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 from deid_audit.anonymizers.base import Adapter, LiveAdapter
 from deid_audit.anonymizers.loading import Anonymizers, as_adapters
 from deid_audit.core.errors import InputError, warn
-from deid_audit.core.notes import Corpus, Note
+from deid_audit.core.notes import Corpus, Note, is_missing
 from deid_audit.redaction.files.source import Source
 from deid_audit.redaction.masking import Style, redacted
 from deid_audit.redaction.tagging import check_saved, tagged
 from deid_audit.running.execution import Execution, Progress, Scheduler
 
+# A text, or what stands in an empty cell.
+_Cell = TypeVar("_Cell")
+
 
 def redact(
-    texts: Iterable[str],
+    texts: Iterable[_Cell],
     anonymizer: Anonymizers = "builtin",
     *,
     style: str = "mask",
@@ -24,11 +28,12 @@ def redact(
     scheduler: Scheduler = None,
     seed: int = 0,
     progress: Progress = None,
-) -> list[str]:
+) -> list[_Cell | str]:
     """Each text with all that the anonymizer, or any of several, finds in it hidden.
 
     The `mask` style writes one `X` for each run of hidden characters between spaces, and the
-    `label` style `[LABEL]` for each span. The other arguments are those of `audit`.
+    `label` style `[LABEL]` for each span. An empty cell (None, NaN, `pd.NA` or "") is returned
+    as it came. The other arguments are those of `audit`.
     """
     # Going through these would give letters, keys or column names.
     if isinstance(texts, str | Mapping) or hasattr(texts, "columns"):
@@ -40,9 +45,18 @@ def redact(
     for system in systems:
         if not isinstance(system, LiveAdapter):
             raise InputError(f"{system.spec}: serves only notes with ids; use `deid-audit redact`")
-    notes = (_numbered(number, text) for number, text in enumerate(texts))
-    found = tagged(notes, systems, execution)
-    return [redacted(note.text, spans, Style(style)) for note, spans in found]
+    cells: list[_Cell | str] = list(texts)
+    notes = {
+        number: _numbered(number, cell) for number, cell in enumerate(cells) if not _is_empty(cell)
+    }
+    found = tagged(notes.values(), systems, execution)
+    for number, (note, spans) in zip(notes, found, strict=True):
+        cells[number] = redacted(note.text, spans, Style(style))
+    return cells
+
+
+def _is_empty(cell: object) -> bool:
+    return not cell if isinstance(cell, str) else is_missing(cell)
 
 
 def _numbered(number: int, text: object) -> Note:

@@ -1,30 +1,43 @@
 """What every kind of file can do: give its notes, and write a copy with other texts in them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from deid_audit.core.notes import Note
 from deid_audit.formats.decoding import BOM, file_encoding, read_opening
 from deid_audit.redaction.files.leftovers import Leftovers
 
-# Called with each note's text, in the order of `notes()`.
+# Called with each note's text, in the order of `rows()`.
 Redact = Callable[[str], str]
+# A row's notes, by the name of their column or key.
+Texts = Mapping[str, str]
+
+
+@dataclass(slots=True, repr=False)
+class Row:
+    """A row of a table, a JSON line or a text file. Its id is empty if it states none."""
+
+    id: str
+    texts: Texts
+    # Its other plain fields.
+    attributes: Mapping[str, str | int | float] = field(default_factory=dict)
+
+    def redacted(self, redact: Redact) -> Texts:
+        return {name: redact(text) for name, text in self.texts.items()}
 
 
 class NoteFile(ABC):
-    """`column` names the field or column of the notes, where the usual names do not serve."""
+    """`wanted` names the keys or columns of the notes, where the usual names do not serve."""
 
-    def __init__(self, path: Path, column: str | None, leftovers: Leftovers) -> None:
+    def __init__(self, path: Path, wanted: Sequence[str], leftovers: Leftovers) -> None:
         self.path = path
-        self._column = column
+        self._wanted = wanted
         self._leftovers = leftovers
 
     @abstractmethod
-    def notes(self) -> Iterator[Note]:
-        """Without spans. The other plain fields of a row are its attributes."""
+    def rows(self) -> Iterator[Row]: ...
 
     @abstractmethod
     def write(self, target: Path, redact: Redact) -> None:
@@ -33,26 +46,26 @@ class NoteFile(ABC):
 
 @dataclass(slots=True, repr=False)
 class Slot:
-    """A note's stretch of a file, and how to write it again with another text for the note."""
+    """A row's stretch of a file, and how to write it again with other texts for its notes."""
 
-    note: Note
-    store: Callable[[str], str]
+    row: Row
+    store: Callable[[Texts], str]
 
 
 class StreamedFile(NoteFile):
-    """A text file, taken as notes and the strings between them."""
+    """A text file, taken as rows and the strings between them."""
 
     @abstractmethod
     def _parts(self) -> Iterator[Slot | str]: ...
 
-    def notes(self) -> Iterator[Note]:
-        return (part.note for part in self._parts() if isinstance(part, Slot))
+    def rows(self) -> Iterator[Row]:
+        return (part.row for part in self._parts() if isinstance(part, Slot))
 
     def write(self, target: Path, redact: Redact) -> None:
         # Only a label can hold a character that the file's own encoding lacks.
         with target.open("x", encoding=self._encoding, errors="replace", newline="") as file:
             for part in self._parts():
-                file.write(part if isinstance(part, str) else part.store(redact(part.note.text)))
+                file.write(part if isinstance(part, str) else part.store(part.row.redacted(redact)))
 
     @cached_property
     def _encoding(self) -> str:

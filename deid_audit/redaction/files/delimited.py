@@ -1,4 +1,4 @@
-"""One column of a CSV or TSV table. Every other cell keeps its very characters, quotes included."""
+"""The notes of a CSV or TSV table. Every other cell keeps its very characters, quotes included."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,16 +7,15 @@ from itertools import islice
 from deid_audit.core.errors import InputError
 from deid_audit.formats.decoding import read_lines
 from deid_audit.formats.tables import delimited_rows, dialect
-from deid_audit.redaction.files.annotations import Hidden
-from deid_audit.redaction.files.base import Slot, StreamedFile
-from deid_audit.redaction.files.layout import TableLayout, is_header, no_notes
+from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
+from deid_audit.redaction.files.layout import TableLayout, check_found, is_header
 
 
 class DelimitedFile(StreamedFile):
     def _parts(self) -> Iterator[Slot | str]:
-        delimiter, padded = dialect(self.path, partial(is_header, column=self._column))
+        delimiter, padded = dialect(self.path, partial(is_header, wanted=self._wanted))
         lines = read_lines(self.path, keep_ends=True)
-        layout = TableLayout(self.path, self._column, self._leftovers)
+        layout = TableLayout(self.path, self._wanted, self._leftovers)
         previous = 0
         yield self._bom()
         for line, cells in delimited_rows(self.path, delimiter, padded):
@@ -31,26 +30,33 @@ class DelimitedFile(StreamedFile):
                     f"{self.path}, line {line}: the header has {len(layout.header)} cells and "
                     f"this row {len(cells)}; quote notes that hold the separator or a line end"
                 )
-            store = partial(_row, layout, stored, cells, delimiter, padded)
-            yield Slot(layout.note(cells, line), store)
-        if not layout.header:
-            raise no_notes(str(self.path), self._column)
+            row = layout.row(cells, line)
+            yield Slot(row, partial(self._stored, layout, row, stored, cells, delimiter, padded))
+        # An empty file lacks notes, not a column.
+        if previous:
+            check_found(layout.keys.values(), self._wanted, str(self.path))
 
-
-def _row(
-    layout: TableLayout, stored: str, cells: Sequence[str], delimiter: str, padded: bool, text: str
-) -> str:
-    hidden = Hidden(cells[layout.text], text)
-    parts, position = [], 0
-    for index, (start, end) in enumerate(_extents(stored, cells, padded)):
-        cell = stored[start:end]
-        if index != layout.text:
-            cell = cell if layout.keeps(index, cells[index], hidden) else ""
-        elif text != cells[index]:
-            cell = _cell(text, delimiter=delimiter, quoted=cell.startswith('"'))
-        parts += [stored[position:start], cell]
-        position = end
-    return "".join(parts) + stored[position:]
+    def _stored(
+        self,
+        layout: TableLayout,
+        row: Row,
+        stored: str,
+        cells: Sequence[str],
+        delimiter: str,
+        padded: bool,
+        texts: Texts,
+    ) -> str:
+        hidden = self._leftovers.compare(row.texts, texts)
+        parts, position = [], 0
+        for index, (start, end) in enumerate(_extents(stored, cells, padded)):
+            cell = stored[start:end]
+            if index not in layout.keys:
+                cell = cell if layout.keeps(index, cells[index], hidden) else ""
+            elif (text := texts[layout.keys[index]]) != cells[index]:
+                cell = _cell(text, delimiter=delimiter, quoted=cell.startswith('"'))
+            parts += [stored[position:start], cell]
+            position = end
+        return "".join(parts) + stored[position:]
 
 
 def _extents(row: str, cells: Sequence[str], padded: bool) -> Iterator[tuple[int, int]]:

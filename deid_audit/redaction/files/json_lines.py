@@ -2,76 +2,88 @@
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from deid_audit.core.errors import InputError
 from deid_audit.formats.decoding import BOM, read_lines
 from deid_audit.formats.jsonl import read_objects
 from deid_audit.formats.rows import Fields
-from deid_audit.redaction.files.annotations import Hidden
-from deid_audit.redaction.files.base import Slot, StreamedFile
-from deid_audit.redaction.files.layout import note_of, text_key
+from deid_audit.redaction.files.annotations import is_annotation
+from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
+from deid_audit.redaction.files.hidden import Hidden
+from deid_audit.redaction.files.layout import check_found, row_of, text_keys
 
 _DECODER = json.JSONDecoder()
 _PUNCTUATION = re.compile(r"[ \t:,]*")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
-
-@dataclass(slots=True, repr=False)
-class _Member:
-    """`comma + key + value` is its stretch of the line."""
-
-    comma: str
-    key: str
-    value: str
+# From a member's key, value and stored value to what is stored in its place. None leaves it out.
+_Edit = Callable[[str, object, str], str | None]
 
 
 class JsonLinesFile(StreamedFile):
     def _parts(self) -> Iterator[Slot | str]:
         objects = read_objects(self.path)
+        found: set[str] = set()
         yield self._bom()
         for line in read_lines(self.path, keep_ends=True):
             if line.removeprefix(BOM).strip():
-                yield self._slot(line, *next(objects))
+                slot = self._slot(line, *next(objects))
+                found.update(slot.row.texts)
+                yield slot
             else:
                 yield line
+        if found:
+            check_found(found, self._wanted, str(self.path))
 
     def _slot(self, line: str, origin: str, fields: Fields) -> Slot:
-        key = text_key(list(fields), self._column, origin)
-        if not isinstance(text := fields[key], str | None):
-            raise InputError(f"{origin}: '{key}' must be text")
-        return Slot(
-            note_of(fields, key, text or "", origin), partial(self._line, line, fields, key)
-        )
+        keys = text_keys(list(fields), self._wanted, origin)
+        for key in keys:
+            if not isinstance(fields[key], str | None):
+                raise InputError(f"{origin}: '{key}' must be text")
+        row = row_of(fields, keys, origin)
+        return Slot(row, partial(self._line, line, fields, row))
 
-    def _line(self, line: str, fields: Fields, key: str, text: str) -> str:
-        original = fields[key] or ""
-        hidden = Hidden(original, text)
-        opening, members, closing = _members(line, len(fields))
-        kept: list[str] = []
-        for (name, value), member in zip(fields.items(), members, strict=True):
-            if name == key and text != original:
-                member.value = _literal(text, escaped=member.value.isascii())
-            if name == key or self._leftovers.passes(name, value, hidden):
-                kept.append((member.comma if kept else "") + member.key + member.value)
-        return opening + "".join(kept) + closing
+    def _line(self, line: str, fields: Fields, row: Row, texts: Texts) -> str:
+        hidden = self._leftovers.compare(row.texts, texts)
+
+        def edit(name: str, value: object, stored: str) -> str | None:
+            if name in texts:
+                is_same = texts[name] == row.texts[name]
+                return stored if is_same else _literal(texts[name], escaped=stored.isascii())
+            kept = _without_annotations(hidden, name, value, stored)
+            if kept != stored:
+                self._leftovers.count_removal(name)
+            if kept is not None:
+                rest = value if kept == stored else json.loads(kept)
+                self._leftovers.keep_field(name, rest, hidden)
+            return kept
+
+        return _edited(line, fields, edit)
 
 
-def _members(line: str, count: int) -> tuple[str, list[_Member], str]:
-    """The line is known to hold one valid object with `count` keys."""
-    members = []
-    opened = position = line.index('"')
-    for _ in range(count):
-        key_start = _past_punctuation(line, position)
-        value_start = _past_punctuation(line, _DECODER.raw_decode(line, key_start)[1])
-        end = _DECODER.raw_decode(line, value_start)[1]
-        members.append(
-            _Member(line[position:key_start], line[key_start:value_start], line[value_start:end])
-        )
+def _without_annotations(hidden: Hidden, name: str, value: object, stored: str) -> str | None:
+    """An object such as `meta` loses only those of its members that are annotations."""
+    if is_annotation(name, value, hidden):
+        return None
+    if isinstance(value, dict) and value:
+        return _edited(stored, value, partial(_without_annotations, hidden))
+    return stored
+
+
+def _edited(stored: str, fields: Fields, edit: _Edit) -> str:
+    """`stored` is known to hold one valid object with these fields, of which there are some."""
+    members: list[str] = []
+    opened = position = stored.index('"')
+    for name, value in fields.items():
+        key_start = _past_punctuation(stored, position)
+        value_start = _past_punctuation(stored, _DECODER.raw_decode(stored, key_start)[1])
+        end = _DECODER.raw_decode(stored, value_start)[1]
+        if (kept := edit(name, value, stored[value_start:end])) is not None:
+            members.append(stored[position if members else key_start : value_start] + kept)
         position = end
-    return line[:opened], members, line[position:]
+    return stored[:opened] + "".join(members) + stored[position:]
 
 
 def _past_punctuation(line: str, position: int) -> int:

@@ -1,76 +1,87 @@
-"""Which column or key holds the notes, and what the others are."""
+"""Which columns or keys hold the notes, and what the others are."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import Note
 from deid_audit.formats import columns
 from deid_audit.formats.cells import is_blank
 from deid_audit.formats.layouts import has_offsets
 from deid_audit.formats.rows import Fields
 from deid_audit.formats.tables import MOST_TITLE_ROWS
-from deid_audit.redaction.files.annotations import Hidden
+from deid_audit.redaction.files.base import Row
+from deid_audit.redaction.files.hidden import Hidden
 from deid_audit.redaction.files.leftovers import Leftovers
 
 # Not `informe` or `nota`: as a title or a kind of document, either would pass for the header.
 _USUAL_NAMES = ("text", "texto", "note_text", "full_text", "source_text")
 
 
-def is_header(cells: Sequence[str], column: str | None) -> bool:
-    return bool(_candidates(cells, column))
+def is_header(cells: Sequence[str], wanted: Sequence[str]) -> int:
+    """How many of the wanted columns the row names."""
+    return sum(bool(_candidates(cells, column)) for column in wanted or [""])
 
 
-def no_notes(origin: str, column: str | None) -> InputError:
-    """It lists no columns: in a table without a header, they would be a note."""
-    if column:
-        return InputError(f"{origin}: has no column or key '{column}'")
-    return InputError(f"{origin}: has no column or key 'text'; name that of the notes in --column")
+def check_found(names: Collection[str], wanted: Sequence[str], origin: str) -> None:
+    """Each wanted column must be among the names, or a slip would leave it unredacted.
 
-
-def text_key(names: Sequence[str], column: str | None, origin: str) -> str:
-    found = _candidates(names, column)
-    if not found:
-        raise no_notes(origin, column)
-    if len(found) > 1:
+    The error lists no columns: in a table without a header, they would be a note.
+    """
+    if not wanted and not names:
         raise InputError(
-            f"{origin}: the notes could be in {listing(found)}; "
-            "give --column a name that only one has"
+            f"{origin}: has no column or key 'text'; name that of the notes in --column"
         )
-    return found[0]
+    if missing := [f"'{each}'" for each in wanted if not _candidates(list(names), each)]:
+        hint = "; for several, repeat --column" if any("," in each for each in missing) else ""
+        raise InputError(f"{origin}: has no column or key {listing(missing)}{hint}")
 
 
-def note_of(fields: Fields, key: str, text: str, origin: str) -> Note:
-    """Its id is empty if the row states none."""
+def text_keys(names: Sequence[str], wanted: Sequence[str], origin: str) -> list[str]:
+    """The names that stand for the wanted columns, in their own order. One at least."""
+    keys: set[str] = set()
+    for column in wanted or [""]:
+        if len(found := _candidates(names, column)) > 1:
+            raise InputError(
+                f"{origin}: the notes could be in {listing(found)}; "
+                "give --column a name that only one has"
+            )
+        keys.update(found)
+    if not keys:
+        check_found(keys, wanted, origin)
+    return [name for name in names if name in keys]
+
+
+def row_of(fields: Fields, keys: Sequence[str], origin: str) -> Row:
+    others = {name: value for name, value in fields.items() if name not in keys}
     if columns.find(fields, (*columns.LABEL, *columns.QUOTE)) and has_offsets(fields):
         raise InputError(
             f"{origin}: is one span, not one note; `corpus convert` gives a line for each note"
         )
-    id_key = columns.find((name for name in fields if name != key), columns.ID)
-    stated = fields[id_key] if id_key else None
+    id_key = columns.find(others, columns.ID)
+    stated = others.pop(id_key) if id_key else None
     attributes = {
         name: value
-        for name, value in fields.items()
-        if name not in (key, id_key)
-        and isinstance(value, str | int | float)
-        and not is_blank(value)
+        for name, value in others.items()
+        if isinstance(value, str | int | float) and not is_blank(value)
     }
-    note_id = str(stated).strip() if isinstance(stated, str | int) else ""
-    return Note(note_id, text, attributes=attributes)
+    row_id = str(stated).strip() if isinstance(stated, str | int) else ""
+    return Row(row_id, {key: fields[key] or "" for key in keys}, attributes)
 
 
-def _candidates(names: Sequence[str], column: str | None) -> Sequence[str]:
-    exact = [name for name in names if name == column]
+def _candidates(names: Sequence[str], column: str) -> Sequence[str]:
+    """Without a column, those with a usual name."""
+    exact = [name for name in names if column and name == column]
     return exact or columns.find_all(filter(None, names), (column,) if column else _USUAL_NAMES)
 
 
 class TableLayout:
     """Follows a table's rows from the top. `header` is empty until it has been met."""
 
-    def __init__(self, path: Path, column: str | None, leftovers: Leftovers) -> None:
-        self._path, self._column, self._leftovers = path, column, leftovers
+    def __init__(self, path: Path, wanted: Sequence[str], leftovers: Leftovers) -> None:
+        self._path, self._wanted, self._leftovers = path, wanted, leftovers
         self.header: list[str] = []
-        self.text = 0
+        # The names of the notes' columns, by position.
+        self.keys: dict[int, str] = {}
         self._titles = self._widest_title = 0
 
     def holds_note(self, cells: Sequence[str]) -> bool:
@@ -80,7 +91,7 @@ class TableLayout:
             return False
         width = sum(map(bool, stripped))
         if self.header:
-            if width > sum(map(bool, self.header)) == 1 and is_header(stripped, self._column):
+            if width > sum(map(bool, self.header)) == 1 and is_header(stripped, self._wanted):
                 raise InputError(f"{self._path}: its title could be its header; delete the title")
             if sorted(stripped) == sorted(self.header):
                 raise InputError(
@@ -89,10 +100,11 @@ class TableLayout:
                 )
             return True
         # A row as full as this one was the real header, and this one is data.
-        is_data = not self._column and self._widest_title >= max(width, 2)
-        if self._titles < MOST_TITLE_ROWS and not is_data and is_header(stripped, self._column):
+        is_data = not self._wanted and self._widest_title >= max(width, 2)
+        if self._titles < MOST_TITLE_ROWS and not is_data and is_header(stripped, self._wanted):
             self.header = stripped
-            self.text = stripped.index(text_key(stripped, self._column, str(self._path)))
+            keys = text_keys(stripped, self._wanted, str(self._path))
+            self.keys = {stripped.index(key): key for key in keys}
             if self._titles:
                 self._leftovers.keep("the rows above the header")
         else:
@@ -100,12 +112,11 @@ class TableLayout:
             self._widest_title = max(self._widest_title, width)
         return False
 
-    def note(self, cells: Sequence[str], line: int) -> Note:
+    def row(self, cells: Sequence[str], line: int) -> Row:
         fields = dict(zip(self.header, cells, strict=True))
-        origin = f"{self._path}, line {line}"
-        return note_of(fields, self.header[self.text], cells[self.text], origin)
+        return row_of(fields, list(self.keys.values()), f"{self._path}, line {line}")
 
     def keeps(self, index: int, cell: str, hidden: Hidden) -> bool:
-        """Whether a cell beside the note stays. One that holds annotations is emptied."""
+        """Whether a cell beside the notes stays. One that holds annotations is emptied."""
         name = self.header[index] or f"column {index + 1}"
         return not cell.strip() or self._leftovers.passes(name, cell, hidden)

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from deid_audit.core.errors import InputError, counted, listing
 from deid_audit.core.notes import Note
@@ -23,9 +24,9 @@ from deid_audit.formats.output import (
     private_folder,
 )
 from deid_audit.formats.rows import numbered
-from deid_audit.redaction.files.annotations import Hidden
-from deid_audit.redaction.files.base import NoteFile, Redact
+from deid_audit.redaction.files.base import NoteFile, Redact, Row
 from deid_audit.redaction.files.delimited import DelimitedFile
+from deid_audit.redaction.files.hidden import Hidden
 from deid_audit.redaction.files.json_lines import JsonLinesFile
 from deid_audit.redaction.files.leftovers import Leftovers
 from deid_audit.redaction.files.text import TextFile
@@ -48,33 +49,47 @@ _FORMS = (
     "text (.txt), JSON Lines (.jsonl) or a table (.csv, .tsv, .xlsx); "
     "`corpus convert` turns an annotated corpus into JSON Lines"
 )
+_Identified = TypeVar("_Identified", Note, Row)
 
 
 class Source:
-    def __init__(self, path: Path, column: str | None = None) -> None:
+    """`wanted` names the keys or columns of the notes, where the usual names do not serve."""
+
+    def __init__(self, path: Path, wanted: Iterable[str] = ()) -> None:
         self.path = path
+        self._wanted = list(dict.fromkeys(filter(None, wanted)))
         self.leftovers = Leftovers()
         self._is_folder = os.path.isdir(path)  # noqa: PTH112 - unlike Path.is_dir, it never raises
         if not os.path.lexists(path):
             hint = "; to redact standard input, save it first" if str(path) == "-" else ""
             raise InputError(f"{path}: no such file or folder{hint}")
         self._files: list[NoteFile] = []
-        for each in self._folder_files(column) if self._is_folder else [path]:
+        for each in self._folder_files() if self._is_folder else [path]:
             if (kind := _kind(each)) is None:
                 raise InputError(f"{each}: cannot be redacted; expected {_FORMS}")
-            self._files.append(kind(each, column, self.leftovers))
-        if column and all(isinstance(file, TextFile) for file in self._files):
-            raise InputError(f"{path}: is plain text, so it has no --column '{column}'")
+            self._files.append(kind(each, self._wanted, self.leftovers))
+        if self._wanted and all(isinstance(file, TextFile) for file in self._files):
+            raise InputError(f"{path}: is plain text, so it has no --column '{self._wanted[0]}'")
 
     def notes(self) -> Iterator[Note]:
-        return with_distinct_ids(self._numbered_notes())
+        return (note for row in self.rows() for note in self.notes_of(row))
 
-    def _numbered_notes(self) -> Iterator[Note]:
+    def notes_of(self, row: Row) -> Iterator[Note]:
+        """With several columns, a note's id is that of its row and the column: `7.plan`."""
+        for name, text in row.texts.items():
+            note_id = f"{row.id}.{name}" if len(self._wanted) > 1 else row.id
+            yield Note(note_id, text, attributes=row.attributes)
+
+    def rows(self) -> Iterator[Row]:
+        return with_distinct_ids(self._numbered_rows())
+
+    def _numbered_rows(self) -> Iterator[Row]:
         for file in self._files:
             stem = file.path.stem if self._is_folder else None
-            for default_id, note in numbered(file.notes(), stem):
-                check_note_length(note.text, f"{file.path}: note {note.id or default_id}")
-                yield note if note.id else replace(note, id=default_id)
+            for default_id, row in numbered(file.rows(), stem):
+                for text in row.texts.values():
+                    check_note_length(text, f"{file.path}: note {row.id or default_id}")
+                yield row if row.id else replace(row, id=default_id)
 
     def check_out(self, out: Path, other_inputs: Iterable[Path]) -> None:
         if self._is_folder:
@@ -103,13 +118,13 @@ class Source:
     def _watching_name(self, name: Path, redact: Redact, text: str) -> str:
         result = redact(text)
         shown = str(name.with_suffix(""))
-        self.leftovers.keep_beside("the names of the files", shown, Hidden(text, result))
+        self.leftovers.keep_beside("the names of the files", shown, Hidden([text], [result]))
         return result
 
-    def _folder_files(self, column: str | None) -> list[Path]:
+    def _folder_files(self) -> list[Path]:
         files = sorted(visible_files(self.path))
         suffixes = {file.suffix.lower() for file in files}
-        if column and suffixes & _KINDS.keys() != {".txt"}:
+        if self._wanted and suffixes & _KINDS.keys() != {".txt"}:
             suffixes.discard(".txt")
         kind = next((kind for suffix, kind in _KINDS.items() if suffix in suffixes), None)
         if kind is None:
@@ -122,7 +137,7 @@ class Source:
         return taken
 
 
-def with_distinct_ids(notes: Iterable[Note]) -> Iterator[Note]:
+def with_distinct_ids(notes: Iterable[_Identified]) -> Iterator[_Identified]:
     """A table may give one id to several rows, and subfolders one name to several files."""
     times: Counter[str] = Counter()
     for note in notes:

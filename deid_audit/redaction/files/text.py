@@ -1,17 +1,18 @@
 """A text file that is one note."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from deid_audit.core.errors import InputError
 from deid_audit.core.notes import Note
 from deid_audit.formats.decoding import read_text
-from deid_audit.redaction.files.base import Slot, StreamedFile
+from deid_audit.redaction.files.base import Row, Slot, StreamedFile
 
 
 class TextFile(StreamedFile):
     def _parts(self) -> Iterator[Slot]:
-        text = read_text(self.path)
-        yield Slot(plain_note(self.path.stem, text, str(self.path)), str)
+        note = plain_note(self.path.stem, read_text(self.path), str(self.path))
+        yield Slot(Row(note.id, {"text": note.text}), itemgetter("text"))
 
 
 def plain_note(note_id: str, text: str, origin: str) -> Note:

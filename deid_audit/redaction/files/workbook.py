@@ -1,4 +1,4 @@
-"""One column of an xlsx workbook, in every sheet that has it."""
+"""The notes of an xlsx workbook, in every sheet that has one of their columns."""
 
 import re
 import zipfile
@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note
 from deid_audit.formats.workbooks import MOST_CELL_CHARACTERS, cell_text, open_workbook
-from deid_audit.redaction.files.annotations import Hidden
-from deid_audit.redaction.files.base import NoteFile, Redact
-from deid_audit.redaction.files.layout import TableLayout, no_notes
+from deid_audit.redaction.files.base import NoteFile, Redact, Row
+from deid_audit.redaction.files.layout import TableLayout, check_found
 
 # What a cell stores as _x000D_, and text that would be taken for that.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -26,29 +24,29 @@ _SETTINGS = "the workbook's properties, sheet names, page headers, links, define
 
 
 @dataclass(slots=True, repr=False)
-class _Row:
-    note: Note
+class _SheetRow:
+    row: Row
     layout: TableLayout
     cells: Sequence[Any]
-    texts: Sequence[str]
+    shown: Sequence[str]
 
 
 class WorkbookFile(NoteFile):
-    def notes(self) -> Iterator[Note]:
-        return (row.note for row in self._rows(self._opened()))
+    def rows(self) -> Iterator[Row]:
+        return (each.row for each in self._rows(self._opened()))
 
     def write(self, target: Path, redact: Redact) -> None:
         book = self._opened()
-        for row in self._rows(book):
-            text = redact(row.note.text)
-            hidden = Hidden(row.note.text, text)
-            for index, cell in enumerate(row.cells):
+        for each in self._rows(book):
+            texts = each.row.redacted(redact)
+            hidden = self._leftovers.compare(each.row.texts, texts)
+            for index, (cell, shown) in enumerate(zip(each.cells, each.shown, strict=True)):
                 if cell.comment:
                     self._leftovers.keep_beside(_COMMENTS, cell.comment.text, hidden)
-                if index != row.layout.text:
-                    if not row.layout.keeps(index, row.texts[index], hidden):
+                if index not in each.layout.keys:
+                    if not each.layout.keeps(index, shown, hidden):
                         cell.hyperlink = cell.value = None
-                elif text != row.note.text:
+                elif (text := texts[each.layout.keys[index]]) != shown:
                     self._store(cell, text)
         for sheet in book.worksheets:
             self._clear_filters(sheet)
@@ -94,19 +92,17 @@ class WorkbookFile(NoteFile):
             self._leftovers.notice("drawings may change or be lost; pictures are not redacted")
         return book
 
-    def _rows(self, book: Any) -> Iterator[_Row]:
-        is_found = False
+    def _rows(self, book: Any) -> Iterator[_SheetRow]:
+        found: set[str] = set()
         for sheet in book.worksheets:
-            layout = TableLayout(self.path, self._column, self._leftovers)
+            layout = TableLayout(self.path, self._wanted, self._leftovers)
             yield from self._sheet_rows(sheet, layout)
-            if layout.header:
-                is_found = True
-            elif any(map(any, sheet.values)):
+            found.update(layout.keys.values())
+            if not layout.header and any(map(any, sheet.values)):
                 self._leftovers.keep(f"the sheet '{sheet.title}'")
-        if not is_found:
-            raise no_notes(str(self.path), self._column)
+        check_found(found, self._wanted, str(self.path))
 
-    def _sheet_rows(self, sheet: Any, layout: TableLayout) -> Iterator[_Row]:
+    def _sheet_rows(self, sheet: Any, layout: TableLayout) -> Iterator[_SheetRow]:
         for row in sheet.iter_rows():
             cells = [cell_text(cell.value, cell.number_format) for cell in row]
             formulas = [index for index, cell in enumerate(row) if cell.data_type == "f"]
@@ -114,9 +110,9 @@ class WorkbookFile(NoteFile):
                 self._leftovers.notice("formulas have no values until a spreadsheet opens the copy")
             if not layout.holds_note(cells):
                 continue
-            if layout.text in formulas:
+            if computed := [row[index] for index in formulas if index in layout.keys]:
                 raise InputError(
-                    f"{self.path}: cell {row[layout.text].coordinate} of '{sheet.title}' is a "
+                    f"{self.path}: cell {computed[0].coordinate} of '{sheet.title}' is a "
                     "formula, not a note; paste the column as values"
                 )
-            yield _Row(layout.note(cells, row[0].row), layout, row, cells)
+            yield _SheetRow(layout.row(cells, row[0].row), layout, row, cells)
