@@ -40,23 +40,21 @@ def _annotators_key(head: list[Fields]) -> str | None:
     if not head:
         return None
     first = head[0]
-    # Since release 1.8 a line ends in the annotations and then `Comments`.
+    # An export's line ends in the annotations and then `Comments`. A tool that imports it in
+    # turn puts its own keys after them.
     ending = list(first)[-2:]
     if "Comments" not in ending[-1:] and (is_prodigy(first) or is_flat_export(first)):
         return None
     has_comments = isinstance(first.get("Comments"), list)
-    if (
-        first.keys() & {"relations", "cats"}
-        and "entities" in first
-        and ending != ["label", "Comments"]
-    ):
+    # Projects with relations or with intents keep their spans under another key.
+    uses_entities = "entities" in first and ("relations" in first or "cats" in first)
+    if uses_entities and ending != ["label", "Comments"]:
         return "entities" if has_comments else None
     lists = [fields.get("label") for fields in head]
     if not all(isinstance(each, list) and all(map(_is_triple, each)) for each in lists):
         return None
-    return (
-        "label" if has_comments or (any(lists) and not isinstance(first.get("id"), str)) else None
-    )
+    is_numbered = not isinstance(first.get("id"), str)
+    return "label" if has_comments or (is_numbered and any(lists)) else None
 
 
 def _is_triple(span: object) -> bool:

@@ -99,7 +99,7 @@ def with_spans(record: Record, spans: object) -> Record:
 
 def without_pipeline_word(span: Fields) -> Fields:
     """Drops the `word` of a transformers pipeline: decoded tokens such as `##la` are no quote."""
-    if "word" in span and ("entity_group" in span or "entity" in span):
+    if "word" in span and ("entity_group" in span or {"entity", "score"} <= span.keys()):
         return {key: value for key, value in span.items() if key != "word"}
     return span
 
