@@ -251,3 +251,19 @@ def test_reserved_names_are_encoded_and_read_back(tmp_path, format):
 def test_a_label_is_one_label_however_its_accent_is_stored():
     spans = [[5, 13, "PROFESI\u00d3N"], [18, 21, "PROFESIO\u0301N"]]
     assert {label for _, label in labelled([{"text": TEXT, "spans": spans}])} == {"PROFESIÓN"}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "cause"),
+    [
+        ("1", "1.0", "a decimal part"),
+        ("n1", "N1", "upper and lower case"),
+        ("n1", "n1.txt", "a file's extension"),
+        ("007", 7, "leading zeros"),
+        ("281234567890", "2,81235E+11", "scientific notation"),
+    ],
+)
+def test_predictions_under_rewritten_ids_say_how_the_ids_differ(tmp_path, ours, theirs, cause):
+    path = save_lines(tmp_path / "p.jsonl", [{"id": theirs, "spans": []}])
+    with pytest.raises(da.InputError, match=f"p.jsonl: no prediction for 1 note: {ours};.*{cause}"):
+        da.benchmark([note("[PER Pau]", ours)], f"predictions:{path}")
