@@ -1,7 +1,11 @@
+import html.entities
+import json
+import quopri
 import re
 import textwrap
 import unicodedata
 from contextlib import suppress
+from urllib.parse import quote, quote_plus
 
 import pytest
 from hypothesis import given
@@ -46,6 +50,42 @@ RESAVED = {
 }
 
 
+def accents_as(spell):
+    return lambda text: re.sub("[À-ÿ]", lambda accent: spell(ord(accent[0])), text)
+
+
+ESCAPED = {
+    "JSON": lambda text: json.dumps(text)[1:-1],
+    "JSON twice": lambda text: json.dumps(json.dumps(text)[1:-1])[1:-1],
+    "JSON of NFD": lambda text: json.dumps(unicodedata.normalize("NFD", text))[1:-1],
+    "JSON of mojibake": lambda text: json.dumps(text.encode().decode("latin-1"))[1:-1],
+    "Python's ascii": lambda text: ascii(text)[1:-1],
+    "Python's bytes": lambda text: repr(text.encode())[2:-1],
+    "Unicode names": lambda text: text.encode("ascii", "namereplace").decode(),
+    "octal": lambda text: "".join(chr(b) if b < 128 else f"\\{b:o}" for b in text.encode()),
+    "JavaScript": accents_as(lambda code: f"\\u{{{code:x}}}"),
+    "R": accents_as(lambda code: f"<U+{code:04X}>"),
+    "R's bytes": accents_as(lambda code: f"<{code:x}>"),
+    "Excel": accents_as(lambda code: f"_x{code:04X}_"),
+    "named entities": accents_as(lambda code: f"&{html.entities.codepoint2name[code]};"),
+    "entities twice": accents_as(lambda code: f"&amp;#x{code:X};"),
+    "percent": quote,
+    "form in Latin-1": lambda text: quote_plus(text, encoding="latin-1", errors="replace"),
+    "quoted-printable": lambda text: quopri.encodestring(text.encode()).decode(),
+    "RTF bytes": lambda text: accents_as(lambda c: f"\\'{c:x}")(text).replace("\n", "\\par "),
+    "RTF characters": accents_as(lambda code: f"\\u{code}?"),
+    "RTF with both": accents_as(lambda code: f"\\u{code}\\'{code:x}"),
+    "UTF-7": accents_as(lambda code: chr(code).encode("utf-7").decode()),
+    "UTF-8 read as Mac": lambda text: text.encode().decode("mac_roman"),
+    "UTF-8 read as DOS": lambda text: text.encode().decode("cp850"),
+    "UTF-8 misread twice": lambda text: text.encode().decode("latin-1").encode().decode("latin-1"),
+    "DOS read as Latin-1": accents_as(lambda code: chr(code).encode("cp850").decode("latin-1")),
+    "Windows read as Mac": accents_as(lambda code: bytes([code]).decode("mac_roman")),
+    "soft hyphens": lambda text: re.sub("(?<=[a-z][aeiou])(?=[b-zñ][aeiouí])", "\u00ad", text),
+}
+RESAVED |= ESCAPED
+
+
 def hidden(original, anonymized):
     return covered(original, recover(original, anonymized).spans)
 
@@ -67,6 +107,28 @@ def test_each_style_gives_back_what_was_hidden_however_it_was_saved(style, resav
 def test_another_form_of_the_same_text_hides_nothing(resave):
     assert hidden(NOTE.text, resave(NOTE.text)) == []
     assert hidden(unicodedata.normalize("NFD", NOTE.text), resave(NOTE.text)) == []
+
+
+@pytest.mark.parametrize("escape", ESCAPED.values(), ids=ESCAPED)
+def test_an_escaped_word_stays_visible_in_a_short_note(escape):
+    text = "Vino Íñigo Muñoz con José.\nÁvila, 3 años."
+    assert hidden(text, escape(text)) == []
+    assert hidden(text, escape(text.replace("Muñoz", "[NOMBRE]"))) == ["Muñoz"]
+    assert hidden(text, escape(text.replace("Muñoz", "Muñ***"))) == ["oz"]
+
+
+@pytest.mark.parametrize(
+    ("original", "written", "gone"),
+    [
+        ("Jos&eacute; Mu&ntilde;oz, Ana", "José Muñoz, [NOMBRE]", ["Ana"]),
+        ("JosÃ© MuÃ±oz, Ana", "José Muñoz, [NOMBRE]", ["Ana"]),
+        ("pH=20, José, Ana", "pH=3D20,=20Jos=C3=A9,=20***", ["Ana"]),
+        ("NHC =41234, Ana", "NHC =41***, ***", ["234", "Ana"]),
+        ("edad=53, C:\\notas", "edad=41, C:\\notas", ["53"]),
+    ],
+)
+def test_what_looks_like_an_escape_in_the_original(original, written, gone):
+    assert hidden(f"Vino con {original} ayer.", f"Vino con {written} ayer.") == gone
 
 
 @pytest.mark.parametrize(
@@ -168,6 +230,47 @@ def test_a_damaged_text_is_refused_without_a_quote(damage, reason):
     with pytest.raises(MisfitError, match=reason) as caught:
         recover(NOTE.text, damage(STYLES["[NOMBRE]"](NOTE.text, NOTE.spans)))
     assert not re.search("Muñoz|Acude|Firmado", str(caught.value))
+
+
+LONG = (
+    "estable durante toda la noche, mantiene buena tolerancia digestiva, camina despacio, niega "
+    "dolor torácico, presenta herida limpia, conserva diuresis normal, recibe analgesia pautada, "
+    "duerme tranquila"
+)
+
+
+@pytest.mark.parametrize("mask", ["[EDAD]", "***", "X", "<OTROS_SUJETO_ASISTENCIA>"])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        f"Vino Ana, que sigue [P {LONG}]. Alta hoy.",
+        f"Vino Ana, que sigue [P {LONG}].",
+        f"[P Sigue {LONG}] desde ayer.",
+        f"Vino Ana, que sigue [P {LONG}. Ayer estuvo {LONG}]. Alta hoy.",
+        f"Vino [P Ana Gil. Sigue {LONG}] desde ayer.",
+        f"Evolución: [P Sigue {LONG}. Ayer estuvo {LONG}].\nAlta hoy.",
+    ],
+)
+def test_one_mask_may_stand_for_a_long_passage(marked, mask):
+    long = note(marked)
+    (span,) = long.spans
+    found = recover(long.text, long.text[: span.start] + mask + long.text[span.end :]).spans
+    assert found == [Span(span.start, span.end)]
+
+
+@pytest.mark.parametrize(
+    ("original", "written"),
+    [
+        (f"Vino Ana Gil. Sigue {LONG}. Alta hoy.", "Vino [NOMBRE]. Alta hoy."),
+        (f"Vino hoy. Sigue {LONG}. Ana Gil firma.", "Vino hoy. [NOMBRE] firma."),
+        (f"Nombre: Ana Gil.\nSigue {LONG}.\nAlta hoy.", "Nombre: [NOMBRE].\nAlta hoy."),
+        (f"Vino Ana, que sigue {LONG}. Alta hoy.", "Vino Ana, que sigue. Alta hoy."),
+        (f"Vino Ana y sigue {LONG}", "Vino [NOMBRE]"),
+    ],
+)
+def test_a_passage_left_out_beside_a_mask_is_still_refused(original, written):
+    with pytest.raises(MisfitError, match=r"abridged|cut short"):
+        recover(original, written)
 
 
 def test_a_deleted_last_word_is_told_from_a_cut():

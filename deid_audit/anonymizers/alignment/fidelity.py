@@ -1,6 +1,8 @@
 """Telling an anonymized note from one that was rewritten or cut short."""
 
 import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -13,6 +15,7 @@ _ALLOWANCE, _REWORDED_SHARE, _DROPPED_SHARE = 3, 0.2, 0.3
 _LONGEST_PASSAGE = 20
 _LONGEST_IDENTIFIER = 20
 _SIGNS_OF_A_CUT = 3
+_MOST_ORDINARY_IN_IDENTIFIER = 3
 
 # The end of a line, a sentence or a field's name, but not the stop of "Avda." or "J.".
 _BREAK = re.compile(r"(?:(?<=\w{5})|(?<!\w))\.(?= )|[:;!?](?= )|\n\s*")
@@ -39,8 +42,9 @@ def check_fidelity(old: Units, new: Units, changes: Sequence[Change]) -> None:
         # Masks that are about as many as the words show that each was hidden on purpose.
         if 2 * sum(change.masks) < len(change.words):
             unmasked += gone
-            dropped += gone * (_lost_breaks(change.before, change.after) > 0)
-            longest = max(longest, gone)
+            if not _is_masked_whole(change, old, ordinary):
+                dropped += gone * (_lost_breaks(change.before, change.after) > 0)
+                longest = max(longest, gone)
     reworded = min(unmasked, new_prose)
     if reworded > _ALLOWANCE + _REWORDED_SHARE * len(ordinary):
         raise MisfitError(
@@ -52,6 +56,28 @@ def check_fidelity(old: Units, new: Units, changes: Sequence[Change]) -> None:
             f"the anonymized text seems abridged: it lacks passages that hold "
             f"{max(dropped, longest):,} of its {len(ordinary):,} ordinary words"
         )
+
+
+def _is_masked_whole(change: Change, old: Units, ordinary: set[int]) -> bool:
+    """Whether its masks stand for the whole passage, however long.
+
+    They do not if they may stand for identifiers, beside which whole sentences were left out.
+    """
+    # With nothing after the mask, the text may have been cut there.
+    is_open_ended = change.is_last and not change.after.rstrip().endswith(_CLOSING)
+    if not change.masks or change.stand_ins or is_open_ended:
+        return False
+    offset = old.bounds[change.place][1] if change.place >= 0 else 0
+    breaks = [offset + each.start() for each in _ANY_BREAK.finditer(change.before)]
+    sentences: defaultdict[int, int] = defaultdict(int)
+    for word in change.words:
+        sentences[bisect(breaks, old.bounds[word][0])] += word in ordinary
+    short = {number for number, words in sentences.items() if words <= _MOST_ORDINARY_IN_IDENTIFIER}
+    # Those that go on outside the passage, and so were not left out whole.
+    begun = {0} if change.place >= 0 else set()
+    unfinished = set() if change.is_last else {len(breaks)}
+    partial = (begun | unfinished) & sentences.keys()
+    return not (short and partial <= short and len(partial) <= len(change.masks))
 
 
 def _new_prose(change: Change, has_case: bool) -> int:

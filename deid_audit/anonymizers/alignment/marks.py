@@ -1,11 +1,10 @@
-"""What anonymizers write in place of text, and what exporting does to the rest."""
+"""What anonymizers write in place of text."""
 
-import html
 import re
 import unicodedata
 from collections.abc import Set
-from contextlib import suppress
 
+from deid_audit.anonymizers.alignment.escapes import respelled
 from deid_audit.anonymizers.alignment.units import Units, spelling
 from deid_audit.core.labels import MEDDOCAN_LABELS
 
@@ -27,14 +26,11 @@ _OTHER_LABEL_WORDS = """
 _LABEL_WORDS = frozenset(
     [*_OTHER_LABEL_WORDS.split(), *"_".join(MEDDOCAN_LABELS).lower().split("_")]
 )
-_UTF8_READ_AS_WINDOWS = re.compile("[ÂÃ][^\x00-\x7f]")
-_ENTITY = re.compile(r"&#?\w{2,8};")
 
 
 def prepared(anonymized: str, original: Units) -> str:
-    """With garbled accents restored, and each placeholder as one sign."""
-    text = _UTF8_READ_AS_WINDOWS.sub(lambda m: _ungarbled(m[0], original.text), anonymized)
-    text = _ENTITY.sub(lambda m: m[0] if m[0] in original.text else html.unescape(m[0]), text)
+    """With escapes and garbled accents undone, and each placeholder as one sign."""
+    text = respelled(anonymized, original.text)
     # Where everything was put in lower case, so were the masks and the labels.
     text = unicodedata.normalize("NFC", text.upper() if text.islower() else text)
     vocabulary = set(original.keys)
@@ -46,14 +42,6 @@ def prepared(anonymized: str, original: Units) -> str:
 
 def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
-
-
-def _ungarbled(pair: str, original: str) -> str:
-    if pair not in original:
-        for encoding in ("cp1252", "latin-1"):
-            with suppress(UnicodeError):
-                return pair.encode(encoding).decode("utf-8")
-    return pair
 
 
 def _placeholder(match: re.Match[str], own: Set[str], vocabulary: Set[str]) -> str:
