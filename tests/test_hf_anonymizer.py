@@ -18,6 +18,7 @@ from transformers import (
 
 from deid_audit import AnonymizerError, InputError, load_anonymizer
 from deid_audit.anonymizers.hf.pieces import windows
+from deid_audit.anonymizers.loading import reloader
 from deid_audit.core.tokens import token_bounds
 from tests.markup import covered
 from tests.tiny_models import save_encoder, save_lookup_model, tokenizer
@@ -65,6 +66,19 @@ def test_a_name_is_found_whole_at_every_place_in_a_long_note(tagger):
     texts = ["hoy " * at + "Zuriñe Ruiz" + " sin" * (70 - at) for at in range(71)]
     for text, spans in zip(texts, tagger.predict(texts), strict=True):
         assert covered(text, spans) == ["Zuriñe Ruiz"]
+
+
+@pytest.mark.parametrize("family", ["wordpiece", "bpe", "sentencepiece"])
+def test_hf_first_lets_only_a_words_first_piece_decide(tmp_path, family):
+    folder = save_lookup_model(tmp_path / "ner", {"Luis": "B-PER", "ñe": "B-PER"}, family)
+    text = "vino Zuriñe hoy:Luis45"
+    default, first = (load_anonymizer(f"{kind}:{folder}") for kind in ("hf", "hf-first"))
+    assert (default.name, found(default, text)) == ("ner", ["Zuriñe", "Luis45"])
+    assert (first.name, found(first, text)) == ("ner-first", ["Luis45"])
+    assert found(reloader(first)(), text) == ["Luis45"]
+    assert found(load_anonymizer(first, threshold=0.5), text) == ["Luis45"]
+    (scored,) = first.score(["n"], [text])
+    assert scored.probabilities.round(3).tolist() == [0, 0, 0, 1]
 
 
 def test_batches_keep_the_order_of_the_notes(tagger):

@@ -36,8 +36,8 @@ Anonymizers = AnonymizerLike | Iterable[AnonymizerLike] | Mapping[str, Anonymize
 
 _SPECS = (
     "builtin, rules, a folder that `train` wrote, predictions:PATH, redacted:PATH, "
-    "spacy:NAME_OR_PATH, hf:NAME_OR_PATH, presidio:SPACY_MODEL, command:PROGRAM ARGS or "
-    "python:MODULE:NAME"
+    "spacy:NAME_OR_PATH, hf:NAME_OR_PATH, hf-first:NAME_OR_PATH, presidio:SPACY_MODEL, "
+    "command:PROGRAM ARGS or python:MODULE:NAME"
 )
 
 
@@ -45,8 +45,9 @@ def load_anonymizer(
     spec: AnonymizerLike, *, threshold: float | None = None, timeout: float | None = None
 ) -> Anonymizer:
     """Load `builtin`, `rules`, a folder that `train` wrote, `predictions:PATH`, `redacted:PATH`,
-    `spacy:NAME_OR_PATH`, `hf:NAME_OR_PATH`, `presidio:SPACY_MODEL`, `command:PROGRAM ARGS` or
-    `python:MODULE:NAME`. A pandas `DataFrame` or a Hugging Face `Dataset` is saved predictions.
+    `spacy:NAME_OR_PATH`, `hf:NAME_OR_PATH`, `hf-first:NAME_OR_PATH` (by each word's first
+    subword), `presidio:SPACY_MODEL`, `command:PROGRAM ARGS` or `python:MODULE:NAME`. A pandas
+    `DataFrame` or a Hugging Face `Dataset` is saved predictions.
 
     `NAME=SPEC` gives it a name in the results. With a `threshold`, a model that gives
     probabilities hides the tokens that are at least that likely to be sensitive. With a `timeout`,
@@ -171,6 +172,8 @@ def _load_unnamed(spec: str) -> Adapter:
             return SpacyAnonymizer(spec, model)
         case ["hf", model] if model:
             return _load_hf(spec, model)
+        case ["hf-first", model] if model:
+            return _load_hf(spec, model, by_first_piece=True)
         case ["presidio", model] if model:
             require_extra("presidio", spec)
             from deid_audit.anonymizers.presidio import PresidioAnonymizer
@@ -199,8 +202,8 @@ def _load_trained(spec: str) -> Adapter:
     return FastAnonymizer(spec, folder)
 
 
-def _load_hf(spec: str, model: str) -> Adapter:
+def _load_hf(spec: str, model: str, *, by_first_piece: bool = False) -> Adapter:
     require_extra("transformers", spec)
     from deid_audit.anonymizers.hf.adapter import HfAnonymizer
 
-    return HfAnonymizer(spec, model)
+    return HfAnonymizer(spec, model, by_first_piece=by_first_piece)

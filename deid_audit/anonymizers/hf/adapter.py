@@ -1,4 +1,4 @@
-"""`hf:NAME_OR_PATH`: any Hugging Face token-classification model."""
+"""`hf:NAME_OR_PATH` and `hf-first:NAME_OR_PATH`: any Hugging Face token-classification model."""
 
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -13,7 +13,7 @@ from deid_audit.core.errors import InputError, listing
 
 
 class HfAnonymizer(ScoringAdapter):
-    def __init__(self, spec: str, name: str) -> None:
+    def __init__(self, spec: str, name: str, *, by_first_piece: bool) -> None:
         opened = open_model(spec, name)
         config = opened.model.config
         # A sentence classifier's head can have the same name and shape as a token classifier's.
@@ -32,9 +32,12 @@ class HfAnonymizer(ScoringAdapter):
                 f"entity tag, but has {listing(names, most=5)}"
             )
         model = opened.model.to(best_device()).eval()
-        self._tagger = Tagger(model, Splitter(opened.tokenizer), opened.longest_window)
+        self._tagger = Tagger(
+            model, Splitter(opened.tokenizer), opened.longest_window, by_first_piece=by_first_piece
+        )
         described = f"{opened.revision}, transformers {version('transformers')}"
-        super().__init__(Path(name).expanduser().resolve().name, spec, described)
+        short = Path(name).expanduser().resolve().name
+        super().__init__(f"{short}-first" if by_first_piece else short, spec, described)
 
     def _score(self, texts: Sequence[str]) -> list[Scored]:
         return self._tagger.score(texts, self.threshold)

@@ -58,8 +58,12 @@ def decode(
     probabilities: NDArray[np.float32],
     tags: Sequence[Tag | None],
     threshold: float | None,
+    by_first_piece: bool,
 ) -> Scored:
-    """A unit is as sensitive as the most sensitive of its pieces, and takes the first one's tag."""
+    """A unit is as sensitive as the most sensitive of its pieces, and takes the first one's tag.
+
+    With `by_first_piece`, its other pieces play no part: most models are not trained on them.
+    """
     outside = np.array([tag is None for tag in tags])
     sensitivity = np.clip(probabilities[:, ~outside].sum(axis=1, dtype=np.float64), 0, 1)
     likeliest = np.where(outside, -1, probabilities).argmax(axis=1)
@@ -72,9 +76,10 @@ def decode(
     previous: Tag | None = None
     last_piece = -1
     for unit in _units(text, pieces):
-        if unit.token is not None and unit.pieces:
-            token_probabilities[unit.token] = sensitivity[unit.pieces].max()
-        hits = [piece for piece in unit.pieces if marked[piece]]
+        deciding = unit.pieces[:1] if by_first_piece else unit.pieces
+        if unit.token is not None and deciding:
+            token_probabilities[unit.token] = sensitivity[deciding].max()
+        hits = [piece for piece in deciding if marked[piece]]
         if not hits:
             previous = None
             continue

@@ -18,9 +18,12 @@ _PIECES_PER_GPU_BATCH = 16_384
 class Tagger:
     """`window` counts the special pieces too."""
 
-    def __init__(self, model: Any, splitter: Splitter, window: int) -> None:
+    def __init__(
+        self, model: Any, splitter: Splitter, window: int, *, by_first_piece: bool = False
+    ) -> None:
         self._model = model
         self._splitter = splitter
+        self._by_first_piece = by_first_piece
         self._size = window - splitter.special_count
         names = model.config.id2label
         self._tags = [parse_tag(names[index]) for index in range(len(names))]
@@ -28,7 +31,7 @@ class Tagger:
     def score(self, texts: Sequence[str], threshold: float | None = None) -> list[Scored]:
         split = [self._splitter.split(text) for text in texts]
         return [
-            decode(text, pieces, probabilities, self._tags, threshold)
+            decode(text, pieces, probabilities, self._tags, threshold, self._by_first_piece)
             for text, pieces, probabilities in zip(
                 texts, split, self._probabilities(split), strict=True
             )
