@@ -2,23 +2,24 @@
 
 import os
 import selectors
-import signal
 import subprocess
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 
 from deid_audit.anonymizers.base import BadOutputError
+from deid_audit.anonymizers.command import reaper
 from deid_audit.formats.limits import MOST_LINE_CHARACTERS
 
 CHUNK = 2**16
 
 
 class Process:
-    """It ends, with all that it started, on `kill`, when it is dropped, or when Python exits."""
+    """It ends, with all that it started, on `kill`, when it is dropped, or when Python ends."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         try:
+            reaper.watcher()
             self._child = subprocess.Popen(
                 arguments,
                 bufsize=0,
@@ -31,6 +32,7 @@ class Process:
             )
         except OSError as error:
             raise BadOutputError(f"it could not be started ({error.strerror})") from None
+        reaper.watch(self._child.pid)
         self.kill = weakref.finalize(self, _kill, self._child)
         assert self._child.stdin
         assert self._child.stdout
@@ -91,8 +93,7 @@ class Process:
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)
+    reaper.reap(child.pid)
     # Leaving closes the pipes and collects the exit status.
     with child:
         child.kill()
