@@ -98,6 +98,19 @@ def test_an_error_on_a_worker_keeps_its_status_and_quotes_no_note(cluster, capfd
     assert min(troubled.diary("tagged")) == 128
 
 
+@pytest.mark.parametrize("way", ["jobs", "dask"])
+def test_what_an_anonymizer_prints_on_a_worker_is_withheld(way, capfd):
+    Path("print").write_text("3")
+    if way == "jobs":
+        da.audit(troubled.notes(9), troubled.SPEC, "sex", jobs=2)
+    else:
+        # Its own cluster, whose worker writes to the descriptors that this test captures.
+        with local_cluster(n_workers=1) as cluster:
+            da.audit(troubled.notes(9), troubled.SPEC, "sex", scheduler=cluster.scheduler_address)
+    assert 3 in troubled.diary("tagged")
+    assert troubled.SECRET not in "".join(capfd.readouterr())
+
+
 def test_a_note_that_kills_every_process_is_an_error(monkeypatch):
     monkeypatch.setattr("deid_audit.running.local._TRIES_ALONE", 1)
     Path("die").write_text("3")

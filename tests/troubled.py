@@ -3,6 +3,7 @@
 It works in the current folder, which workers take over from the client.
 """
 
+import logging
 import os
 import random
 import re
@@ -33,6 +34,10 @@ class Troubled:
             raise ValueError(text)
         if _is_due("warn", number):
             warnings.warn(text, stacklevel=1)
+        if _is_due("print", number):
+            print(text, flush=True)
+            os.write(2, text.encode())
+            logging.getLogger(__name__).error(text)
         if _is_due("die-once", number):
             Path("die-once").unlink()
             os.kill(os.getpid(), signal.SIGKILL)

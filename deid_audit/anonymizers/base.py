@@ -1,10 +1,9 @@
 """What every adapter shares: a name, a version, and checks on what comes back."""
 
 import traceback
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from numbers import Integral
@@ -15,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deid_audit.anonymizers.time_limit import OutOfTime, within
+from deid_audit.anonymizers.withholding.output import output_withheld
+from deid_audit.anonymizers.withholding.recording import recorded_warnings
 from deid_audit.core.errors import AnonymizerError, AuditWarning, InputError, counted, listing, warn
 from deid_audit.core.notes import NO_LABEL, Span
 
@@ -78,6 +79,8 @@ class LiveAdapter(Adapter):
 
     # The seconds that one note may take.
     timeout: float | None = None
+    # Whether it runs the user's code, which may print or log a note.
+    may_print = False
 
     @cached_property
     def _warned(self) -> set[str]:
@@ -98,8 +101,7 @@ class LiveAdapter(Adapter):
             alone = zip(ids, texts, strict=True)
             return [self._guarded(run, [note_id], [text])[0] for note_id, text in alone]
         try:
-            with _warnings_withheld(self.name, self._warned):
-                return within(self.timeout, partial(run, texts))
+            return within(self.timeout, partial(run, texts), self._withheld())
         except OutOfTime:
             cause = f"it took over {self.timeout:g} s, the limit that --timeout sets"
         except (Exception, SystemExit) as error:
@@ -111,6 +113,22 @@ class LiveAdapter(Adapter):
         # Raised outside the handler, so that the original, which may quote the note, is dropped.
         notes = f"note {ids[0]}" if len(ids) == 1 else f"the batch of notes {listing(ids, most=5)}"
         raise self._failure(notes, cause)
+
+    @contextmanager
+    def _withheld(self) -> Iterator[None]:
+        """Tell each warning once, without its text: it may quote the note, as spaCy's do."""
+        with recorded_warnings() as caught, output_withheld() if self.may_print else nullcontext():
+            yield
+        messages = {
+            str(each.message)
+            if each.category is AuditWarning
+            else f"anonymizer '{self.name}' gave a {each.category.__name__} at "
+            f"{Path(each.filename).name}, line {each.lineno} {_WITHHELD}"
+            for each in caught
+        }
+        new = sorted(messages - self._warned)
+        self._warned.update(new)
+        warn(new)
 
     def _failure(self, notes: str, cause: str) -> AnonymizerError:
         return AnonymizerError(f"anonymizer '{self.name}' failed on {notes}: {cause}")
@@ -186,22 +204,6 @@ def checked_spans(found: object, length: int) -> list[Span]:
                 f"it returned the span {span.start}-{span.end} for a text of {length} characters"
             )
     return [span for span in spans if span.start < span.end]
-
-
-@contextmanager
-def _warnings_withheld(name: str, told: set[str]) -> Iterator[None]:
-    """A library's warning may quote the note, as spaCy's do. Tell each once, without its text."""
-    with warnings.catch_warnings(record=True) as caught:
-        yield
-    messages = {
-        str(each.message)
-        if each.category is AuditWarning
-        else f"anonymizer '{name}' gave a {each.category.__name__} at {Path(each.filename).name}, "
-        f"line {each.lineno} {_WITHHELD}"
-        for each in caught
-    }
-    warn(sorted(messages - told))
-    told |= messages
 
 
 def withheld_cause(error: BaseException) -> str:

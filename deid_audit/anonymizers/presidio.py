@@ -1,6 +1,7 @@
 """`presidio:SPACY_MODEL`: Presidio's own recognizers for Spanish, with no network call."""
 
 import logging
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -65,6 +66,10 @@ class PresidioAnonymizer(SpacyAnonymizer):
         }
         self._dropped = sorted(each for each in labels if renamed.get(each, each) not in reported)
 
+    def _marks_anything(self, doc: Any) -> bool:
+        """Presidio reads no span groups."""
+        return bool(doc.has_annotation("ENT_IOB"))
+
     def coverage(self, notes: Iterable[tuple[str, str]]) -> Coverage:
         message = (
             f"anonymizer '{self.name}': Presidio leaves visible what its spaCy model labels "
@@ -93,8 +98,11 @@ class PresidioAnonymizer(SpacyAnonymizer):
 def _own_log() -> Iterator[list[str]]:
     """Presidio's messages, kept out of the log: at debug level they quote the note."""
     messages: list[str] = []
+    thread = threading.get_ident()
 
     def withhold(record: logging.LogRecord) -> bool:
+        if threading.get_ident() != thread:
+            return True
         if record.levelno >= logging.WARNING:
             messages.append(str(record.msg))
         return False

@@ -12,10 +12,14 @@ from typing import Any
 
 from deid_audit.anonymizers.base import LiveAdapter
 from deid_audit.anonymizers.digests import path_digest
+from deid_audit.anonymizers.spacy_findings import Findings
+from deid_audit.anonymizers.withholding.output import output_withheld
 from deid_audit.core.errors import AnonymizerError, InputError
 
 
 class PythonAnonymizer(LiveAdapter):
+    may_print = True
+
     def __init__(
         self, target: Any, spec: str | None = None, named: ModuleType | None = None
     ) -> None:
@@ -41,7 +45,15 @@ class PythonAnonymizer(LiveAdapter):
     def _find(self, texts: Sequence[str]) -> Iterable[object]:
         found = self._predict(list(texts)) if self._predict else map(self._target, texts)
         # A spaCy pipeline is a function from a text to a Doc.
-        return [getattr(spans, "ents", spans) for spans in found]
+        findings = Findings(self._target if hasattr(self._target, "get_pipe_config") else None)
+        return [
+            findings.spans(each, self.name) if _is_doc(each) else getattr(each, "ents", each)
+            for each in found
+        ]
+
+
+def _is_doc(found: object) -> bool:
+    return hasattr(found, "ents") and hasattr(found, "has_annotation")
 
 
 def load_python(spec: str, location: str) -> PythonAnonymizer:
@@ -49,9 +61,10 @@ def load_python(spec: str, location: str) -> PythonAnonymizer:
     if not module_name or not name:
         raise InputError(f"{spec}: write python:MODULE:NAME or python:FILE.py:NAME")
     try:
-        module = _import(module_name, spec)
-        target = _lookup(module, name, spec)
-        return PythonAnonymizer(target() if inspect.isclass(target) else target, spec, module)
+        with output_withheld():
+            module = _import(module_name, spec)
+            target = _lookup(module, name, spec)
+            return PythonAnonymizer(target() if inspect.isclass(target) else target, spec, module)
     except InputError:
         raise
     except (Exception, SystemExit) as error:

@@ -1,11 +1,13 @@
-"""`spacy:NAME_OR_PATH`: every entity that a spaCy pipeline finds is hidden."""
+"""`spacy:NAME_OR_PATH`: every entity and labelled span that a spaCy pipeline finds is hidden."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from deid_audit.anonymizers.base import BadOutputError, LiveAdapter
 from deid_audit.anonymizers.digests import path_digest
 from deid_audit.anonymizers.encodable import encodable
+from deid_audit.anonymizers.spacy_findings import Findings
 from deid_audit.core.errors import InputError
 from deid_audit.core.notes import Span
 
@@ -16,6 +18,8 @@ CONTEXT = 1_000
 
 
 class SpacyAnonymizer(LiveAdapter):
+    may_print = True
+
     def __init__(self, spec: str, model: str) -> None:
         import spacy
 
@@ -26,7 +30,8 @@ class SpacyAnonymizer(LiveAdapter):
             raise InputError(
                 f"{spec}: not an installed spaCy model or a pipeline folder that loads ({reason})"
             ) from None
-        if not self._nlp("Hola").has_annotation("ENT_IOB"):
+        self._findings = Findings(self._nlp)
+        if not self._marks_anything(self._nlp("Hola")):
             raise InputError(f"{spec}: the pipeline has no component that marks entities")
         meta = self._nlp.meta
         version = (
@@ -35,6 +40,13 @@ class SpacyAnonymizer(LiveAdapter):
         if Path(model).is_dir():
             version += f", {path_digest(Path(model))}"
         super().__init__(Path(model).resolve().name, spec, version)
+
+    def _marks_anything(self, doc: Any) -> bool:
+        metas = map(self._nlp.get_pipe_meta, self._nlp.pipe_names)
+        fills_groups = any(
+            "doc.spans" in meta.assigns and meta.factory != "span_finder" for meta in metas
+        )
+        return bool(doc.has_annotation("ENT_IOB") or fills_groups or self._findings.groups(doc))
 
     def _find(self, texts: Sequence[str]) -> Iterable[list[Span]]:
         texts = [encodable(text) for text in texts]
@@ -50,9 +62,9 @@ class SpacyAnonymizer(LiveAdapter):
             if doc.text != texts[index][start:end]:
                 raise BadOutputError("its tokenizer changed the text, so offsets do not carry over")
             found[index] += [
-                Span(start + entity.start_char, start + entity.end_char, entity.label_)
-                for entity in doc.ents
-                if start + entity.start_char in owned
+                Span(start + span.start, start + span.end, span.label)
+                for span in self._findings.spans(doc, self.name)
+                if start + span.start in owned
             ]
         return found
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from typing import TypeVar
 
@@ -19,13 +20,17 @@ class OutOfTime(BaseException):
     """Not an `Exception`, so that an anonymizer's own retry loop does not swallow it."""
 
 
-def within(seconds: float | None, work: Callable[[], Output]) -> Output:
-    """The result of `work`, or `OutOfTime`."""
+def within(
+    seconds: float | None, work: Callable[[], Output], guard: AbstractContextManager[None]
+) -> Output:
+    """The result of `work`, or `OutOfTime`. `guard` also covers work that was abandoned."""
     if seconds is None or seconds > _LONGEST:
-        return work()
+        with guard:
+            return work()
     if hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread():
-        return _interrupted_after(seconds, work)
-    return _abandoned_after(seconds, work)
+        with guard:
+            return _interrupted_after(seconds, work)
+    return _abandoned_after(seconds, work, guard)
 
 
 def _interrupted_after(seconds: float, work: Callable[[], Output]) -> Output:
@@ -56,13 +61,17 @@ def _interrupted_after(seconds: float, work: Callable[[], Output]) -> Output:
     return output
 
 
-def _abandoned_after(seconds: float, work: Callable[[], Output]) -> Output:
+def _abandoned_after(
+    seconds: float, work: Callable[[], Output], guard: AbstractContextManager[None]
+) -> Output:
     """Only the main thread receives signals, and no thread can be stopped from outside."""
     future: Future[Output] = Future()
 
     def run() -> None:
         try:
-            future.set_result(work())
+            with guard:
+                output = work()
+            future.set_result(output)
         except BaseException as error:
             future.set_exception(error)
 

@@ -2,7 +2,6 @@
 
 import random
 import sys
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from deid_audit.anonymizers.base import Adapter
+from deid_audit.anonymizers.withholding.recording import recorded_warnings
 from deid_audit.core.errors import AuditWarning
 from deid_audit.core.notes import Note, Span
 
@@ -33,8 +33,7 @@ def find_spans(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[list[l
 def finish(
     work: Work, notes: Sequence[Note], systems: Sequence[Adapter], seed: int, number: int
 ) -> Finished:
-    with warnings.catch_warnings(record=True) as caught, _seeded(seed, number):
-        warnings.simplefilter("always", AuditWarning)
+    with recorded_warnings() as caught, _seeded(seed, number):
         result = work(notes, systems)
     ours = (str(each.message) for each in caught if each.category is AuditWarning)
     return Finished(result, list(dict.fromkeys(ours)))

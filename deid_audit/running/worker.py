@@ -3,7 +3,6 @@
 import os
 import threading
 import uuid
-import warnings
 from collections import deque
 from collections.abc import Sequence
 from contextlib import chdir, nullcontext
@@ -11,13 +10,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from deid_audit.anonymizers.base import Adapter, LiveAdapter, withheld_cause
-from deid_audit.core.errors import (
-    AnonymizerError,
-    AuditWarning,
-    DeidAuditError,
-    InputError,
-    listing,
-)
+from deid_audit.anonymizers.withholding.output import output_withheld
+from deid_audit.anonymizers.withholding.recording import recorded_warnings
+from deid_audit.core.errors import AnonymizerError, DeidAuditError, InputError, listing
 from deid_audit.core.notes import Note, Span
 from deid_audit.running.batch import Finished, Work, find_spans, finish
 from deid_audit.running.recipes import Recipe
@@ -111,7 +106,8 @@ def _systems(job: Job) -> list[Adapter]:
         while len(_loaded) >= _MOST_JOBS_HELD:
             _loaded.pop(next(iter(_loaded)), None)
         try:
-            with warnings.catch_warnings(action="ignore", category=AuditWarning):
+            # The client has loaded them too, and told of any warning.
+            with recorded_warnings(), output_withheld():
                 _loaded[job.token] = [recipe.loaded() for recipe in job.recipes]
         except InputError as error:
             raise InputError(f"on a worker: {error}") from None
