@@ -83,3 +83,16 @@ def test_the_encoding_flag(cli, tmp_path, in_config):
 def test_an_unknown_encoding(cli, name):
     done = cli("corpus", "describe", "corpora/sample", "--encoding", name)
     assert (done.status, f"--encoding {name}: unknown" in done.err) == (2, True)
+
+
+def test_a_redacted_copy_keeps_the_stated_encoding(cli, tmp_path):
+    (note := tmp_path / "a.txt").write_bytes("Acudió IÑAKI, un niño.".encode("cp850"))
+    flags = ["-a", "python:tests.capitals:find", "--encoding", "cp850"]
+    assert cli("redact", note, "--out", tmp_path / "b.txt", *flags).status == 0
+    assert (tmp_path / "b.txt").read_bytes().decode("cp850") == "Acudió X, un niño."
+    assert "un niño" in cli("preview", note, *flags).out
+
+
+def test_the_encoding_in_python(tmp_path):
+    (table := tmp_path / "a.csv").write_bytes(f"id,text,spans\n1,{NAME},[]\n".encode("cp850"))
+    assert [each.text for each in da.read_corpus(table, encoding="cp850")] == [NAME]

@@ -33,6 +33,9 @@ def command(
     out: flags.Out,
     anonymizer: flags.Anonymizers = None,
     groups: flags.Groups = None,
+    birth_date: flags.BirthDate = None,
+    note_date: flags.NoteDate = None,
+    date_order: flags.DateOrder = None,
     reference: Annotated[
         list[str] | None,
         Option(metavar="ATTRIBUTE=GROUP", help="Compare with this group, not with all the others."),
@@ -74,7 +77,9 @@ def command(
     check_results_folder(out, AUDIT, filter(None, (corpus, groups, config)))
     references = _pairs(reference or [])
     with progress_bar("Reading notes"):
-        notes = read_corpus(corpus, groups)
+        notes = read_corpus(
+            corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
+        )
     with resumable(out / CHECKPOINTS_NAME, resume) as checkpoints:
         with progress_bar("Auditing notes", len(notes)) as advance:
             result = audit(

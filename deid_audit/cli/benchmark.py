@@ -31,6 +31,9 @@ def command(
     anonymizer: flags.Anonymizers = None,
     by: flags.By = None,
     groups: flags.Groups = None,
+    birth_date: flags.BirthDate = None,
+    note_date: flags.NoteDate = None,
+    date_order: flags.DateOrder = None,
     label_map: Annotated[
         list[str] | None,
         Option(metavar="FROM=TO", help="Rename a label, gold or found. Repeat for several."),
@@ -56,7 +59,9 @@ def command(
     check_results_folder(out, BENCHMARK, filter(None, (corpus, groups, config)))
     renamed = _label_map(label_map or [])
     with progress_bar("Reading notes"):
-        notes = read_corpus(corpus, groups)
+        notes = read_corpus(
+            corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
+        )
     with resumable(out / CHECKPOINTS_NAME, resume) as checkpoints:
         with progress_bar("Scoring notes", len(notes)) as advance:
             result = benchmark(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.flags import Encoding, Groups, Notes
+from deid_audit.cli.flags import BirthDate, DateOrder, Encoding, Groups, NoteDate, Notes
 from deid_audit.cli.terminal import print_line
 from deid_audit.core.errors import counted
 from deid_audit.formats.writing import FORMATS, check_corpus_destination, write_corpus
@@ -26,13 +26,18 @@ def command(
         ),
     ] = None,
     groups: Groups = None,
+    birth_date: BirthDate = None,
+    note_date: NoteDate = None,
+    date_order: DateOrder = None,
     encoding: Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:
     """Write a corpus in another format, and say what that format cannot keep."""
     name = check_corpus_destination(out, to, filter(None, (corpus, groups)))
-    notes = read_corpus(corpus, groups)
+    notes = read_corpus(
+        corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
+    )
     write_corpus(notes, out, name)
     print_line(f"Wrote {counted(len(notes), 'note')} as {name}: {out}")
     print_line("The copy holds the notes' text, and only you can read it.")

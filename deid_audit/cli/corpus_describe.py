@@ -6,7 +6,17 @@ from itertools import groupby
 from deid_audit.auditing import settings as defaults
 from deid_audit.auditing.description import GroupContent, describe
 from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.flags import AgeBands, By, Encoding, Groups, Notes, SexM
+from deid_audit.cli.flags import (
+    AgeBands,
+    BirthDate,
+    By,
+    DateOrder,
+    Encoding,
+    Groups,
+    NoteDate,
+    Notes,
+    SexM,
+)
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import print_line
 from deid_audit.core.notes import ALL
@@ -22,6 +32,9 @@ def command(
     corpus: Notes,
     by: By = None,
     groups: Groups = None,
+    birth_date: BirthDate = None,
+    note_date: NoteDate = None,
+    date_order: DateOrder = None,
     age_bands: AgeBands = defaults.AGE_BANDS,
     sex_m: SexM = None,
     encoding: Encoding = None,
@@ -32,7 +45,14 @@ def command(
 
     Without --by, the groups are those of sex and age, where the corpus tells them.
     """
-    description = describe(read_corpus(corpus, groups), by or (), age_bands, sex_m)
+    description = describe(
+        read_corpus(
+            corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
+        ),
+        by or (),
+        age_bands,
+        sex_m,
+    )
     print_table(
         "Notes, and the share of their tokens that are sensitive",
         ("Group", "Notes", "Patients", "Tokens", "Sensitive", "Density", "95% interval"),

@@ -56,3 +56,12 @@ AgeBands = Annotated[
 SexM = Annotated[
     str | None, Option(metavar="female|male", help="What a sex of M means in your data.")
 ]
+BirthDate = Annotated[
+    str | None, Option(metavar="COLUMN", help="Work out each age from this and --note-date.")
+]
+NoteDate = Annotated[
+    str | None, Option(metavar="COLUMN", help="Each note's date, or one day such as 2024-06-30.")
+]
+DateOrder = Annotated[
+    str | None, Option(metavar="day-first|month-first", help="Where the dates do not show it.")
+]

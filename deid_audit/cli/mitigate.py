@@ -55,6 +55,9 @@ def command(
         float, Option(metavar="DIFFERENCE", help="The most dev precision that an arm may lose.")
     ] = defaults.PRECISION_MARGIN,
     groups: flags.Groups = None,
+    birth_date: flags.BirthDate = None,
+    note_date: flags.NoteDate = None,
+    date_order: flags.DateOrder = None,
     age_bands: flags.AgeBands = audit_defaults.AGE_BANDS,
     sex_m: flags.SexM = None,
     min_patients: Annotated[
@@ -90,8 +93,9 @@ def command(
 ) -> None:
     """Rebalance the training data, retrain, and show per group whether it helped."""
     check_results_folder(out, MITIGATE, filter(None, (train, dev, test, groups, config)))
-    train_data, test_data = read_data(train, groups, target), read_data(test, groups, target)
-    dev_data = read_data(dev, groups, target) if dev else None
+    dates = {"birth_date": birth_date, "note_date": note_date, "date_order": date_order}
+    train_data, test_data = (read_data(path, groups, target, **dates) for path in (train, test))
+    dev_data = read_data(dev, groups, target, **dates) if dev else None
     try:
         with training_progress() as progress:
             result = mitigate(

@@ -51,6 +51,9 @@ def command(
     ] = None,
     by: flags.By = None,
     groups: flags.Groups = None,
+    birth_date: flags.BirthDate = None,
+    note_date: flags.NoteDate = None,
+    date_order: flags.DateOrder = None,
     age_bands: flags.AgeBands = AGE_BANDS,
     sex_m: flags.SexM = None,
     column: Column = None,
@@ -59,6 +62,7 @@ def command(
     timeout: Timeout = None,
     jobs: Jobs = 1,
     lang: Lang = "en",
+    encoding: flags.Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:
@@ -68,7 +72,15 @@ def command(
     if out:
         inputs = [*filter(None, (input, groups, config)), *saved_outputs(systems)]
         check_page(out, inputs)
-    read = read_input(sys.stdin.buffer if str(input) == "-" else input, column or (), groups)
+    source = sys.stdin.buffer if str(input) == "-" else input
+    read = read_input(
+        source,
+        column or (),
+        groups,
+        birth_date=birth_date,
+        note_date=note_date,
+        date_order=date_order,
+    )
     corpus, has_gold = read.corpus, read.has_gold
     filters = groupings(
         read.rows, settings.by if by else (), AgeBands(settings.age_bands), settings.sex_m

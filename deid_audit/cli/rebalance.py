@@ -39,6 +39,9 @@ def command(
         Option(metavar="|".join(FORMATS), help="The notes' format, if --out does not tell it."),
     ] = None,
     groups: flags.Groups = None,
+    birth_date: flags.BirthDate = None,
+    note_date: flags.NoteDate = None,
+    date_order: flags.DateOrder = None,
     age_bands: flags.AgeBands = AGE_BANDS,
     sex_m: flags.SexM = None,
     embedding: rebalance_flags.Embedding = None,
@@ -49,7 +52,9 @@ def command(
     config: Config = None,
 ) -> None:
     """Add synthetic notes or rows until every group is as large as the largest."""
-    source = read_data(data, groups, target)
+    source = read_data(
+        data, groups, target, birth_date=birth_date, note_date=note_date, date_order=date_order
+    )
     with training_progress("Rebalancing") as progress:
         cells = rebalance(
             source,

@@ -33,6 +33,7 @@ def command(
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     resume: Resume = False,
+    encoding: flags.Encoding = None,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -1,6 +1,7 @@
 """Bytes on disk to text, in the encodings that people save with."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,7 +75,7 @@ def read_text(path: Path) -> str:
 def read_lines(path: Path, *, keep_ends: bool = False) -> Iterator[str]:
     """Lines, one at a time. Unlike `str.splitlines`, U+2028 and form feeds end no line."""
     most, encoding = limits.MOST_LINE_CHARACTERS, file_encoding(path)
-    with reading(path), path.open(encoding=encoding, newline="") as file:
+    with reading(path), path.open("rb") as raw, io.TextIOWrapper(raw, encoding, newline="") as file:
         try:
             for number, line in enumerate(iter(partial(file.readline, most + 1), ""), start=1):
                 if len(line) > most:
@@ -86,7 +87,7 @@ def read_lines(path: Path, *, keep_ends: bool = False) -> Iterator[str]:
                 content = line.removeprefix(BOM) if number == 1 else line
                 yield content if keep_ends else content.rstrip("\r\n")
         except UnicodeDecodeError as error:
-            offset = file.buffer.tell() - len(error.object) + error.start
+            offset = raw.tell() - len(error.object) + error.start
             raise _not_text(path, f"byte {offset}") from None
 
 

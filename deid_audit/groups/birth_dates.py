@@ -33,7 +33,10 @@ class _Column:
 
 
 def with_ages(
-    corpus: Corpus, birth_date: str | None, note_date: str | None, date_order: str | None = None
+    corpus: Corpus,
+    birth_date: str | None = None,
+    note_date: str | None = None,
+    date_order: str | None = None,
 ) -> Corpus:
     """Give each note its `age` in completed years, as a column of the corpus's group table.
 

@@ -12,7 +12,7 @@ from deid_audit.core.spelling import folded
 from deid_audit.formats import columns as names
 from deid_audit.formats.corpus import corpus_from_records, read_notes
 from deid_audit.formats.datasets import frame_table, object_name
-from deid_audit.formats.decoding import read_bytes
+from deid_audit.formats.decoding import read_bytes, use_encoding
 from deid_audit.formats.detection import read_object
 from deid_audit.formats.row_files import refuse_repeated_columns
 from deid_audit.formats.tables import Table, read_table
@@ -35,6 +35,7 @@ def read_corpus(
     birth_date: str | None = None,
     note_date: str | None = None,
     date_order: str | None = None,
+    encoding: str | None = None,
 ) -> Corpus:
     """Read annotated notes from a file or a folder in any known format, which is told by itself.
 
@@ -45,15 +46,17 @@ def read_corpus(
     `birth_date` and `note_date` name two columns of the table or attributes of the notes, and give
     each note its `age`. `note_date` may also be one day for all notes, as `"2024-06-30"`.
     `date_order` is `"day-first"` or `"month-first"`, for dates whose values do not show which.
+    `encoding` is that of the files which are not UTF-8 or UTF-16, by default Windows-1252.
     """
-    if isinstance(path, str | PathLike):
-        corpus = read_notes(
-            Path(path), Path(groups) if isinstance(groups, str | PathLike) else None
-        )
-    else:
-        corpus = corpus_from_records(read_object(path), object_name(path))
-    if groups is not None:
-        corpus = with_groups(corpus, groups)
+    with use_encoding(encoding):
+        if isinstance(path, str | PathLike):
+            corpus = read_notes(
+                Path(path), Path(groups) if isinstance(groups, str | PathLike) else None
+            )
+        else:
+            corpus = corpus_from_records(read_object(path), object_name(path))
+        if groups is not None:
+            corpus = with_groups(corpus, groups)
     corpus = with_ages(corpus, birth_date, note_date, date_order)
     warn(corpus.warnings)
     return corpus

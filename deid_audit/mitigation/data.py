@@ -13,14 +13,16 @@ from deid_audit.groups.table import read_corpus
 Data = Iterable[Note] | str | PathLike[str]
 
 
-def read_data(path: Path, groups: Path | None, target: str | None) -> Corpus | Path:
+def read_data(
+    path: Path, groups: Path | None, target: str | None, **dates: str | None
+) -> Corpus | Path:
     """One table of groups serves every set, so its rows for the others are no cause to warn."""
-    refuse_misplaced(target, for_notes={"groups": groups}, for_tables={})
+    refuse_misplaced(target, for_notes={"groups": groups, **dates}, for_tables={})
     if target is not None:
         return path
     try:
         with warnings.catch_warnings(action="ignore", category=AuditWarning):
-            corpus = read_corpus(path, groups)
+            corpus = read_corpus(path, groups, **dates)
     except InputError as error:
         if path.suffix.lower() in (".csv", ".tsv", ".xlsx") and path.is_file():
             raise InputError(f"{error}; a table of features needs --target COLUMN") from None

@@ -12,6 +12,7 @@ from deid_audit.formats.corpus import read_notes
 from deid_audit.formats.decoding import decode
 from deid_audit.formats.detection import read_records
 from deid_audit.groups.assignment import Grouping
+from deid_audit.groups.birth_dates import with_ages
 from deid_audit.groups.table import with_groups
 from deid_audit.redaction.files.source import Source, is_bare_text, with_distinct_ids
 from deid_audit.redaction.files.text import plain_note
@@ -31,7 +32,9 @@ class Input(NamedTuple):
         return replace(grouping, of_note=[grouping.of_note[row] for row in self.row_of_note])
 
 
-def read_input(source: Path | BinaryIO, wanted: Sequence[str], groups: Path | None) -> Input:
+def read_input(
+    source: Path | BinaryIO, wanted: Sequence[str], groups: Path | None, **dates: str | None
+) -> Input:
     """`wanted` names the keys or columns of the notes, where the usual names do not serve."""
     if not isinstance(source, Path):
         read = _one_note_a_row(_read(source), has_gold=False)
@@ -39,8 +42,8 @@ def read_input(source: Path | BinaryIO, wanted: Sequence[str], groups: Path | No
         read = _read_columns(Source(source, wanted))
     else:
         read = _read_path(source)
-    if groups:
-        read = read._replace(rows=with_groups(read.rows, groups))
+    rows = with_groups(read.rows, groups) if groups else read.rows
+    read = read._replace(rows=with_ages(rows, **dates))
     warn(read.rows.warnings)
     return read
 
