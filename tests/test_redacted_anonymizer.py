@@ -172,3 +172,12 @@ def test_recall_on_real_notes_is_that_of_the_spans(shared_data, name):
         found = gold.count([recovered[each.id].spans for each in kept]).tokens[:, TP].sum()
         assert abs(found - tp) <= 0.003 * (tp + fn), style
         assert len(kept) >= len(corpus) - 1, style
+
+
+def test_file_names_are_read_as_ids_are_written(tmp_path):
+    notes = [da.Note("CON", "Vino Ana hoy.", [da.Span(5, 8, "N")], attributes={"sex": "female"})]
+    (file := tmp_path / "%43ON.txt").write_text("Vino X hoy.")
+    assert da.audit(notes, f"redacted:{tmp_path}", "sex").groups["tp"][0] == 1
+    file.rename(tmp_path / "con.txt")
+    with pytest.raises(da.InputError, match="the ids differ in"):
+        da.audit(notes, f"redacted:{tmp_path}", "sex")

@@ -2,7 +2,7 @@
 
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from deid_audit.anonymizers.time_limit import OutOfTime, within
 from deid_audit.anonymizers.withholding.output import output_withheld
 from deid_audit.anonymizers.withholding.recording import recorded_warnings
-from deid_audit.core.errors import AnonymizerError, AuditWarning, InputError, counted, listing, warn
+from deid_audit.core.errors import AnonymizerError, AuditWarning, listing, warn
 from deid_audit.core.notes import NO_LABEL, Span
 
 Output = TypeVar("Output")
@@ -161,19 +161,6 @@ class ScoringAdapter(LiveAdapter):
 
 class BadOutputError(Exception):
     """Its message is ours, so it is safe to show."""
-
-
-def refuse_unmatched(
-    path: Path, noun: str, missing: Collection[str], unused: Collection[str] = ()
-) -> None:
-    """For the ids of notes that a file of saved output lacks, and of those that only it has."""
-    problems = []
-    if missing:
-        problems.append(f"no {noun} for {counted(len(missing), 'note')}: {listing(missing)}")
-    if unused:
-        problems.append(f"no note for {counted(len(unused), noun)}: {listing(unused)}")
-    if problems:
-        raise InputError(f"{path}: {'; '.join(problems)}")
 
 
 def as_span(item: object) -> Span:

@@ -1,10 +1,12 @@
-"""Notes whose saved output was made for another text."""
+"""Notes whose saved output is missing, or made for another text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from deid_audit.anonymizers.base import Adapter, Coverage
 from deid_audit.core.errors import InputError, counted, listing
 from deid_audit.core.notes import Corpus
+from deid_audit.groups.ids import SCIENTIFIC_NOTATION, how_ids_differ, lost_digits
 
 SKIP_HINT = "--skip-invalid leaves such notes out"
 
@@ -32,3 +34,25 @@ def invalid_notes(
             raise InputError(f"{detail}. {remedy}")
         warnings.append(f"{problem}, left out for every system: {listing(coverage.invalid)}")
     return ids, warnings
+
+
+def refuse_unmatched(
+    path: Path, noun: str, missing: Collection[str], unused: Collection[str] = ()
+) -> None:
+    """For the ids of notes that a file of saved output lacks, and of those that only it has."""
+    if difference := how_ids_differ(missing, unused):
+        cause = f"the ids differ in {difference}; write them as the notes do"
+    else:
+        cause = SCIENTIFIC_NOTATION if missing and any(map(lost_digits, unused)) else ""
+    if cause:
+        raise InputError(
+            f"{path}: no {noun} for {counted(len(missing), 'note')}: {listing(missing, most=5)}; "
+            f"it has {listing(unused, most=5)} instead: {cause}"
+        )
+    problems = []
+    if missing:
+        problems.append(f"no {noun} for {counted(len(missing), 'note')}: {listing(missing)}")
+    if unused:
+        problems.append(f"no note for {counted(len(unused), noun)}: {listing(unused)}")
+    if problems:
+        raise InputError(f"{path}: {'; '.join(problems)}")

@@ -1,15 +1,16 @@
 """`predictions:PATH`: spans saved earlier, in any corpus format."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from deid_audit.anonymizers.base import Adapter, Coverage, refuse_unmatched
+from deid_audit.anonymizers.base import Adapter, Coverage
 from deid_audit.anonymizers.digests import path_digest, text_digest
-from deid_audit.core.errors import InputError, counted, listing
+from deid_audit.anonymizers.misfits import refuse_unmatched
+from deid_audit.core.errors import InputError
 from deid_audit.core.notes import Span, refuse_repeated_ids
 from deid_audit.core.spool import Spool
 from deid_audit.formats.datasets import object_name
@@ -29,7 +30,6 @@ from deid_audit.formats.offsets import (
     suspected_shift,
 )
 from deid_audit.formats.records import Annotation, Record
-from deid_audit.groups.ids import SCIENTIFIC_NOTATION, how_ids_differ, lost_digits
 
 
 class _Prediction(NamedTuple):
@@ -126,7 +126,6 @@ class SavedPredictions(Adapter):
                 repairs.add(note_id, f"{shift}; they were scored as given")
             if not saved.names_its_text:
                 unverified.add(note_id)
-        _refuse_rewritten_ids(self.path, missing, unused)
         refuse_unmatched(self.path, "prediction", missing, unused)
         warnings = [*self._reading_warnings, *repairs.warnings(str(self.path))]
         return Coverage(invalid, frozenset(unverified), warnings)
@@ -142,19 +141,6 @@ class SavedPredictions(Adapter):
             repairs.add(record.id, "a span that covers no text was scored as a wrong span")
         marking = tuple(each for each in record.annotations if not is_empty(each))
         return [*_spans(replace(record, annotations=marking), text, repairs), *empty]
-
-
-def _refuse_rewritten_ids(path: Path, missing: Sequence[str], unused: Collection[str]) -> None:
-    if difference := how_ids_differ(missing, unused):
-        cause = f"the ids differ in {difference}; write them as the notes do"
-    elif missing and any(map(lost_digits, unused)):
-        cause = SCIENTIFIC_NOTATION
-    else:
-        return
-    raise InputError(
-        f"{path}: no prediction for {counted(len(missing), 'note')}: {listing(missing, most=5)}; "
-        f"it has {listing(unused, most=5)} instead: {cause}"
-    )
 
 
 def _has_digest(text: str, digest: str | None) -> bool:

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import STAND_IN_WARNING, recover
-from deid_audit.anonymizers.base import Adapter, Coverage, refuse_unmatched
+from deid_audit.anonymizers.base import Adapter, Coverage
 from deid_audit.anonymizers.digests import path_digest, text_digest
+from deid_audit.anonymizers.misfits import refuse_unmatched
 from deid_audit.core.errors import InputError, counted
 from deid_audit.core.notes import Span, refuse_repeated_ids
 from deid_audit.core.spool import Spool
 from deid_audit.formats.decoding import read_text
 from deid_audit.formats.detection import read_records, visible_files
+from deid_audit.formats.file_names import id_of_stem
 from deid_audit.formats.jsonl import read_objects
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import Row, as_rows, bare_record
@@ -104,7 +106,7 @@ def _records(path: Path) -> Iterator[Record]:
         return map(_line_record, as_rows(read_objects(path), str(path), None))
     files = sorted(visible_files(path)) if os.path.isdir(path) else []  # noqa: PTH112
     if texts := [file for file in files if file.suffix.lower() == ".txt"]:
-        return (Record(file.stem, str(file), (), read_text(file)) for file in texts)
+        return (Record(id_of_stem(file.stem), str(file), (), read_text(file)) for file in texts)
     return read_records(path)
 
 

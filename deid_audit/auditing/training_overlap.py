@@ -1,5 +1,6 @@
 """Whether a model is being scored on notes that it learnt from."""
 
+import re
 from collections.abc import Iterator, Sequence
 from os.path import expanduser, isfile
 from pathlib import Path
@@ -37,7 +38,7 @@ def _training_inputs(spec: str) -> Any:
     if spec == "builtin":
         folder = Path(__file__).parents[1] / "anonymizers" / "fast" / "builtin"
     else:
-        folder = Path(expanduser(spec.removeprefix("spacy:").removeprefix("hf:")))  # noqa: PTH111
+        folder = Path(expanduser(re.sub("^(spacy|hf|hf-first):", "", spec)))  # noqa: PTH111
     # Unlike `Path`'s, these also take a name that no file could have.
     is_trained = isfile(folder / MANIFEST_NAME)  # noqa: PTH113
     return read_manifest(folder).get("inputs") if is_trained else None

@@ -31,8 +31,8 @@ Anonymizers = Annotated[
         "-a",
         metavar="[NAME=]SPEC",
         help="builtin (the default), rules, a trained folder, predictions:PATH, redacted:PATH, "
-        "spacy:MODEL, hf:MODEL, presidio:SPACY_MODEL, python:MODULE:NAME or "
-        "'command:PROGRAM ARGS'. Repeat for several.",
+        "spacy:MODEL, hf:MODEL, hf-first:MODEL, presidio:SPACY_MODEL, python:MODULE:NAME "
+        "or 'command:PROGRAM ARGS'. Repeat for several.",
     ),
 ]
 Threshold = Annotated[

@@ -53,9 +53,11 @@ def _one_note_a_row(corpus: Corpus, *, has_gold: bool) -> Input:
 
 
 def _read(stream: BinaryIO) -> Corpus:
-    data = stream.read(limits.MOST_WHOLE_BYTES + 1)
-    limits.check_size(len(data), _STREAM)
-    text = decode(data, _STREAM)
+    data = bytearray()
+    while chunk := stream.read(limits.MEGABYTE):
+        data += chunk
+        limits.check_size(len(data), _STREAM)
+    text = decode(bytes(data), _STREAM)
     limits.check_note_length(text, _STREAM)
     if not text.strip():
         raise InputError(f"{_STREAM}: holds no text")
