@@ -115,7 +115,7 @@ def test_birth_dates_in_a_workbook_by_patient_and_note_dates_in_the_notes(tmp_pa
     book.save(tmp_path / "g.xlsx")
     notes = [record(note("", day, "p", fecha=day)) for day in ("2024-03-11", "2024-03-12")]
     corpus = da.read_corpus(
-        notes, tmp_path / "g.xlsx", birth_date="fecha nacimiento", note_date="fecha"
+        notes, tmp_path / "g.xlsx", birth_date="fecha_nacimiento", note_date="fecha"
     )
     assert years(corpus) == years(corpus, "Edad") == [17, 18]
 

@@ -8,6 +8,7 @@ from itertools import product
 from deid_audit.core.errors import InputError, counted, listing
 from deid_audit.core.notes import Corpus, GroupTable
 from deid_audit.core.spelling import folded
+from deid_audit.formats.columns import find
 from deid_audit.groups.age import OLDEST
 from deid_audit.groups.dates import ORDERS, WrittenDate, holds_date, read_date
 from deid_audit.groups.names import AGE, KINDS, kind_of, matching_names, names_age_unit
@@ -51,12 +52,19 @@ def with_ages(
         )
     if date_order not in (None, *ORDERS):
         raise InputError(f"--date-order {date_order}: give {' or '.join(ORDERS)}")
+    birth_date = _as_stated(corpus, birth_date)
     births = _column(corpus, birth_date, "--birth-date", date_order)
     if re.fullmatch(r"\d{4}-\d\d-\d\d", str(note_date)) and (day := read_date(str(note_date))):
         days = _Column("--note-date", [day] * len(corpus), [ORDERS[0]])
     else:
-        days = _column(corpus, str(note_date), "--note-date", date_order)
+        days = _column(corpus, _as_stated(corpus, str(note_date)), "--note-date", date_order)
     return _with_age_column(corpus, _ages(births, days, corpus.facts.ids), birth_date)
+
+
+def _as_stated(corpus: Corpus, name: str) -> str:
+    """The column's own spelling: `Fecha Nacimiento` for `fecha_nacimiento`."""
+    stated = stated_names(corpus)
+    return name if name in stated else find(stated, (name,)) or name
 
 
 def _column(corpus: Corpus, name: str, flag: str, date_order: str | None) -> _Column:
@@ -74,8 +82,8 @@ def _column(corpus: Corpus, name: str, flag: str, date_order: str | None) -> _Co
     ids = corpus.facts.ids
     if bad := [i for i, value, day in zip(ids, values, dates, strict=True) if value and not day]:
         raise InputError(
-            f"{origin} is not a date (write it as YYYY-MM-DD or DD/MM/YYYY, or leave it empty if "
-            f"unknown) for notes: {listing(bad)}"
+            f"{origin} is not a date (write it as YYYY-MM-DD or DD/MM/YYYY, format a spreadsheet's "
+            f"day numbers as dates, or leave it empty if unknown) for notes: {listing(bad)}"
         )
     misfits = {
         order: [i for i, day in zip(ids, dates, strict=True) if day and order not in day.by_order]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from deid_audit.core.errors import InputError, counted
 from deid_audit.core.notes import UNKNOWN
 from deid_audit.core.spelling import folded
-from deid_audit.groups.ids import SCIENTIFIC_NOTATION, how_ids_differ, lost_digits, plain_id
+from deid_audit.groups.ids import SCIENTIFIC_NOTATION, lost_digits, plain_id
 from deid_audit.groups.sources import LOOKS_MISSING
 
 _NO_ID = re.compile(
@@ -51,8 +51,7 @@ def patient_warnings(patient_ids: Iterable[str | None]) -> list[str]:
             "the long patient ids all look rounded by a spreadsheet, so several patients may count "
             "as one; export them again, with that column formatted as text"
         )
-    spellings = {plain_id(patient): patient for patient in notes_of}
-    if how_ids_differ(notes_of.keys() - spellings.values(), spellings.values()):
+    if len(set(map(plain_id, notes_of))) < len(notes_of):
         warnings.append(
             "some patient ids differ only in case, leading zeros or number format, and count as "
             "different patients; write each patient's id in one way"
