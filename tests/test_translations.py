@@ -30,7 +30,7 @@ def test_every_message_has_its_translation_and_every_translation_its_message():
 
 
 def test_no_two_catalogues_disagree():
-    for file in set(SPANISH.glob("*.po")) - set(SPANISH.glob(WARNINGS)):
+    for file in set(SPANISH.glob("*.po")) - {SPANISH / WARNINGS}:
         own = entries("es", file.name)
         assert {text: catalogue("es")[text] for text in own} == own
 

@@ -15,7 +15,7 @@ from deid_audit.core.errors import InputError
 ENGLISH, SPANISH = "en", "es"
 LANGUAGES = (ENGLISH, SPANISH)
 # Its entries are patterns, not messages.
-WARNINGS = "warnings*.po"
+WARNINGS = "warnings.po"
 
 _LOCALE = Path(__file__).parent / "locale"
 _DECIMAL_COMMA = str.maketrans(",.", ".,")
@@ -42,22 +42,19 @@ def language() -> str:
     return _language.get()
 
 
-def entries(lang: str, file_names: str) -> dict[str, str]:
+def entries(lang: str, file_name: str) -> dict[str, str]:
     from babel.messages.pofile import read_po
 
-    translations: dict[str, str] = {}
-    for file in sorted((_LOCALE / lang).glob(file_names)):
-        with file.open(encoding="utf-8") as lines:
-            found = read_po(lines, abort_invalid=True)
-        translations |= {str(entry.id): str(entry.string) for entry in found if entry.id}
-    return translations
+    with (_LOCALE / lang / file_name).open(encoding="utf-8") as lines:
+        found = read_po(lines, abort_invalid=True)
+    return {str(entry.id): str(entry.string) for entry in found if entry.id}
 
 
 @cache
 def catalogue(lang: str) -> dict[str, str]:
     translations: dict[str, str] = {}
     for file in sorted((_LOCALE / lang).glob("*.po")):
-        if not file.match(WARNINGS):
+        if file.name != WARNINGS:
             translations |= entries(lang, file.name)
     return translations
 
