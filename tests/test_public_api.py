@@ -1,23 +1,45 @@
-"""Released names never go away."""
+"""A program written against a release keeps working."""
+
+import json
+
+import pytest
 
 import deid_audit as da
 from deid_audit import mcrage
+from tests.conftest import ROOT
+from tests.support.interface import interface
 
-RELEASED = """Anonymizer AnonymizerError AuditResult AuditWarning BenchmarkResult Corpus
-    DeidAuditError InputError MitigationResult Note ProbeResult Span audit benchmark
-    load_anonymizer mitigate probe read_corpus read_result rebalance redact summarize train
-    write_corpus write_report write_results"""
-
-
-def test_the_public_names():
-    assert set(da.__all__) == set(RELEASED.split())
-    assert all(hasattr(da, name) for name in da.__all__)
+RELEASES = sorted(ROOT.glob("tests/stored/interface-*.json"))
+# Names that no file in RELEASES holds yet. Adding one is a promise.
+NEWER = set()
 
 
-def test_the_public_names_of_mcrage():
-    released = "MCRAGE ConditionalDiffusion DiffusionSettings plot_manifolds sample_quality"
-    assert set(mcrage.__all__) == set(released.split())
-    assert all(hasattr(mcrage, name) for name in mcrage.__all__)
+@pytest.fixture(scope="module")
+def now():
+    return interface()
+
+
+@pytest.mark.parametrize("part", ["python", "commands"])
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+def test_every_released_name_argument_and_flag_is_kept(now, release, part):
+    for name, released in json.loads(release.read_text())[part].items():
+        current = now[part][name]
+        for parameter, before in released.items():
+            after = current[parameter]
+            if parameter == "bases":
+                assert set(before) <= set(after), name
+                continue
+            if before["required"]:
+                before = before | {"required": after["required"], "default": after["default"]}
+            assert before.items() <= after.items(), (name, parameter)
+        added = current.keys() - released.keys()
+        assert [each for each in added if current[each]["required"]] == [], name
+
+
+def test_no_name_is_public_by_accident():
+    released = {name for path in RELEASES for name in json.loads(path.read_text())["python"]}
+    public = {f"{module.__name__}.{name}" for module in (da, mcrage) for name in module.__all__}
+    assert public - released == NEWER
 
 
 def test_a_probe_is_summarized():
