@@ -16,9 +16,9 @@ from deid_audit.auditing.settings import AGE_BANDS
 from deid_audit.core.notes import Corpus
 from deid_audit.formats.corpus import read_notes
 from deid_audit.groups.age import AgeBands, band_starts
-from deid_audit.redaction.preview import make_preview
-from deid_audit.redaction.preview_groups import groupings
-from deid_audit.report.preview_page import write_preview
+from deid_audit.redaction.preview.filters import groupings
+from deid_audit.redaction.preview.marking import make_preview
+from deid_audit.report.preview.page import write_preview
 from deid_audit.running.execution import Execution
 
 RUNS = 5

@@ -11,7 +11,7 @@ from deid_audit.cli.app import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.support.browser"]
 
 ROOT = Path(__file__).parents[1]
 

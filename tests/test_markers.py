@@ -5,7 +5,7 @@ import warnings
 
 import pytest
 
-from tests.markup import note, record
+from tests.support.markup import note, record
 
 MARKER = re.compile("zqx", re.IGNORECASE)
 NOTES = [

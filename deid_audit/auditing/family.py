@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deid_audit.auditing.result import Row
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.metrics.comparisons import Comparison, compare, observed_gap, stricter
 from deid_audit.metrics.estimates import ALPHA, Estimate
@@ -18,6 +17,7 @@ from deid_audit.metrics.verdicts import (
     patients_needed,
     verdict,
 )
+from deid_audit.results.audit import Row
 
 
 def estimate(rate: Rate, patients: Floats, settings: AuditSettings) -> Estimate:

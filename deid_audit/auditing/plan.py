@@ -10,7 +10,6 @@ from deid_audit.anonymizers.base import Adapter
 from deid_audit.anonymizers.misfits import invalid_notes
 from deid_audit.auditing.cohorts import make_cohorts, patient_numbers
 from deid_audit.auditing.provenance import described, inputs, versions
-from deid_audit.auditing.result import Row
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.auditing.training_overlap import overlap_warnings
 from deid_audit.core.errors import counted, warn
@@ -18,6 +17,7 @@ from deid_audit.core.notes import ALL, Corpus, Note
 from deid_audit.core.synthetic import SYNTHETIC, is_synthetic
 from deid_audit.groups.age import AgeBands
 from deid_audit.groups.assignment import assign_groups
+from deid_audit.results.audit import Row
 
 
 class Plan:

@@ -8,16 +8,16 @@ from deid_audit.auditing.cause_tables import cause_rows, label_rows
 from deid_audit.auditing.cohorts import Cohort
 from deid_audit.auditing.group_tables import blind_spot_rows, gap_rows, group_rows
 from deid_audit.auditing.plan import Plan
-from deid_audit.auditing.result import TABLES, AuditResult, Row
 from deid_audit.auditing.scope import audited_labels
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.auditing.storage import AUDIT
 from deid_audit.auditing.system_tables import difference_rows
 from deid_audit.auditing.tally import tally
 from deid_audit.core.errors import counted, warn
 from deid_audit.core.notes import Corpus, Note, as_corpus
 from deid_audit.metrics.counts import Counts
 from deid_audit.metrics.estimates import FEW_ERRORS_BELOW
+from deid_audit.results.audit import TABLES, AuditResult, Row
+from deid_audit.results.storage import AUDIT
 from deid_audit.running.execution import Execution, Progress, Resume, Scheduler
 
 

@@ -7,7 +7,6 @@ from typer import Option
 
 from deid_audit.auditing import settings as defaults
 from deid_audit.auditing.run import audit
-from deid_audit.auditing.storage import AUDIT
 from deid_audit.cli import flags
 from deid_audit.cli.audit_summary import print_summary
 from deid_audit.cli.config import Config, Seed
@@ -23,8 +22,9 @@ from deid_audit.cli.exit_status import GATE_FAILED
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line, progress_bar
 from deid_audit.core.errors import InputError
-from deid_audit.groups.table import read_corpus
+from deid_audit.reading import read_corpus
 from deid_audit.report.writing import REPORT_NAME, check_results_folder, write_results
+from deid_audit.results.storage import AUDIT
 
 
 def command(

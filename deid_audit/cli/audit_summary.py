@@ -8,15 +8,15 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from deid_audit.auditing.result import AuditResult
 from deid_audit.cli.terminal import plain
 from deid_audit.core.notes import ALL
 from deid_audit.metrics.verdicts import GAP
-from deid_audit.report.audit_findings import between_systems, system_findings
+from deid_audit.report.audit.findings import between_systems, system_findings
 from deid_audit.report.context import data_sentences, scope_sentences
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.numbers import percent
 from deid_audit.report.wording import VERDICTS
+from deid_audit.results.audit import AuditResult
 
 
 def print_summary(result: AuditResult) -> None:

@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 from rich.console import Console
 
-from deid_audit.auditing.benchmarking.result import BenchmarkResult
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import plain
 from deid_audit.core.errors import counted
 from deid_audit.core.notes import ALL
-from deid_audit.report import benchmark_wording as wording
-from deid_audit.report.benchmark_wording import group_name, score, score_end, speed
+from deid_audit.report.benchmark import wording
+from deid_audit.report.benchmark.wording import group_name, score, score_end, speed
 from deid_audit.report.context import data_sentences
 from deid_audit.report.findings import rows_of
 from deid_audit.report.numbers import percent
+from deid_audit.results.benchmark import BenchmarkResult
 
 
 def print_summary(result: BenchmarkResult) -> None:

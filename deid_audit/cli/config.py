@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from deid_audit.core.errors import InputError, warn
-from deid_audit.formats.decoding import BOM, read_text
-from deid_audit.formats.limits import check_nesting, too_deep
+from deid_audit.io.limits import check_nesting, too_deep
+from deid_audit.io.text import BOM, read_text
 
 
 def _load(context: typer.Context, path: Path | None) -> Path | None:

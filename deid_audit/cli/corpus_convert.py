@@ -10,7 +10,7 @@ from deid_audit.cli.flags import BirthDate, DateOrder, Encoding, Groups, NoteDat
 from deid_audit.cli.terminal import print_line
 from deid_audit.core.errors import counted
 from deid_audit.formats.writing import FORMATS, check_corpus_destination, write_corpus
-from deid_audit.groups.table import read_corpus
+from deid_audit.reading import read_corpus
 
 
 def command(

@@ -20,8 +20,8 @@ from deid_audit.cli.flags import (
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import print_line
 from deid_audit.core.notes import ALL
-from deid_audit.groups.table import read_corpus
-from deid_audit.report.benchmark_wording import group_name
+from deid_audit.reading import read_corpus
+from deid_audit.report.benchmark.wording import group_name
 from deid_audit.report.numbers import percent
 
 # As many as fit beside MEDDOCAN's labels in 80 columns.

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deid_audit.auditing import settings as audit_defaults
-from deid_audit.auditing.storage import MITIGATE
 from deid_audit.cli import flags, rebalance_flags, training_flags
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.mitigate_summary import print_summary
@@ -17,6 +16,7 @@ from deid_audit.mitigation import settings as defaults
 from deid_audit.mitigation.data import read_data
 from deid_audit.mitigation.run import mitigate
 from deid_audit.report.writing import REPORT_NAME, check_results_folder, write_results
+from deid_audit.results.storage import MITIGATE
 
 
 def command(

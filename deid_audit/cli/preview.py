@@ -17,11 +17,11 @@ from deid_audit.cli.report_flags import Lang
 from deid_audit.cli.terminal import print_line, progress_bar
 from deid_audit.groups.age import AgeBands
 from deid_audit.redaction import masking
-from deid_audit.redaction.preview import make_preview
-from deid_audit.redaction.preview_groups import groupings
-from deid_audit.redaction.preview_input import read_input
-from deid_audit.report.language import speaking
-from deid_audit.report.preview_page import check_page, write_preview
+from deid_audit.redaction.preview.filters import groupings
+from deid_audit.redaction.preview.marking import make_preview
+from deid_audit.redaction.preview.reading import read_input
+from deid_audit.report.language import use_language
+from deid_audit.report.preview.page import check_page, write_preview
 from deid_audit.running.execution import Execution
 
 PAGE_LIMIT, TERMINAL_LIMIT = 1000, 5
@@ -102,5 +102,5 @@ def command(
         write_preview(preview, out, lang)
         print_line(f"Preview: {out}")
     else:
-        with speaking(lang):
+        with use_language(lang):
             print_preview(preview)

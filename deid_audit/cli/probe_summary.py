@@ -5,15 +5,15 @@ from typing import Any
 
 from rich.console import Console
 
-from deid_audit.auditing.probe_result import ProbeResult
 from deid_audit.cli.audit_summary import print_findings
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import plain
 from deid_audit.report.findings import rows_of
 from deid_audit.report.numbers import EMPTY, percent, points
-from deid_audit.report.probe_findings import about_probes, advice, probe_findings
-from deid_audit.report.probe_parts import Grid, part_grids
+from deid_audit.report.probe.findings import about_probes, advice, probe_findings
+from deid_audit.report.probe.parts import Grid, part_grids
 from deid_audit.report.wording import VERDICTS
+from deid_audit.results.probe import ProbeResult
 
 _NAMES_SHOWN = 8
 

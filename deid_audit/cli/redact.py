@@ -12,7 +12,7 @@ from deid_audit.cli.execution_flags import Jobs, Resume, Scheduler, Timeout, res
 from deid_audit.cli.redaction_flags import Column, Style, United, saved_outputs
 from deid_audit.cli.terminal import print_line, progress_bar
 from deid_audit.core.errors import counted
-from deid_audit.formats.output import working_folder
+from deid_audit.io.output import working_folder
 from deid_audit.redaction import masking
 from deid_audit.redaction.files.source import Source
 from deid_audit.redaction.run import checked_notes, write_redacted

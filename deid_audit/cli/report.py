@@ -6,12 +6,12 @@ from typing import Annotated
 from jinja2 import UndefinedError
 from typer import Argument, Option
 
-from deid_audit.auditing.storage import read_result
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line
 from deid_audit.core.errors import InputError
 from deid_audit.report.writing import write_report
+from deid_audit.results.storage import read_result
 
 # What a page raises on a result that no run wrote.
 _MISFITS = (ArithmeticError, AttributeError, LookupError, TypeError, UndefinedError, ValueError)

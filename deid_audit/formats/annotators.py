@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from deid_audit.core.errors import listing
 from deid_audit.formats.records import Record
-from deid_audit.formats.rows import with_notice
+from deid_audit.formats.rows.row import with_notice
 
 _DISAGREE = "annotators disagree, so whatever any of them marked counts as sensitive"
 _MAY_BE_UNREAD = (

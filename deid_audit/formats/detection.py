@@ -8,19 +8,20 @@ from functools import partial
 from pathlib import Path
 
 from deid_audit.core.errors import InputError
-from deid_audit.formats import columns, datasets, inception
-from deid_audit.formats.bare_spans import are_bare_spans, read_bare_spans
+from deid_audit.formats import datasets, inception
 from deid_audit.formats.brat import read_brat
 from deid_audit.formats.conll import looks_like_conll, read_conll
-from deid_audit.formats.decoding import read_opening, read_start
-from deid_audit.formats.dialects import read_rows
 from deid_audit.formats.docbin import read_docbin
 from deid_audit.formats.doccano import without_imported_spans
 from deid_audit.formats.i2b2 import read_i2b2
 from deid_audit.formats.records import Record
-from deid_audit.formats.row_files import Located, is_notes_header, json_rows, table_rows
-from deid_audit.formats.rows import as_rows
+from deid_audit.formats.rows import columns
+from deid_audit.formats.rows.bare_spans import are_bare_spans, read_bare_spans
+from deid_audit.formats.rows.dialects import read_rows
+from deid_audit.formats.rows.files import Located, is_notes_header, json_rows, table_rows
+from deid_audit.formats.rows.row import as_rows
 from deid_audit.formats.uima import TYPE_SYSTEM
+from deid_audit.io.text import read_opening, read_start
 
 # Each file with the stem that names its notes if they have no id; None for a file on its own.
 Files = Sequence[tuple[Path, str | None]]

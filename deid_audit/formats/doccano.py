@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from deid_audit.formats import columns
 from deid_audit.formats.annotators import doubting_emptiness, united_by_note
-from deid_audit.formats.cells import is_listing
 from deid_audit.formats.label_studio import is_flat_export
-from deid_audit.formats.layouts import has_tags, span_list_record, unread_spans_notice
 from deid_audit.formats.prodigy import is_prodigy
 from deid_audit.formats.records import Record
-from deid_audit.formats.rows import Fields, Row
+from deid_audit.formats.rows import columns
+from deid_audit.formats.rows.layouts import has_tags, span_list_record, unread_spans_notice
+from deid_audit.formats.rows.row import Fields, Row
+from deid_audit.formats.rows.values import is_listing
 
 _EMPTY = "it has no span"
 _ROWS_TO_TELL = 100

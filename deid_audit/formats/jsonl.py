@@ -8,9 +8,9 @@ from pathlib import Path
 
 from deid_audit.core.errors import InputError
 from deid_audit.core.notes import NO_LABEL, AttributeValue
-from deid_audit.formats.decoding import BOM, read_lines
-from deid_audit.formats.json_values import parse_json
 from deid_audit.formats.records import Annotation, Record
+from deid_audit.io.json_values import parse_json
+from deid_audit.io.text import BOM, read_lines
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from deid_audit.core.errors import InputError
-from deid_audit.formats import columns
 from deid_audit.formats.annotators import united, united_by_note
-from deid_audit.formats.cells import is_blank, unpacked
 from deid_audit.formats.records import Record
-from deid_audit.formats.rows import Fields, Row, bare_record, with_notice, with_spans
+from deid_audit.formats.rows import columns
+from deid_audit.formats.rows.row import Fields, Row, bare_record, with_notice, with_spans
+from deid_audit.formats.rows.values import is_blank, unpacked
 
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _STORED_ELSEWHERE = ("/data/", "http://", "https://", "s3://", "gs://", "azure-blob://")

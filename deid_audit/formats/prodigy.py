@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
 from deid_audit.formats.annotators import united_by_note
-from deid_audit.formats.cells import is_blank, unpacked
 from deid_audit.formats.records import Record
-from deid_audit.formats.rows import Fields, Row, bare_record, with_spans
+from deid_audit.formats.rows.row import Fields, Row, bare_record, with_spans
+from deid_audit.formats.rows.values import is_blank, unpacked
 
 _ANSWERS = {
     "accept": None,

@@ -10,17 +10,12 @@ from deid_audit.core.errors import InputError, listing, warn
 from deid_audit.core.notes import Corpus, Note, as_corpus
 from deid_audit.core.spelling import folded
 from deid_audit.formats.brat import write_brat
-from deid_audit.formats.cells import json_like
 from deid_audit.formats.conll import write_conll
 from deid_audit.formats.docbin import write_docbin
 from deid_audit.formats.i2b2 import write_i2b2
 from deid_audit.formats.offsets import Repairs
-from deid_audit.formats.output import (
-    check_destination,
-    check_new_folder,
-    private_file,
-    private_folder,
-)
+from deid_audit.formats.rows.values import json_like
+from deid_audit.io.output import check_destination, check_new_folder, private_file, private_folder
 
 Writer = Callable[[Iterable[Note], Path, Repairs], None]
 

@@ -8,7 +8,7 @@ from itertools import product
 from deid_audit.core.errors import InputError, counted, listing
 from deid_audit.core.notes import Corpus, GroupTable
 from deid_audit.core.spelling import folded
-from deid_audit.formats.columns import find
+from deid_audit.formats.rows.columns import find
 from deid_audit.groups.age import OLDEST
 from deid_audit.groups.dates import ORDERS, WrittenDate, holds_date, read_date
 from deid_audit.groups.names import AGE, KINDS, kind_of, matching_names, names_age_unit

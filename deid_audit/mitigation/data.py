@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from deid_audit.core.errors import AuditWarning, InputError, warn
 from deid_audit.core.notes import Corpus, Note, as_corpus
-from deid_audit.groups.table import read_corpus
+from deid_audit.reading import read_corpus
 
 Data = Iterable[Note] | str | PathLike[str]
 

@@ -15,7 +15,7 @@ from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_mis
 from deid_audit.mitigation.notes import rebalance_notes
 from deid_audit.mitigation.notes.embedding import TFIDF
 from deid_audit.mitigation.settings import MitigationSettings
-from deid_audit.mitigation.table_task import cell_table
+from deid_audit.mitigation.tabular.task import cell_table
 from deid_audit.training.epochs import Progress
 
 _FORMATS_WITH_ATTRIBUTES = ("jsonl", "docbin")

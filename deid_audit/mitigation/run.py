@@ -7,23 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.auditing import settings as audit_defaults
-from deid_audit.auditing.mitigation_result import MitigationResult
 from deid_audit.auditing.provenance import versions
-from deid_audit.auditing.storage import MITIGATE
 from deid_audit.core.errors import warn
 from deid_audit.mitigation import settings as defaults
 from deid_audit.mitigation.choice import choice_caveats, choice_rows
 from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
 from deid_audit.mitigation.fitting import fit_arms, gathered_warnings
-from deid_audit.mitigation.note_task import NoteTask
 from deid_audit.mitigation.notes import METHODS
 from deid_audit.mitigation.notes.embedding import TFIDF
+from deid_audit.mitigation.notes.task import NoteTask
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.store import Store
-from deid_audit.mitigation.table_task import TableTask
 from deid_audit.mitigation.tables import arm_rows
 from deid_audit.mitigation.tabular import CLASSIFIERS, TABLE_METHODS
+from deid_audit.mitigation.tabular.task import TableTask
 from deid_audit.mitigation.task import Task
+from deid_audit.results.mitigation import MitigationResult
+from deid_audit.results.storage import MITIGATE
 from deid_audit.training.epochs import Progress
 from deid_audit.training.settings import setting_names
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.core.errors import InputError, listing
-from deid_audit.formats.output import check_destination, private_file
+from deid_audit.io.output import check_destination, private_file
 from deid_audit.mitigation.task import Fit
 from deid_audit.training.checkpoints import read_checkpoint, write_checkpoint
 from deid_audit.training.workspace import remove

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 
-from deid_audit.auditing.mitigation_result import BASELINE, BETTER, DEV, TEST, WORSE
-from deid_audit.auditing.result import Row
 from deid_audit.metrics.comparisons import Comparison
 from deid_audit.metrics.estimates import ALPHA
 from deid_audit.metrics.rates import RATES
@@ -19,6 +17,8 @@ from deid_audit.metrics.verdicts import (
 )
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.task import Fit, Task
+from deid_audit.results.audit import Row
+from deid_audit.results.mitigation import BASELINE, BETTER, DEV, TEST, WORSE
 
 _INFERENCE = ("low", "high", "p")
 

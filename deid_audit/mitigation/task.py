@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from deid_audit.auditing.result import Row
+from deid_audit.results.audit import Row
 from deid_audit.training.checkpoints import Arrays
 from deid_audit.training.epochs import Progress
 

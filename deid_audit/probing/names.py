@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from deid_audit.core.errors import InputError
 from deid_audit.core.notes import ALL
-from deid_audit.formats.decoding import BOM, read_text
 from deid_audit.groups.sex import FEMALE, MALE
+from deid_audit.io.text import BOM, read_text
 from deid_audit.probing.templates import DATA
 
 Item = TypeVar("Item")

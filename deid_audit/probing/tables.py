@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 
-from deid_audit.auditing.result import Row
 from deid_audit.auditing.settings import MIN_PATIENTS
 from deid_audit.metrics.comparisons import Comparison
 from deid_audit.metrics.crossed import compare_levels, recall_interval
@@ -13,6 +12,7 @@ from deid_audit.probing.names import shipped_lists
 from deid_audit.probing.rendering import NAME_PARTS, PARTS
 from deid_audit.probing.scoring import Outcome, as_level
 from deid_audit.probing.settings import ProbeSettings
+from deid_audit.results.audit import Row
 
 # Fewer templates or names than this are not tested, as with patients in an audit.
 LEAST_SIZE = MIN_PATIENTS

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from deid_audit.core.errors import InputError
 from deid_audit.core.labels import MEDDOCAN_LABELS
-from deid_audit.formats.decoding import read_lines
+from deid_audit.io.text import read_lines
 
 DATA = Path(__file__).with_name("data")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from deid_audit.core.notes import Span
 from deid_audit.core.spans import without_overlaps
-from deid_audit.formats.decoding import BOM
+from deid_audit.io.text import BOM
 
 _BETWEEN_SPACES = re.compile(r"\S+")
 

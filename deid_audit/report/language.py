@@ -29,7 +29,7 @@ def check_language(lang: str) -> str:
 
 
 @contextmanager
-def speaking(lang: str) -> Iterator[None]:
+def use_language(lang: str) -> Iterator[None]:
     """Inside, messages and numbers come out in `lang`."""
     token = _language.set(check_language(lang))
     try:

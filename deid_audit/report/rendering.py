@@ -23,7 +23,7 @@ class Page(NamedTuple):
 
 @cache
 def page_environment() -> Environment:
-    """Render inside `language.speaking`."""
+    """Render inside `language.use_language`."""
     environment = Environment(
         loader=PackageLoader("deid_audit.report"),
         autoescape=True,

@@ -1,19 +1,19 @@
 """The findings as plain text."""
 
-from deid_audit.auditing.mitigation_result import MitigationResult
-from deid_audit.auditing.probe_result import ProbeResult
-from deid_audit.auditing.result import AuditResult
-from deid_audit.report.audit_findings import between_systems, system_findings
+from deid_audit.report.audit.findings import between_systems, system_findings
 from deid_audit.report.context import data_sentences, scope_sentences
 from deid_audit.report.findings import Finding
-from deid_audit.report.language import ENGLISH, speaking
-from deid_audit.report.mitigation_findings import mitigation_findings
-from deid_audit.report.probe_findings import about_probes, advice, probe_findings
+from deid_audit.report.language import ENGLISH, use_language
+from deid_audit.report.mitigation.findings import mitigation_findings
+from deid_audit.report.probe.findings import about_probes, advice, probe_findings
+from deid_audit.results.audit import AuditResult
+from deid_audit.results.mitigation import MitigationResult
+from deid_audit.results.probe import ProbeResult
 
 
 def summarize(result: AuditResult | ProbeResult | MitigationResult, *, lang: str = ENGLISH) -> str:
     """The findings in plain sentences, worst first, then what to know about the data."""
-    with speaking(lang):
+    with use_language(lang):
         return "\n\n".join("\n".join(lines) for lines in _blocks(result) if lines)
 
 

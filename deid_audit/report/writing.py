@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.auditing.mitigation_result import MitigationResult
-from deid_audit.auditing.probe_result import ProbeResult
-from deid_audit.auditing.result import AuditResult
-from deid_audit.auditing.storage import KINDS, Kind, Result, kind_of, result_files
 from deid_audit.core.errors import InputError, listing, warn
-from deid_audit.formats.output import check_destination, write_files
-from deid_audit.report.audit_page import audit_page
-from deid_audit.report.benchmark_page import benchmark_page
+from deid_audit.io.output import check_destination, write_files
+from deid_audit.report.audit.page import audit_page
+from deid_audit.report.benchmark.page import benchmark_page
 from deid_audit.report.charts.files import CHART_FORMATS, chart_files, check_chart_format
-from deid_audit.report.language import ENGLISH, LANGUAGES, speaking
-from deid_audit.report.mitigation_page import mitigation_page
-from deid_audit.report.probe_page import probe_page
+from deid_audit.report.language import ENGLISH, LANGUAGES, use_language
+from deid_audit.report.mitigation.page import mitigation_page
+from deid_audit.report.probe.page import probe_page
 from deid_audit.report.rendering import Page
+from deid_audit.results.audit import AuditResult
+from deid_audit.results.mitigation import MitigationResult
+from deid_audit.results.probe import ProbeResult
+from deid_audit.results.storage import KINDS, Kind, Result, kind_of, result_files
 
 REPORT_NAME = "report.html"
 CHARTS_FOLDER = "charts"
@@ -43,7 +43,7 @@ def write_results(
     kind, out = kind_of(result), Path(folder)
     check_chart_format(charts)
     check_results_folder(out, kind, [Path(each["path"]) for each in result.inputs.values()])
-    with speaking(lang):
+    with use_language(lang):
         page = _page(result)
         write_files(out, {REPORT_NAME: page.html} | result_files(result))
         saved = _save_charts(page, out, charts)
@@ -60,7 +60,7 @@ def write_report(
 ) -> None:
     """Write the report alone, or with `charts/` beside it. The options are `write_results`'s."""
     check_chart_format(charts)
-    with speaking(lang):
+    with use_language(lang):
         page = _page(result)
         write_files(Path(path).parent, {Path(path).name: page.html})
         _save_charts(page, Path(path).parent, charts)

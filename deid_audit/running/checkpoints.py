@@ -18,7 +18,7 @@ import numpy as np
 
 from deid_audit.core.errors import InputError, counted, warn
 from deid_audit.core.notes import Note, Span
-from deid_audit.formats.output import check_destination
+from deid_audit.io.output import check_destination
 from deid_audit.running.batch import Finished
 
 FORMAT = 1

@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from deid_audit.anonymizers.manifest import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
 from deid_audit.core.errors import InputError, listing
-from deid_audit.formats.locks import claimed
-from deid_audit.formats.output import WORKING_PREFIX, check_destination, writing
+from deid_audit.io.locks import claimed
+from deid_audit.io.output import WORKING_PREFIX, check_destination, writing
 
 
 class Workspace:

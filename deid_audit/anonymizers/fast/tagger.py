@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.chain import OUTSIDE, marginals
+from deid_audit.anonymizers.fast.crf import OUTSIDE, marginals
 from deid_audit.anonymizers.fast.features import SLOTS, extract
 from deid_audit.anonymizers.fast.hashing import Keys, find, plain
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon

@@ -10,12 +10,12 @@ import numpy as np
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.core.notes import Corpus, Note
 from deid_audit.groups.age import AgeBands
-from deid_audit.mitigation.notes.cells import Cell
 from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.identifiers.rewriting import Rewriter
 from deid_audit.mitigation.notes.passages import outline
 from deid_audit.mitigation.notes.sampling import SAMPLERS
+from deid_audit.mitigation.notes.shortfall import Cell
 from deid_audit.mitigation.notes.sources import Passage, Source, read_sources
 
 # A cell, the source of the frame, and the passages in their order.

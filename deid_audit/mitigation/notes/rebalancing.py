@@ -12,9 +12,9 @@ from deid_audit.core.notes import AttributeValue, Corpus, Note, as_corpus, fresh
 from deid_audit.core.spelling import folded
 from deid_audit.core.synthetic import is_synthetic, synthetic_marks
 from deid_audit.groups.age import Age, AgeBands, read_age
-from deid_audit.mitigation.notes.cells import find_cells
 from deid_audit.mitigation.notes.drafts import Draft, draft_notes
 from deid_audit.mitigation.notes.embedding import TFIDF
+from deid_audit.mitigation.notes.shortfall import find_cells
 from deid_audit.training.epochs import Progress
 
 METHODS = ("none", "duplicate", "surrogates", "smote", "mcrage")

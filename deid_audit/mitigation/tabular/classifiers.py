@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 
 from deid_audit.core.errors import InputError
-from deid_audit.formats.output import private_file
+from deid_audit.io.output import private_file
 from deid_audit.metrics.rates import Floats
 from deid_audit.mitigation.tabular.table import LabelledTable
 

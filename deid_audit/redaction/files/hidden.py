@@ -6,7 +6,7 @@ from functools import cached_property
 
 from deid_audit.core.errors import InputError
 from deid_audit.core.spelling import folded
-from deid_audit.formats.cells import is_listing, unpacked
+from deid_audit.formats.rows.values import is_listing, unpacked
 from deid_audit.redaction.words import folded_words, words
 
 

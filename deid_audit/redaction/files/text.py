@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from deid_audit.core.errors import InputError
 from deid_audit.core.notes import Note
-from deid_audit.formats.decoding import read_text
+from deid_audit.io.text import read_text
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile
 
 

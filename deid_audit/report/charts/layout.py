@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 
-from deid_audit.report.charts.cells import BAND, SHADES, Frame, cell_shapes, mark_shape
+from deid_audit.report.charts.marks import BAND, SHADES, Frame, cell_shapes, mark_shape
 from deid_audit.report.charts.model import Bar, Cell, Chart, Interval, Mark, Row, Word
 from deid_audit.report.charts.shapes import (
     INK,

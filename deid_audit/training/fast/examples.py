@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.chain import OUTSIDE
+from deid_audit.anonymizers.fast.crf import OUTSIDE
 from deid_audit.anonymizers.fast.features import SLOTS, extract
 from deid_audit.anonymizers.fast.hashing import Keys
 from deid_audit.anonymizers.fast.lexicon import Lexicon

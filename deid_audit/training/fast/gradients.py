@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.chain import forward_backward
+from deid_audit.anonymizers.fast.crf import forward_backward
 from deid_audit.anonymizers.fast.network import (
     Floats,
     Network,

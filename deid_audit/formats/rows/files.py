@@ -1,0 +1,86 @@
+"""The rows of a JSON, CSV, TSV or xlsx file, each with the place where it stands."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from deid_audit.core.errors import InputError, listing
+from deid_audit.core.spelling import folded
+from deid_audit.formats.jsonl import read_objects
+from deid_audit.formats.rows import columns
+from deid_audit.formats.rows.row import Fields, from_pair
+from deid_audit.io.json_values import parse_json_values
+from deid_audit.io.tables import stream_table
+from deid_audit.io.text import read_opening, read_start, read_text
+from deid_audit.io.workbooks import MOST_CELL_CHARACTERS, is_workbook
+
+Located = Iterator[tuple[str, Fields]]
+
+
+def json_rows(path: Path) -> Located:
+    """An object a line streams. A list, or objects spread over lines, are read whole."""
+    first_line, *more = read_start(path).lstrip().replace("\r", "\n").split("\n", maxsplit=1)
+    if not first_line.startswith("[") and (not more or first_line.rstrip().endswith("}")):
+        return _unpaired(read_objects(path))
+    return _unpaired(_whole_json_items(path))
+
+
+def _whole_json_items(path: Path) -> Iterator[tuple[str, object]]:
+    values = parse_json_values(read_text(path), str(path))
+    listed = chain.from_iterable(
+        each if isinstance(each, list) and not from_pair(each) else [each] for each in values
+    )
+    return ((f"{path}, item {number}", item) for number, item in enumerate(listed, start=1))
+
+
+def _unpaired(items: Iterable[tuple[str, object]]) -> Located:
+    """Objects as they are, and spaCy's training pairs as objects."""
+    for origin, item in items:
+        match item:
+            # NER Annotator saves the pairs under this key, with a null for a skipped text.
+            case {"classes": list(), "annotations": list(pairs)} if any(map(from_pair, pairs)):
+                numbered = enumerate(pairs, start=1)
+                yield from _unpaired((f"{origin}, pair {n}", each) for n, each in numbered if each)
+            case {"paragraphs": [{"sentences": list()}, *_]}:
+                raise InputError(
+                    f"{origin}: spaCy 2's JSON training format is not read; make it a .spacy "
+                    "file with `spacy convert`"
+                )
+            case dict():
+                yield origin, item
+            case _ if fields := from_pair(item):
+                yield origin, fields
+            case _:
+                raise InputError(
+                    f"{origin}: expected a JSON object for each note, or one of spaCy's pairs: "
+                    '[text, {"entities": [...]}]'
+                )
+
+
+def is_notes_header(cells: Sequence[str]) -> int:
+    """How many of an id, a text and spans it names. A title such as `Informe` names fewer."""
+    marks = (*columns.SPANS, *columns.PREDICTED, *columns.LABELS, *columns.START, "annotation_id")
+    has_id, has_text, has_marks = (
+        columns.find(cells, names) is not None
+        for names in (columns.ID, (*columns.TEXT, *columns.TOKENS), (*marks, *columns.TAGS))
+    )
+    return has_id + has_text + has_marks if has_text or (has_id and has_marks) else 0
+
+
+def table_rows(path: Path) -> Located:
+    header, rows, _ = stream_table(path, is_notes_header, "a 'text' column, or 'id' and 'spans'")
+    refuse_repeated_columns(header, str(path))
+    may_be_cut = is_workbook(read_opening(path, 4))
+    for line, cells in rows:
+        if may_be_cut and MOST_CELL_CHARACTERS in map(len, cells):
+            raise InputError(
+                f"{path}, line {line}: a cell was cut at Excel's limit of "
+                f"{MOST_CELL_CHARACTERS:,} characters; export the notes as CSV"
+            )
+        yield f"{path}, line {line}", dict(zip(header, cells, strict=True))
+
+
+def refuse_repeated_columns(header: Sequence[str], source: str) -> None:
+    spelled = [folded(name) for name in header]
+    if repeated := sorted({name for name in spelled if spelled.count(name) > 1}):
+        raise InputError(f"{source}: repeated columns: {listing(repeated)}")

@@ -1,0 +1,128 @@
+"""A row of any table or export as a note: its id, text, patient, attributes and spans."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from deid_audit.core.errors import InputError
+from deid_audit.formats.jsonl import as_record
+from deid_audit.formats.records import Record
+from deid_audit.formats.rows import columns
+from deid_audit.formats.rows.values import is_blank, native_spans, unpacked
+from deid_audit.formats.tags import OUTSIDE
+
+Fields = dict[str, Any]
+Item = TypeVar("Item")
+
+NOBODY_ANNOTATED = "nobody annotated the text"
+NUMBERED = "there is no id, so groups and predictions are matched by its position, from 1"
+_MAY_BE_OUTSIDE = "spans with the label O count as sensitive; remove them if O means outside"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    source: str
+    # The source, and the line or the row in it.
+    origin: str
+    fields: Fields = field(repr=False)
+    default_id: str
+    # The default id is only the row's position.
+    is_numbered: bool = False
+    notices: tuple[str, ...] = ()
+
+
+def numbered(items: Iterable[Item], stem: str | None) -> Iterator[tuple[str, Item]]:
+    """Ids for notes that have none: 1, 2..., or in a folder the file's name, numbered if needed."""
+    remaining = iter(items)
+    head = list(islice(remaining, 2))
+    for number, item in enumerate(chain(head, remaining), start=1):
+        if stem is None:
+            yield str(number), item
+        else:
+            yield (stem if len(head) == 1 else f"{stem}-{number}"), item
+
+
+def as_rows(located: Iterable[tuple[str, Fields]], source: str, stem: str | None) -> Iterator[Row]:
+    for default_id, (origin, fields) in numbered(located, stem):
+        yield Row(source, origin, fields, default_id, is_numbered=stem is None)
+
+
+def from_pair(item: object) -> Fields | None:
+    """The fields of one of spaCy's training pairs: `[text, {"entities": [...]}]`."""
+    match item:
+        case [str(text), dict(marks)]:
+            return {**marks, "text": text}
+        case [str(text), list(spans)]:
+            return {"text": text, "entities": spans}
+    return None
+
+
+def bare_record(row: Row, left_out: Iterable[str | None] = ()) -> Record:
+    """The note without spans. Each plain value that has no other use is an attribute."""
+    fields = {**_metadata(row), **row.fields}
+    id_key = columns.find(fields, columns.ID)
+    text_key = columns.find(row.fields, columns.TEXT)
+    digest_key = columns.find(row.fields, columns.DIGEST)
+    patient_key = columns.find(fields, columns.PATIENT_ID)
+    if id_key is None and text_key is None and not columns.find(fields, columns.TOKENS):
+        raise InputError(f"{row.origin}: has neither an 'id' nor a 'text'")
+    used = {id_key, "id", text_key, digest_key, patient_key, *left_out}
+    used.update(columns.find_all(fields, columns.METADATA))
+    native: Fields = {
+        "id": fields[id_key] if id_key else row.default_id,
+        "spans": [],
+        "text": fields[text_key] if text_key else None,
+        "text_sha256": (fields[digest_key] or None) if digest_key else None,
+        "patient_id": fields[patient_key] if patient_key else None,
+        "attributes": {
+            name: value.strip() if isinstance(value, str) else value
+            for name, value in fields.items()
+            if name not in used and not name.startswith("_") and _is_plain(value)
+        },
+    }
+    notices = (*row.notices, NUMBERED) if id_key is None and row.is_numbered else row.notices
+    return replace(as_record(native, row.origin), unannotated=NOBODY_ANNOTATED, notices=notices)
+
+
+def with_spans(record: Record, spans: object) -> Record:
+    spans = unpacked(spans, record.origin)
+    if isinstance(spans, list):
+        spans = [without_pipeline_word(s) if isinstance(s, dict) else s for s in spans]
+    elif isinstance(spans, dict):
+        spans = without_pipeline_word(spans)
+    native: Fields = {"id": record.id, "spans": native_spans(spans, record.origin)}
+    annotations = as_record(native, record.origin).annotations
+    record = replace(record, annotations=annotations, unannotated=None)
+    return doubting_outside(record)
+
+
+def without_pipeline_word(span: Fields) -> Fields:
+    """Drops the `word` of a transformers pipeline: decoded tokens such as `##la` are no quote."""
+    if "word" in span and ("entity_group" in span or {"entity", "score"} <= span.keys()):
+        return {key: value for key, value in span.items() if key != "word"}
+    return span
+
+
+def doubting_outside(record: Record) -> Record:
+    """A tagger may list every token with its offsets, but O may also stand for `Otros`."""
+    is_doubtful = any(each.label == OUTSIDE for each in record.annotations)
+    return with_notice(record, _MAY_BE_OUTSIDE) if is_doubtful else record
+
+
+def with_notice(record: Record, notice: str) -> Record:
+    return replace(record, notices=(*record.notices, notice))
+
+
+def _metadata(row: Row) -> dict[str, Any]:
+    keys = columns.find_all(row.fields, columns.METADATA)
+    found: dict[str, Any] = {}
+    for key in keys:
+        if isinstance(value := row.fields[key], str) and value.lstrip().startswith("{"):
+            value = unpacked(value, f"{row.origin}, '{key}'")
+        found |= value if isinstance(value, dict) else {}
+    return found
+
+
+def _is_plain(value: object) -> bool:
+    return isinstance(value, str | int | float) and not is_blank(value)

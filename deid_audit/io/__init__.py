@@ -1,0 +1,1 @@
+"""Files as bytes, text and tables: reading within limits, and writing without loss."""

@@ -1,0 +1,156 @@
+"""CSV, TSV and xlsx tables as people save them. Every cell stays text."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from statistics import median_high
+
+from deid_audit.core.errors import InputError
+from deid_audit.io.limits import MOST_LINE_CHARACTERS
+from deid_audit.io.text import read_lines, read_opening
+from deid_audit.io.workbooks import is_workbook, read_sheets
+
+# A line number, and the cells of the row that ends there.
+NumberedRow = tuple[int, list[str]]
+# How much a row is like the header: 0 or False for not at all.
+IsHeader = Callable[[Sequence[str]], int]
+
+# The comma comes last, since it also stands in decimals and in prose.
+_DELIMITERS = "\t;|,"
+MOST_TITLE_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    # As many cells in each row as in the header.
+    rows: list[NumberedRow] = field(repr=False)
+    delimiter: str = ","
+
+
+def read_table(path: Path, is_key: Callable[[str], bool] | None = None, keys: str = "") -> Table:
+    """The header is the first row with a cell that `is_key`, or else the first of full width."""
+
+    def has_key(cells: Sequence[str]) -> bool:
+        return is_key is not None and sum(map(bool, cells)) > 1 and any(map(is_key, cells))
+
+    wanted = f"{keys} and at least one more" if is_key else "at least two columns"
+    header, rows, delimiter = stream_table(path, has_key if is_key else None, wanted, lenient=True)
+    return Table(header, [(line, _stripped(cells)) for line, cells in rows], delimiter)
+
+
+def stream_table(
+    path: Path, is_header: IsHeader | None, wanted: str, *, lenient: bool = False
+) -> tuple[list[str], Iterator[NumberedRow], str]:
+    """The header, the rows below it with their cells as stored, and the delimiter.
+
+    Unless the table is `lenient`, spaces after a delimiter belong to the cell, as offsets need,
+    a row may not stop short, as one does where a note's line break is not quoted, and a second
+    sheet of the same kind is refused, not passed over.
+    """
+    opening = read_opening(path, 4)
+    if opening == b"\xd0\xcf\x11\xe0":
+        raise InputError(f"{path}: an old or encrypted Excel file; save it as .xlsx or CSV")
+    delimiter = ","
+    if is_workbook(opening):
+        sheets: Iterable[Iterable[NumberedRow]] = read_sheets(path)
+    else:
+        delimiter, has_spaces = dialect(path, is_header)
+        sheets = [delimited_rows(path, delimiter, lenient or has_spaces)]
+    tables = filter(None, (_from_header(sheet, is_header) for sheet in sheets))
+    if (table := next(tables, None)) is None:
+        raise InputError(f"{path}: no header row with {wanted}")
+    if not lenient and next(tables, None):
+        raise InputError(f"{path}: several sheets hold notes; put them all in one")
+    header, rows = table
+    below = _aligned(header, rows, path, may_stop_short=lenient or is_workbook(opening))
+    return list(filter(None, header)), below, delimiter
+
+
+def _from_header(
+    sheet: Iterable[NumberedRow], is_header: IsHeader | None
+) -> tuple[list[str], Iterator[NumberedRow]] | None:
+    rows = (row for row in sheet if any(map(str.strip, row[1])))
+    head = list(islice(rows, MOST_TITLE_ROWS))
+    if (index := _header_index([cells for _, cells in head], is_header)) is None:
+        return None
+    # Of a header on two rows, the lower names the columns. A cell merged over both stands in each.
+    if is_header and index + 1 < len(head):
+        upper, lower = (_stripped(cells) for _, cells in head[index : index + 2])
+        shares_a_cell = any(a and a == b for a, b in zip(upper, lower, strict=False))
+        is_fuller = sum(map(bool, lower)) > sum(map(bool, upper))
+        index += shares_a_cell and is_fuller and is_header(lower) >= is_header(upper)
+    return _stripped(head[index][1]), chain(head[index + 1 :], rows)
+
+
+def _stripped(cells: Iterable[str]) -> list[str]:
+    return [cell.strip() for cell in cells]
+
+
+def _width(cells: Sequence[str]) -> int:
+    return max((number for number, cell in enumerate(cells, start=1) if cell.strip()), default=0)
+
+
+def _header_index(head: Sequence[Sequence[str]], is_header: IsHeader | None) -> int | None:
+    if is_header is None:
+        usual = max(2, median_high([_width(cells) for cells in head] or [0]))
+        found = [index for index, cells in enumerate(head) if _width(cells) >= usual]
+        return found[0] if 2 * len(found) >= len(head) > 0 else None
+    likeness = [is_header(_stripped(cells)) for cells in head]
+    return likeness.index(max(likeness)) if any(likeness) else None
+
+
+def dialect(path: Path, is_header: IsHeader | None) -> tuple[str, bool]:
+    """The delimiter under which there is a header, and whether a space follows it there."""
+    lines = list(islice(filter(str.strip, read_lines(path)), MOST_TITLE_ROWS))
+    found = []
+    for delimiter in _DELIMITERS:
+        head = [_loosely_split(line, delimiter) for line in lines]
+        if (index := _header_index(head, is_header)) is not None:
+            has_spaces = f"{delimiter} " in lines[index]
+            if is_header is None:
+                return delimiter, has_spaces
+            # Under a wrong delimiter, words of a note further down may pass for a header.
+            merit = (is_header(_stripped(head[index])), -index, _width(head[index]))
+            found.append((merit, (delimiter, has_spaces)))
+    return max(reversed(found), key=lambda each: each[0])[1] if found else (",", False)
+
+
+def _loosely_split(line: str, delimiter: str) -> list[str]:
+    with suppress(csv.Error):
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return []
+
+
+def delimited_rows(path: Path, delimiter: str, padded: bool) -> Iterator[NumberedRow]:
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE_CHARACTERS))
+    lines = read_lines(path, keep_ends=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, strict=True)
+    try:
+        yield from ((reader.line_num, cells) for cells in reader)
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {reader.line_num}: not valid CSV ({error}); is a quote left open?"
+        ) from None
+
+
+def _aligned(
+    header: list[str], rows: Iterable[NumberedRow], path: Path, may_stop_short: bool
+) -> Iterator[NumberedRow]:
+    named = [index for index, name in enumerate(header) if name]
+    for line, cells in rows:
+        if any(_stripped(cells[named[-1] + 1 :])):
+            raise InputError(
+                f"{path}, line {line}: more cells than the header has columns; "
+                "quote values that hold the separator, such as a decimal comma"
+            )
+        if len(cells) <= named[-1] and not may_stop_short:
+            raise InputError(
+                f"{path}, line {line}: fewer cells than the header has columns; "
+                "quote texts that hold a line break, and remove rows that are no notes"
+            )
+        if _stripped(cells) != header:
+            yield line, [cells[index] if index < len(cells) else "" for index in named]

@@ -1,0 +1,121 @@
+"""A tagger's counts note by note, and the rows that follow from several seeds of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from deid_audit.anonymizers.base import Adapter
+from deid_audit.auditing.cohorts import Notes, make_cohorts, number_patients
+from deid_audit.core.notes import UNKNOWN, Note, batches
+from deid_audit.groups.assignment import Grouping
+from deid_audit.metrics.counts import COUNT_NAMES, FN, Counts, GoldTokens
+from deid_audit.metrics.estimates import Estimate
+from deid_audit.metrics.matches import match_typed
+from deid_audit.metrics.rates import RATES
+from deid_audit.metrics.seeds import Replicated, compare_replicated
+from deid_audit.results.audit import Row
+from deid_audit.training.checkpoints import Arrays
+
+_BATCH_SIZE = 64
+# Each rate, and the counts that it is taken of: tokens, or spans with their labels.
+_MEASURES = {name: (rate, "tokens") for name, rate in RATES.items()} | {
+    "typed_f1": (RATES["f1"], "typed")
+}
+_COMPARED = ("recall", "miss_rate", "precision", "f1", "typed_f1")
+
+
+class JudgedNotes:
+    """Dev or test notes, in their groups."""
+
+    def __init__(self, notes: Sequence[Note], groupings: Sequence[Grouping]) -> None:
+        self.notes = notes
+        self._labels = sorted({span.label for note in notes for span in note.spans})
+        self._cohorts = make_cohorts(groupings, number_patients(notes), {})
+
+    def count(self, tagger: Adapter) -> Arrays:
+        parts, typed = [], []
+        for batch in batches(self.notes, _BATCH_SIZE):
+            found = tagger.tag([note.id for note in batch], [note.text for note in batch])
+            parts.append(GoldTokens(batch, self._labels).count(found))
+            for note, spans in zip(batch, found, strict=True):
+                matches = match_typed(note.text, set(note.spans), set(spans))
+                tally = Counter(outcome for outcome, _ in matches)
+                typed.append([tally[outcome] for outcome in range(FN + 1)] + [0])
+        return asdict(Counts.joined(parts)) | {"typed": np.array(typed)}
+
+    def scores(self, counts: Arrays) -> Iterator[Row]:
+        for cohort in self._cohorts:
+            notes = counts["tokens"][cohort.notes.chosen]
+            patients = {key: cohort.notes.matrix(counts[key]) for key in ("tokens", "typed")}
+            yield {
+                "attribute": cohort.attribute,
+                "group": cohort.group,
+                "notes": cohort.notes.count,
+                "patients": cohort.notes.patients,
+                **dict(zip(COUNT_NAMES, notes.sum(axis=0), strict=True)),
+                "notes_exposed": np.count_nonzero(notes[:, FN]),
+                "patients_exposed": np.count_nonzero(patients["tokens"][:, FN]),
+                **{
+                    name: Estimate(rate, patients[key]).value
+                    for name, (rate, key) in _MEASURES.items()
+                },
+            }
+
+    def means(self, seeds: Sequence[Arrays]) -> Iterator[Row]:
+        for cohort in self._cohorts:
+            for name in _COMPARED:
+                rate = _replicated(name, cohort.notes, seeds)
+                low, high = rate.interval
+                yield {
+                    "attribute": cohort.attribute,
+                    "group": cohort.group,
+                    "rate": name,
+                    "value": rate.mean.value,
+                    "low": low,
+                    "high": high,
+                }
+
+    def changes(self, ours: Sequence[Arrays], theirs: Sequence[Arrays]) -> Iterator[Row]:
+        for cohort in self._cohorts:
+            for name in _COMPARED if cohort.group != UNKNOWN else ():
+                sides = (_replicated(name, cohort.notes, seeds) for seeds in (ours, theirs))
+                heading = {"attribute": cohort.attribute, "group": cohort.group, "rate": name}
+                yield heading | _compared(*sides)
+
+    def disparities(self, seeds: Sequence[Arrays]) -> Iterator[Row]:
+        for cohort in self._cohorts:
+            if cohort.reference is not None:
+                sides = (
+                    _replicated("miss_rate", notes, seeds)
+                    for notes in (cohort.notes, cohort.reference)
+                )
+                heading = {"attribute": cohort.attribute, "group": cohort.group}
+                yield heading | {"rate": "miss_rate", "pair": cohort.pair} | _compared(*sides)
+
+    def misses(self, seeds: Sequence[Arrays]) -> Iterator[Row]:
+        tokens = seeds[0]["label_tp"] + seeds[0]["label_fn"]
+        missed = np.mean([counts["label_fn"] for counts in seeds], axis=0)
+        for cohort in self._cohorts:
+            heading = {"attribute": cohort.attribute, "group": cohort.group}
+            sums = (each[cohort.notes.chosen].sum(axis=0) for each in (tokens, missed))
+            for label, total, lost in zip(self._labels, *sums, strict=True):
+                if total:
+                    yield heading | {"label": label, "tokens": total, "missed": lost}
+
+
+def _replicated(name: str, notes: Notes, seeds: Sequence[Arrays]) -> Replicated:
+    rate, key = _MEASURES[name]
+    return Replicated(rate, np.stack([notes.matrix(counts[key]) for counts in seeds]))
+
+
+def _compared(ours: Replicated, theirs: Replicated) -> Row:
+    comparison = compare_replicated(ours, theirs)
+    return {
+        "value": ours.mean.value,
+        "reference_value": theirs.mean.value,
+        **{name: getattr(comparison, name) for name in ("gap", "low", "high", "p")},
+        # A patient with no sensitive token tells nothing about recall.
+        "patients": min(ours.mean.size, theirs.mean.size),
+    }

@@ -1,0 +1,47 @@
+"""`read_corpus`: notes in any format, joined to what is known of their patients."""
+
+from os import PathLike
+from pathlib import Path
+
+from deid_audit.core.errors import warn
+from deid_audit.core.notes import Corpus
+from deid_audit.formats.corpus import corpus_from_records, read_notes
+from deid_audit.formats.datasets import object_name
+from deid_audit.formats.detection import read_object
+from deid_audit.groups.birth_dates import with_ages
+from deid_audit.groups.table import with_groups
+from deid_audit.io.text import use_encoding
+
+
+def read_corpus(
+    path: object,
+    groups: object = None,
+    *,
+    birth_date: str | None = None,
+    note_date: str | None = None,
+    date_order: str | None = None,
+    encoding: str | None = None,
+) -> Corpus:
+    """Read annotated notes from a file or a folder in any known format, which is told by itself.
+
+    In place of a path, pass a pandas `DataFrame`, a Hugging Face `Dataset` or a list of dicts.
+    `groups` is a CSV, TSV or xlsx file or a `DataFrame` of attributes, joined on its `id` or
+    `patient_id` column. A table with both also tells which notes belong to one patient.
+
+    `birth_date` and `note_date` name two columns of the table or attributes of the notes, and give
+    each note its `age`. `note_date` may also be one day for all notes, as `"2024-06-30"`.
+    `date_order` is `"day-first"` or `"month-first"`, for dates whose values do not show which.
+    `encoding` is that of the files which are not UTF-8 or UTF-16, by default Windows-1252.
+    """
+    with use_encoding(encoding):
+        if isinstance(path, str | PathLike):
+            corpus = read_notes(
+                Path(path), Path(groups) if isinstance(groups, str | PathLike) else None
+            )
+        else:
+            corpus = corpus_from_records(read_object(path), object_name(path))
+        if groups is not None:
+            corpus = with_groups(corpus, groups)
+    corpus = with_ages(corpus, birth_date, note_date, date_order)
+    warn(corpus.warnings)
+    return corpus

@@ -1,0 +1,1 @@
+"""Notes beside their redacted text, with each token marked."""

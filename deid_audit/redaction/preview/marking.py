@@ -1,0 +1,103 @@
+"""The worst notes of a corpus, with each token marked as the audit counts it."""
+
+import heapq
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from deid_audit.anonymizers.base import Adapter
+from deid_audit.core.notes import Corpus, Note, Span
+from deid_audit.groups.assignment import Grouping
+from deid_audit.metrics.counts import FN, FP, TN, TP, GoldTokens
+from deid_audit.redaction.masking import Style, united
+from deid_audit.redaction.preview.marks import Kind, Mark, Piece, lines
+from deid_audit.redaction.tagging import check_saved, tagged
+from deid_audit.running.execution import Execution
+
+_WITH_GOLD = {TP: Kind.HIDDEN, FN: Kind.LEAKED, FP: Kind.WRONG}
+_WITHOUT_GOLD = {FP: Kind.HIDDEN}
+
+
+@dataclass(frozen=True)
+class MarkedNote:
+    # Its place in the corpus.
+    index: int
+    note: Note
+    hidden: Sequence[Span] = field(repr=False)
+    marks: Sequence[Mark] = field(repr=False)
+    counts: Counter[Kind]
+
+    def lines(self, style: Style) -> Iterator[list[Piece]]:
+        return lines(self.note.text, self.marks, self.hidden, style)
+
+
+@dataclass(frozen=True)
+class Preview:
+    source: str
+    system: str
+    style: Style
+    has_gold: bool
+    groupings: Sequence[Grouping]
+    notes: Sequence[MarkedNote] = field(repr=False)
+    # With gold spans these cover every note, shown or not. Without, the rest are not tagged.
+    notes_counted: int
+    totals: Counter[Kind]
+    beyond_limit: int
+    # Saved output that was made for another text.
+    skipped: int
+
+
+def make_preview(
+    corpus: Corpus,
+    systems: Sequence[Adapter],
+    execution: Execution,
+    *,
+    has_gold: bool,
+    limit: int,
+    groupings: Sequence[Grouping] = (),
+    style: Style = Style.MASK,
+    skip_invalid: bool = False,
+) -> Preview:
+    """Most leaks first, then most wrongly hidden. Only `limit` notes are ever held."""
+    skipped = check_saved(corpus, systems, skip=skip_invalid)
+    places = {note.id: index for index, note in enumerate(corpus) if note.id not in skipped}
+    notes: Iterable[Note] = (note for note in corpus if note.id in places)
+    totals: Counter[Kind] = Counter()
+
+    def marked() -> Iterator[MarkedNote]:
+        for note, hidden in tagged(islice(notes, None if has_gold else limit), systems, execution):
+            marks = list(_marks(note, hidden, _WITH_GOLD if has_gold else _WITHOUT_GOLD))
+            counts = Counter(mark.kind for mark in marks)
+            totals.update(counts)
+            yield MarkedNote(places[note.id], note, hidden, marks, counts)
+
+    worst = heapq.nlargest(
+        limit, marked(), key=lambda each: (each.counts[Kind.LEAKED], each.counts[Kind.WRONG])
+    )
+    return Preview(
+        corpus.source,
+        " + ".join(system.name for system in systems),
+        style,
+        has_gold,
+        groupings,
+        worst,
+        notes_counted=len(places) if has_gold else len(worst),
+        totals=totals,
+        beyond_limit=len(places) - len(worst),
+        skipped=len(skipped),
+    )
+
+
+def _marks(note: Note, hidden: Sequence[Span], kinds: dict[int, Kind]) -> Iterator[Mark]:
+    labels = sorted({span.label for span in note.spans})
+    _, *columns = GoldTokens([note], labels).outcomes([hidden])
+    tokens = np.column_stack(columns)
+    found = united(note.text, hidden)
+    found_ends = [span.end for span in found]
+    for start, end, outcome, code in tokens[tokens[:, 2] != TN].tolist():
+        label = found[bisect_right(found_ends, start)].label if outcome == FP else labels[code]
+        yield Mark(start, end, kinds[outcome], label)

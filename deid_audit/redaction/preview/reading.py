@@ -1,0 +1,101 @@
+"""What a preview reads: annotated notes where there are any, and otherwise bare texts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from deid_audit.core.errors import InputError, warn
+from deid_audit.core.notes import Corpus, Note
+from deid_audit.formats.corpus import read_notes
+from deid_audit.formats.detection import read_records
+from deid_audit.groups.assignment import Grouping
+from deid_audit.groups.birth_dates import with_ages
+from deid_audit.groups.table import with_groups
+from deid_audit.io import limits
+from deid_audit.io.text import decode
+from deid_audit.redaction.files.source import Source, is_bare_text, with_distinct_ids
+from deid_audit.redaction.files.text import plain_note
+
+_STREAM = "standard input"
+
+
+class Input(NamedTuple):
+    corpus: Corpus
+    has_gold: bool
+    # Groups belong to rows, and with several columns a row has several notes.
+    rows: Corpus
+    row_of_note: Sequence[int]
+
+    def by_note(self, grouping: Grouping) -> Grouping:
+        """A grouping of the rows, as one of the notes."""
+        return replace(grouping, of_note=[grouping.of_note[row] for row in self.row_of_note])
+
+
+def read_input(
+    source: Path | BinaryIO, wanted: Sequence[str], groups: Path | None, **dates: str | None
+) -> Input:
+    """`wanted` names the keys or columns of the notes, where the usual names do not serve."""
+    if not isinstance(source, Path):
+        read = _one_note_a_row(_read(source), has_gold=False)
+    elif any(wanted):
+        read = _read_columns(Source(source, wanted))
+    else:
+        read = _read_path(source)
+    rows = with_groups(read.rows, groups) if groups else read.rows
+    read = read._replace(rows=with_ages(rows, **dates))
+    warn(read.rows.warnings)
+    return read
+
+
+def _one_note_a_row(corpus: Corpus, *, has_gold: bool) -> Input:
+    return Input(corpus, has_gold, corpus, range(len(corpus)))
+
+
+def _read(stream: BinaryIO) -> Corpus:
+    data = bytearray()
+    while chunk := stream.read(limits.MEGABYTE):
+        data += chunk
+        limits.check_size(len(data), _STREAM)
+    text = decode(bytes(data), _STREAM)
+    limits.check_note_length(text, _STREAM)
+    if not text.strip():
+        raise InputError(f"{_STREAM}: holds no text")
+    return Corpus([plain_note("-", text, _STREAM)], source=_STREAM)
+
+
+def _read_columns(source: Source) -> Input:
+    rows: list[Note] = []
+    row_of_note: list[int] = []
+
+    def notes() -> Iterator[Note]:
+        for row in source.rows():
+            row_of_note.extend([len(rows)] * len(row.texts))
+            rows.append(Note(row.id, "", attributes=row.attributes))
+            yield from source.notes_of(row)
+
+    corpus = Corpus(notes(), source=str(source.path))
+    return Input(corpus, False, Corpus(rows, source=corpus.source), row_of_note)
+
+
+def _read_path(path: Path) -> Input:
+    is_bare = is_bare_text(path)
+    if _is_annotated(path, may_be_bare=is_bare):
+        return _one_note_a_row(read_notes(path), has_gold=True)
+    if is_bare:
+        notes = Source(path).notes()
+    else:
+        records = read_records(path)
+        notes = with_distinct_ids(
+            Note(r.id, r.text or "", (), r.patient_id, r.attributes) for r in records
+        )
+    return _one_note_a_row(Corpus(notes, source=str(path)), has_gold=False)
+
+
+def _is_annotated(path: Path, *, may_be_bare: bool) -> bool:
+    try:
+        return any(not record.unannotated for record in read_records(path))
+    except InputError:
+        if may_be_bare:
+            return False
+        raise

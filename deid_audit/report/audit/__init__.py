@@ -1,0 +1,1 @@
+"""An audit in sentences, charts and a page."""

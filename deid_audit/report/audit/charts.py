@@ -1,0 +1,229 @@
+"""An audit's charts."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from deid_audit.core.notes import ALL
+from deid_audit.metrics.rates import RATES, Metric
+from deid_audit.metrics.verdicts import GAP, TOO_SMALL
+from deid_audit.report import evidence, names, wording
+from deid_audit.report.charts.comparing import (
+    group_row,
+    rough,
+    side_by_side,
+    verdict_legend,
+    verdict_mark,
+)
+from deid_audit.report.charts.model import (
+    Bar,
+    Cell,
+    Chart,
+    Column,
+    Interval,
+    Mark,
+    Row,
+    Shade,
+    Word,
+)
+from deid_audit.report.charts.scales import Scale, difference_scale, ratio_scale, share_scale
+from deid_audit.report.findings import rows_of
+from deid_audit.report.language import plural, say
+from deid_audit.report.numbers import (
+    between,
+    in_percent,
+    out_of,
+    percent,
+    points,
+    rate_value,
+    ratio,
+    short,
+)
+from deid_audit.results.audit import AuditResult
+
+# The miss rates, in percent, at which the heat map darkens. No miss at all has a shade of its own.
+_SHADE_STEPS = (2, 10, 25, 50)
+_MOST_LABELS_ACROSS = 24
+
+
+def exposure_chart(result: AuditResult, system: str) -> Chart:
+    groups = rows_of(result.groups, system=system)
+    return Chart(
+        f"exposure-{system}",
+        say("{system}: patients exposed and sensitive words left visible", system=system),
+        _exposure_columns(groups, result.settings["min_patients"]),
+        [group_row(row, _exposure_cells(row)) for row in groups],
+    )
+
+
+def systems_charts(result: AuditResult) -> Iterator[Chart]:
+    least = result.settings["min_patients"]
+    totals = rows_of(result.groups, attribute=ALL)
+    rows = [Row(total.system, _exposure_cells(total)) for total in totals]
+    yield Chart("systems", say("All patients"), _exposure_columns(totals, least), rows)
+
+    columns = [Column(), Column(weight=2.8, scale=_miss_scale(rows_of(result.groups), least))]
+    yield from side_by_side(
+        Chart(
+            "systems-by-group",
+            say("Sensitive words left visible in each group, on one scale"),
+            (),
+            [group_row(row) for row in rows_of(result.groups, system=totals[0].system)],
+        ),
+        [total.system for total in totals],
+        lambda name: (columns, [_miss_cells(row) for row in rows_of(result.groups, system=name)]),
+    )
+
+
+def metric_chart(result: AuditResult, system: str, metric: Metric) -> Chart:
+    """The metric's rates, and beside them the harm that they can miss."""
+    settings = result.settings
+    panels = [rows_of(result.gaps, system=system, metric=metric.name, rate=r) for r in metric.rates]
+    panels.append(rows_of(result.gaps, system=system, rate=metric.harm))
+    groups = list(zip(*panels, strict=True))
+    tested = [rows for rows in groups if any(row.verdict != TOO_SMALL for row in rows)]
+    has_room = len(panels) == 2
+    columns = []
+    for index, rate in enumerate((*metric.rates, metric.harm)):
+        panel = say(wording.RATE_HEADINGS[rate])
+        scale = _gap_scale(rate, [rows[index] for rows in tested], settings)
+        columns += [
+            Column(say("group"), 1.1, panel=panel),
+            *([Column(say("ref."), 1.1, panel=panel)] if has_room else []),
+            Column(_gap_heading(rate), 4.2 if has_room else 3, scale, panel),
+        ]
+    marks = verdict_legend()
+    if "fn_fp_ratio" in metric.rates:
+        # A balance of errors has no better side.
+        marks |= {Mark.WORSE: say("gap: higher"), Mark.BETTER: say("gap: lower")}
+    return Chart(
+        f"{metric.name}-{system}",
+        f"{system}: {say(wording.METRICS[metric.name].title)}",
+        columns,
+        [
+            group_row(rows[0], [c for row in rows for c in _gap_cells(row, has_room)])
+            for rows in tested
+        ],
+        marks=marks,
+        band=say(
+            "margin: ±{margin} points, or a ratio of {ratios}",
+            margin=points(settings["margin"], ""),
+            ratios=between(*map(ratio, settings["ratio_margin"])),
+        ),
+        note=_left_out(len(groups) - len(tested)),
+    )
+
+
+def heat_maps(result: AuditResult, system: str) -> Iterator[Chart]:
+    least = result.settings["min_patients"]
+    cells = {(r.attribute, r.group, r.label): r for r in rows_of(result.labels, system=system)}
+    totals = rows_of(result.labels, system=system, attribute=ALL)
+    labels = [row.label for row in sorted(totals, key=lambda row: -row.tp - row.fn)]
+    every = rows_of(result.groups, system=system)
+    groups = [row for row in every if row.patients >= least or row.attribute == ALL]
+    steps = [in_percent(short(step)) for step in _SHADE_STEPS]
+    shades = [
+        say("none"),
+        *(say("under {share}", share=step) for step in steps),
+        say("{share} or more", share=steps[-1]),
+    ]
+    key = say(
+        """In brackets and never shaded: fewer than {n} patients have that type. Blank: none has.
+        Framed: a gap against the reference, for better or worse; these tests are exploratory.""",
+        n=least,
+    )
+    for start in range(0, len(labels), _MOST_LABELS_ACROSS):
+        shown = labels[start : start + _MOST_LABELS_ACROSS]
+        yield Chart(
+            f"identifiers-{system}",
+            say("{system}: percentage left visible, by type of identifier", system=system),
+            [Column(names.label(label), is_slanted=True) for label in shown],
+            [
+                group_row(row, [_shade(cells[row.attribute, row.group, n], least) for n in shown])
+                for row in groups
+            ],
+            shades=shades,
+            note=f"{key} {_left_out(len(every) - len(groups))}".strip(),
+        )
+
+
+def _left_out(groups: int) -> str:
+    if not groups:
+        return ""
+    return plural(groups, "{n} group is too small to show.", "{n} groups are too small to show.")
+
+
+def _exposure_columns(rows: Sequence[Any], least: int) -> list[Column]:
+    patients, words = say("Patients exposed"), say("Sensitive words (tokens) left visible")
+    return [
+        Column(weight=1.4, panel=patients),
+        Column(panel=patients),
+        Column(weight=2.8, scale=share_scale([1]), panel=patients),
+        Column(weight=1.8, panel=words),
+        Column(panel=words),
+        Column("", 3.6, _miss_scale(rows, least), words),
+    ]
+
+
+def _exposure_cells(row: Any) -> list[Cell]:
+    exposed = row.patients_exposed / row.patients
+    return [
+        *(out_of(row.patients_exposed, row.patients), percent(exposed), Bar(exposed)),
+        *(out_of(row.fn, row.tp + row.fn), *_miss_cells(row)),
+    ]
+
+
+def _miss_cells(row: Any) -> list[Cell]:
+    bar = Bar(row.miss_rate, row.miss_rate_low, row.miss_rate_high)
+    return [rough(row, "miss_rate") + percent(row.miss_rate), bar]
+
+
+def _miss_scale(rows: Sequence[Any], least: int) -> Scale:
+    """The wide interval of a small group may run off it, rather than crush the others."""
+    large = [row for row in rows if row.patients >= least and row.tp + row.fn] or rows
+    most = 2 * max(row.miss_rate for row in large) or 1
+    return share_scale(min(row.miss_rate_high, most) for row in large)
+
+
+def _gap_scale(rate: str, rows: Sequence[Any], settings: dict[str, Any]) -> Scale:
+    ends = [end for row in rows for end in (row.low, row.high)]
+    if RATES[rate].compared_as_ratio:
+        low, high = settings["ratio_margin"]
+        return ratio_scale(ends, (low, high))
+    # As with ratios, an interval far wider than every estimate may run off the scale.
+    most = 3 * max([settings["margin"], *(abs(row.gap) for row in rows if pd.notna(row.low))])
+    return difference_scale((min(abs(end), most) for end in ends), settings["margin"])
+
+
+def _gap_heading(rate: str) -> str:
+    unit = say("ratio") if RATES[rate].compared_as_ratio else say("points")
+    if rate == "fn_fp_ratio":
+        return say("{unit}: more misses →", unit=unit)
+    if rate in wording.HIGHER_IS_BETTER:
+        return say("{unit}: ← worse", unit=unit)
+    return say("{unit}: worse →", unit=unit)
+
+
+def _gap_cells(row: Any, with_reference: bool) -> list[Cell]:
+    plot: Cell = Word(say(wording.VERDICTS[row.verdict]), Mark.OPEN)
+    if pd.notna(row.low):
+        mark = verdict_mark(row.verdict, evidence.is_worse(row.rate, row))
+        plot = Interval(row.gap, row.low, row.high, mark)
+    dagger = "†" if row.few_errors and pd.notna(row.low) else ""
+    reference = [rate_value(row.rate, row.reference_value)] if with_reference else []
+    return [dagger + rate_value(row.rate, row.value), *reference, plot]
+
+
+def _shade(row: Any, least: int) -> Cell:
+    if not (words := row.tp + row.fn):
+        return ""
+    share = 100 * row.fn / words
+    # Rounding must not turn a few misses into none, nor a few hits.
+    text = "<1" if 0 < share < 1 else ">99" if 99 < share < 100 else f"{share:.0f}"
+    tip = out_of(row.fn, words)
+    if row.patients < least:
+        return Shade(f"({text})", None, tip)
+    depth = 1 + bisect_right(_SHADE_STEPS, share) if row.fn else 0
+    return Shade(text, depth, tip, is_flagged=row.verdict == GAP)

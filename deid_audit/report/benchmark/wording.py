@@ -1,0 +1,95 @@
+"""A benchmark's numbers and caveats as people read them, for the page and the terminal."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from deid_audit.core.notes import ALL, UNKNOWN
+from deid_audit.report import names
+from deid_audit.report.context import overlap_sentences, skipped_sentences
+from deid_audit.report.findings import rows_of
+from deid_audit.report.language import listed, localized, message, say
+from deid_audit.report.numbers import EMPTY, short
+from deid_audit.results.benchmark import BenchmarkResult
+
+
+class MeasureText(NamedTuple):
+    title: str
+    meaning: str
+
+
+MEASURES = {
+    "typed": MeasureText(
+        message("Typed"),
+        message("Start, end and label must match. This is the usual published MEDDOCAN score."),
+    ),
+    "span": MeasureText(message("Span"), message("Start and end must match. Labels play no part.")),
+    "merged": MeasureText(
+        message("Merged"),
+        message("Like span, but a name or an address may be split in another way."),
+    ),
+    "token": MeasureText(
+        message("Token"),
+        message("Every gold character of a word or number must be hidden, as in the audit."),
+    ),
+}
+
+
+def score(value: float, digits: int = 4) -> str:
+    """As papers print it, but never rounded to a perfect 1 or to 0."""
+    if pd.isna(value):
+        return EMPTY
+    if 0 < value < 1:
+        digits = min(max(digits, math.ceil(-math.log10(2 * min(value, 1 - value)) + 1e-9)), 8)
+    return localized(f"{value:.{digits}f}") if math.isfinite(value) else "∞"
+
+
+def score_end(value: float) -> str:
+    """An end of an interval deserves fewer digits."""
+    return score(value, 3)
+
+
+def speed(notes_per_second: float) -> str:
+    if pd.isna(notes_per_second):
+        return EMPTY
+    return localized(format(notes_per_second, ",.0f" if notes_per_second >= 100 else ".3g"))
+
+
+def group_name(row: Any) -> str:
+    return "all patients" if row.attribute == ALL else f"{row.attribute} {row.group}"
+
+
+def scope_sentences(result: BenchmarkResult) -> Iterator[str]:
+    """What changes the meaning of every figure, so it comes before them."""
+    yield from overlap_sentences(result)
+    yield from skipped_sentences(result)
+    if result.settings["label_map"]:
+        yield say("Labels were renamed, so typed scores may not compare with published ones.")
+    for row in rows_of(result.summary.dropna(subset="threshold")):
+        yield say(
+            "{system} hides the words whose probability is at least {threshold}.",
+            system=row.system,
+            threshold=short(row.threshold),
+        )
+
+
+def threshold_sentences(result: BenchmarkResult) -> Iterator[str]:
+    if not result.settings["by"]:
+        yield say("Add --by to see each group, and the worst-served one at each threshold.")
+    least = result.settings["min_patients"]
+    small = dict.fromkeys(
+        names.equation(row.attribute, row.group)
+        for row in rows_of(result.groups)
+        if row.attribute != ALL and row.group != UNKNOWN and row.patients < least
+    )
+    if small:
+        yield say(
+            "Not considered as worst-served, having under {n} patients: {groups}.",
+            n=least,
+            groups=listed(small, separator="; "),
+        )
+    yield say(
+        "Choose a threshold on notes that the system was not trained on, and test it on others."
+    )

@@ -1,0 +1,1 @@
+"""A mitigation in sentences, charts and a page."""

@@ -1,0 +1,1 @@
+"""A preview in sentences and a page."""

@@ -1,0 +1,119 @@
+"""The preview as one offline page. Unlike a report, it holds note text."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from markupsafe import Markup
+
+from deid_audit.core.errors import InputError
+from deid_audit.core.notes import UNKNOWN
+from deid_audit.io.output import check_destination, private_file
+from deid_audit.redaction.preview.marking import Preview
+from deid_audit.redaction.preview.marks import Kind, Piece
+from deid_audit.report import names
+from deid_audit.report.language import localized, say, use_language
+from deid_audit.report.preview.wording import kind_names, left_out_sentences, totals_sentence
+from deid_audit.report.rendering import page_environment
+from deid_audit.report.writing import REPORT_NAME
+
+
+def check_page(path: Path, inputs: Iterable[Path]) -> None:
+    check_destination(path.parent, [path.name], inputs)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a preview is one page; give --out a name that ends in .html")
+    if path.name.lower() == REPORT_NAME:
+        raise InputError(f"{path}: a report gets mailed, and a preview must not; change --out")
+
+
+def write_preview(preview: Preview, path: Path, lang: str = "en") -> None:
+    script = (files("deid_audit.report") / "templates" / "preview.js").read_text("utf-8")
+    environment = page_environment()
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    with use_language(lang):
+        page = environment.get_template("preview.html").render(
+            preview=preview,
+            source=Path(preview.source).name or preview.source,
+            totals=totals_sentence(preview),
+            left_out=" ".join(left_out_sentences(preview)),
+            data=_data(preview),
+            script=Markup(script),
+            # The page's policy lets this script run, and no other.
+            script_sha256=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    with private_file(path) as draft:
+        draft.write_bytes(page.encode("utf-8", "replace"))
+
+
+def _data(preview: Preview) -> dict[str, object]:
+    """Labels and groups go by their numbers, to keep the page small."""
+    labels = sorted({mark.label for each in preview.notes for mark in each.marks})
+    label_numbers = {label: number for number, label in enumerate(labels)}
+    attributes, group_numbers = [], []
+    for grouping in preview.groupings:
+        of_shown = [grouping.of_note[each.index] for each in preview.notes]
+        groups = [group for group in (*grouping.groups, UNKNOWN) if group in of_shown]
+        group_numbers.append([groups.index(group) for group in of_shown])
+        attributes.append(
+            {
+                "name": names.attribute(grouping.attribute),
+                "groups": [names.group(grouping.attribute, group) for group in groups],
+            }
+        )
+    notes = [
+        {
+            "id": each.note.id,
+            "groups": [numbers[position] for numbers in group_numbers],
+            "lines": [
+                [_packed(piece, label_numbers) for piece in line]
+                for line in each.lines(preview.style)
+            ],
+        }
+        for position, each in enumerate(preview.notes)
+    ]
+    return {
+        "notes": notes,
+        "labels": [_label_name(label) for label in labels],
+        "attributes": attributes,
+        "kinds": kind_names(preview),
+        "words": _script_words(),
+    }
+
+
+def _label_name(label: str) -> str:
+    """In words where it has them, and always as the result tables spell it."""
+    words = names.label(label)
+    return label if words == label else f"{label} ({words})"
+
+
+def _packed(piece: Piece, label_numbers: Mapping[str, int]) -> object:
+    if piece.mark:
+        label = label_numbers[piece.mark.label]
+        return piece.original, piece.redacted, piece.mark.kind, label, int(piece.continues)
+    return piece.original if piece.original == piece.redacted else (piece.original, piece.redacted)
+
+
+def _script_words() -> dict[str, object]:
+    """The script fills in `n` and `total`."""
+    later = {"n": "{n}", "total": "{total}"}
+    return {
+        "thousands": localized(","),
+        "matching": say("Notes: {n} of {total}", **later),
+        Kind.LEAKED: {
+            "total": say("Leaked passages: {total}", **later),
+            "position": say("Leaked passage {n} of {total}", **later),
+            "keys": say("next and previous leak"),
+        },
+        Kind.WRONG: {
+            "total": say("Wrongly hidden passages: {total}", **later),
+            "position": say("Wrongly hidden passage {n} of {total}", **later),
+            "keys": say("next and previous wrongly hidden passage"),
+        },
+        Kind.HIDDEN: {
+            "total": say("Hidden passages: {total}", **later),
+            "position": say("Hidden passage {n} of {total}", **later),
+            "keys": say("next and previous hidden passage"),
+        },
+    }

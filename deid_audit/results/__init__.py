@@ -1,0 +1,1 @@
+"""What the commands find: schemas, result classes, storage and gates."""

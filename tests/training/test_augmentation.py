@@ -1,0 +1,162 @@
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from functools import cache
+from random import Random
+
+import pytest
+
+from deid_audit import AuditWarning, InputError, read_corpus
+from deid_audit.core.spelling import folded
+from deid_audit.training.augmentation import augment
+from deid_audit.training.augmentation.cast import Cast
+from deid_audit.training.augmentation.grammar import Grammar, Part, rules
+from tests.conftest import ROOT
+from tests.support.markup import covered, note
+
+NAME = "NOMBRE_SUJETO_ASISTENCIA"
+# So many words in a row, shared with an evaluation corpus, would be more than a stock phrase.
+SHARED_WORDS = 6
+
+
+def corpus(name=NAME, date="FECHAS", size=40):
+    marked = (
+        f"Nombre: [{name} Ana Ruiz].\nAlta: [{date} 3/5/2020].\nLa paciente toleró bien la dieta."
+    )
+    return [note(marked, id=f"n{number}", patient_id=f"p{number}") for number in range(size)]
+
+
+@cache
+def extra():
+    return augment(corpus(size=100), seed=0)
+
+
+def labelled(label):
+    return [text for each in extra() for text in covered(each.text, spans_of(each, label))]
+
+
+def spans_of(each, label):
+    return [span for span in each.spans if span.label == label]
+
+
+def test_the_extra_notes_have_fresh_ids_and_clean_spans():
+    notes = [*corpus(), note(f"Vino [{NAME} Eva].", id="augmented-1")]
+    added = augment(notes, seed=0)
+    assert max(Counter(each.id for each in (*notes, *added)).values()) == 1
+    for each in added:
+        edges = [edge for span in each.spans for edge in (span.start, span.end)]
+        assert edges == sorted(edges)
+        assert all(text == text.strip() for text in covered(each.text, each.spans))
+
+
+def test_the_seed_alone_decides_the_notes():
+    assert augment(corpus(size=3), seed=1) != augment(corpus(size=3), seed=2)
+    script = (
+        "from tests.test_augmentation import *;"
+        "print(ascii([each.text for each in augment(corpus(size=10), seed=1)]))"
+    )
+    other = subprocess.run(
+        [sys.executable, "-c", script],
+        env=os.environ | {"PYTHONHASHSEED": "7"},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert other.stdout.strip() == ascii([each.text for each in augment(corpus(size=10), seed=1)])
+
+
+@pytest.mark.parametrize(
+    ("label", "pattern"),
+    [
+        ("ID_SUJETO_ASISTENCIA", r"[A-Z]{4}\d{6}[HM][A-Z]{5}\d\d"),
+        ("ID_SUJETO_ASISTENCIA", r"\d\d?\.\d{3}\.\d{3}-[\dK]"),
+        ("CALLE", r"(Carrera|Cra\.?) \d+\w? # ?\d+-\d+.*"),
+        ("FECHAS", r"\d+ de \w+ del \d{4}"),
+        ("EDAD_SUJETO_ASISTENCIA", r"\d+ (días|meses)"),
+        (NAME, r".*(Quispe|Mamani|Condori).*"),
+        (NAME, r".*(Diallo|Ndiaye|Mohamed|Fátima|Youssef|Zhang|Wang).*"),
+        (NAME, r"[a-z]+ [a-z]+ [a-z]+"),
+        (NAME, r"[A-Z]+ [A-Z]+, [A-Z]+"),
+    ],
+)
+def test_it_writes_identifiers_of_many_kinds(label, pattern):
+    assert any(re.fullmatch(pattern, text) for text in labelled(label))
+
+
+def test_it_writes_in_one_case_and_without_accents():
+    texts = [each.text for each in extra() if len(each.text) > 300]
+    for absent in ("[A-Z]", "[a-z]", "(?i)[áéíóú]"):
+        assert 0.08 < sum(not re.search(absent, text) for text in texts) / len(texts) < 0.5
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["(?i)escala de ", "Glasgow|Barthel", "Sintrom|Nolotil|Adiro|Ventolin", r"\d mg", r"\bTA \d+/"],
+)
+def test_hard_negatives_stay_unmarked(pattern):
+    matches = [(each, match) for each in extra() for match in re.finditer(pattern, each.text)]
+    assert matches
+    for each, match in matches:
+        assert not any(span.start < match.end() and match.start() < span.end for span in each.spans)
+
+
+def test_names_go_into_the_corpus_own_sentences():
+    assert any(
+        each.text[span.end :].startswith(" toleró bien la dieta")
+        for each in extra()
+        for span in spans_of(each, NAME)
+    )
+
+
+def test_every_line_of_the_grammar_can_be_written():
+    rng = Random(0)
+    grammar = Grammar(rng, Cast(rng).fill, female=True)
+    for line in (line for lines in rules().values() for line in lines):
+        for _ in range(5):
+            text = "".join(part.text for part in grammar.write(line) if part.label is None)
+            assert not re.search(r"[{}|~@]|<\w", text), line
+
+
+class TestOtherLabels:
+    def test_they_are_used_and_kinds_without_one_are_left_out(self):
+        with pytest.warns(AuditWarning, match="adds none of them: .*phone"):
+            added = augment(corpus("PER", "DATE"), seed=0)
+        assert {span.label for each in added for span in each.spans} == {"PER", "DATE"}
+        assert not any("@" in each.text for each in added)
+
+    def test_a_single_catch_all_label_marks_every_direct_identifier(self):
+        added = augment(corpus("UNLABELLED", "UNLABELLED"), seed=0)
+        assert {span.label for each in added for span in each.spans} == {"UNLABELLED"}
+        hidden = "".join(text for each in added for text in covered(each.text, each.spans))
+        assert hidden.count("@") == sum(each.text.count("@") for each in added) > 0
+
+    def test_without_a_label_for_names_it_refuses(self):
+        with pytest.raises(InputError, match=r"has AAA, BBB\); call it NAME"):
+            augment(corpus("AAA", "BBB"), seed=0)
+
+
+def word_runs(text):
+    words = re.findall(r"[^\W\d]+|\0", folded(text))
+    runs = (words[first : first + SHARED_WORDS] for first in range(len(words) - SHARED_WORDS + 1))
+    return {" ".join(run) for run in runs if "\0" not in run}
+
+
+@cache
+def template_runs():
+    rng = Random(0)
+    grammar = Grammar(rng, lambda slot: Part(" \0 "), female=True)
+    lines = [line for lines in rules().values() for line in lines if " " in line]
+    written = (grammar.write(line) for line in lines for _ in range(20 + 25 * line.count("|")))
+    return set().union(*(word_runs("".join(part.text for part in parts)) for parts in written))
+
+
+@pytest.mark.parametrize("file", ["sample/notes", "freetext/tuning", "freetext/heldout"])
+def test_the_templates_share_no_long_run_of_words_with_the_evaluation_notes(file):
+    notes = read_corpus(ROOT / "corpora" / f"{file}.jsonl")
+    assert len(template_runs()) > 5_000
+    # Only a count, so that a failure shows nothing of the held-out notes.
+    shared = sum(len(word_runs(each.text) & template_runs()) for each in notes)
+    assert shared == 0
