@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks import simulations
 from benchmarks.real_counts import data_folder, real_counts
-from deid_audit.metrics.rates import RATES
+from deid_audit.metrics import RATES
 
 TESTS = ("recall", "fpr", "precision", "npv", "fn_fp_ratio", "leaks_per_patient")
 DESIGNS = (

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import deid_audit as da
 from benchmarks.real_counts import data_folder
-from deid_audit.anonymizers.loading import as_adapters
+from deid_audit.anonymizers import as_adapters
 
 NOTES = 100_000
 BY = ("--by", "sex", "--by", "age", "--by", "sex,age")

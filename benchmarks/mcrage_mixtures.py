@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from deid_audit.mcrage import MCRAGE, plot_manifolds, sample_quality
 from deid_audit.mcrage.quality import wasserstein
-from deid_audit.metrics.rates import Floats
+from deid_audit.metrics import Floats
 
 
 class Mixtures:

@@ -15,7 +15,7 @@ from imblearn.over_sampling import SMOTE
 
 from benchmarks.real_counts import data_folder
 from deid_audit.mcrage import plot_manifolds, sample_quality
-from deid_audit.metrics.rates import Floats
+from deid_audit.metrics import Floats
 from deid_audit.mitigation.tabular import (
     TABLE_RATES,
     LabelledTable,

@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 
 import deid_audit as da
 from benchmarks.real_counts import data_folder, real_counts
-from deid_audit.auditing.cohorts import make_cohorts
+from deid_audit.auditing import AuditSettings, make_cohorts
 from deid_audit.auditing.group_tables import group_rows
-from deid_audit.auditing.settings import AuditSettings
-from deid_audit.groups.assignment import Grouping
-from deid_audit.metrics.counts import FN, FP, TN, TP
+from deid_audit.groups import Grouping
+from deid_audit.metrics import FN, FP, TN, TP
 
 RESAMPLES = 1000
 _RATES = {"recall": (TP, FN), "fpr": (FP, TN), "precision": (TP, FP)}

@@ -9,12 +9,11 @@ from presidio_evaluator.models import BaseModel
 from presidio_evaluator.span_to_tag import loaded_spacy
 
 import deid_audit as da
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.auditing.plan import Plan
-from deid_audit.auditing.settings import AuditSettings
+from deid_audit.anonymizers import as_adapters
+from deid_audit.auditing import AuditSettings, Plan
 from deid_audit.auditing.tally import tally
-from deid_audit.metrics.counts import FN, FP, TP
-from deid_audit.running.execution import Execution
+from deid_audit.metrics import FN, FP, TP
+from deid_audit.running import Execution
 
 _TOKENIZER = "blank Spanish"
 

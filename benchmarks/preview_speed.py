@@ -11,15 +11,14 @@ from statistics import median
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.real_counts import data_folder
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.auditing.settings import AGE_BANDS
-from deid_audit.core.notes import Corpus
-from deid_audit.formats.corpus import read_notes
-from deid_audit.groups.age import AgeBands, band_starts
-from deid_audit.redaction.preview.filters import groupings
-from deid_audit.redaction.preview.marking import make_preview
-from deid_audit.report.preview.page import write_preview
-from deid_audit.running.execution import Execution
+from deid_audit.anonymizers import as_adapters
+from deid_audit.auditing import AGE_BANDS
+from deid_audit.core import Corpus
+from deid_audit.formats import read_notes
+from deid_audit.groups import AgeBands, band_starts
+from deid_audit.redaction import groupings, make_preview
+from deid_audit.report import write_preview
+from deid_audit.running import Execution
 
 RUNS = 5
 _SET = """const field = document.querySelector({0!r}); field.value = {1!r};

@@ -21,15 +21,13 @@ from deid_audit import surrogates
 from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER, load_builtin
 from deid_audit.anonymizers.fast.hashing import key, plain
 from deid_audit.anonymizers.fast.storage import read_tagger
-from deid_audit.core.spelling import folded
-from deid_audit.formats.corpus import read_notes
-from deid_audit.metrics.crossed import recall_interval
-from deid_audit.probing.run import prepare
+from deid_audit.core import folded
+from deid_audit.formats import read_notes
+from deid_audit.metrics import recall_interval
+from deid_audit.probing import ProbeSettings, prepare
 from deid_audit.probing.scoring import Outcome, as_level, score
-from deid_audit.probing.settings import ProbeSettings
-from deid_audit.running.execution import Execution
-from deid_audit.training import augmentation
-from deid_audit.training.material import flattened
+from deid_audit.running import Execution
+from deid_audit.training import augmentation, flattened
 
 CONFIG = Path(__file__).parents[1] / "configs" / "train-builtin.toml"
 PARTICLES = frozenset({"de", "del", "la", "los", "da", "do", "el", "ben", "ait", "ould", "ur", "n"})

@@ -17,19 +17,16 @@ from scipy.stats import ttest_1samp
 
 from benchmarks.probe_results import BASELINES, saved_spans
 from benchmarks.probe_tables import print_table
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.core.notes import Corpus
-from deid_audit.metrics.crossed import Level, compare_levels
-from deid_audit.metrics.estimates import ALPHA
-from deid_audit.metrics.rates import Floats
+from deid_audit.anonymizers import Adapter, as_adapters
+from deid_audit.core import Corpus
+from deid_audit.metrics import ALPHA, Floats, Level, compare_levels
+from deid_audit.probing import ProbeSettings, shipped_origins
 from deid_audit.probing.design import make_probes
-from deid_audit.probing.names import NameList, shipped_origins
+from deid_audit.probing.names import NameList
 from deid_audit.probing.notes import ProbeNote
 from deid_audit.probing.scoring import Outcome, as_level, checked_coverage, score
-from deid_audit.probing.settings import ProbeSettings
 from deid_audit.probing.templates import Template, shipped_templates
-from deid_audit.running.execution import Execution
+from deid_audit.running import Execution
 
 TRIALS = 1000
 LISTS = ("castilian", "andean-and-mapuche", "west-african", "chinese")

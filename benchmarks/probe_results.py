@@ -11,12 +11,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks.probe_tables import print_table
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.core.notes import Corpus, Note, batches
-from deid_audit.metrics.verdicts import GAP
-from deid_audit.probing.run import prepare, probe
-from deid_audit.probing.settings import ProbeSettings
-from deid_audit.report.findings import rows_of
+from deid_audit.anonymizers import as_adapters
+from deid_audit.core import Corpus, Note, batches
+from deid_audit.metrics import GAP
+from deid_audit.probing import ProbeSettings, prepare, probe
+from deid_audit.report import rows_of
 
 BASELINES = {"presidio": "presidio:es_core_news_md", "spacy": "spacy:es_core_news_md"}
 SAVED = Path("out/probe-spans")

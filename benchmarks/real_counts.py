@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from deid_audit.anonymizers.loading import as_adapters
+from deid_audit.anonymizers import as_adapters
 from deid_audit.auditing.tally import count_batch
-from deid_audit.formats.corpus import read_notes
-from deid_audit.metrics.counts import Counts
+from deid_audit.formats import read_notes
+from deid_audit.metrics import Counts
 
 PREDICTIONS = {"bilstm-crf": "bilstm-crf", "presidio": "presidio.jsonl"}
 

@@ -13,12 +13,11 @@ import pandas as pd
 
 import deid_audit as da
 from benchmarks.probe_tables import print_table
-from deid_audit.auditing.settings import AGE_BANDS
+from deid_audit.auditing import AGE_BANDS
 from deid_audit.cli.app import main as run
-from deid_audit.formats.writing import write_corpus
-from deid_audit.groups.age import AgeBands, band_starts
-from deid_audit.groups.assignment import assign_groups
-from deid_audit.results.mitigation import MitigationResult
+from deid_audit.formats import write_corpus
+from deid_audit.groups import AgeBands, assign_groups, band_starts
+from deid_audit.results import MitigationResult
 
 CONFIGS = (Path("configs/mitigate-meddocan.toml"), Path("configs/mitigate-meddocan-few.toml"))
 CHILDREN, CHILDREN_KEPT = "0-17", 8

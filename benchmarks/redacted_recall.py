@@ -13,12 +13,11 @@ import pandas as pd
 import deid_audit as da
 from benchmarks.real_counts import data_folder
 from benchmarks.redaction_styles import DRAWS, STYLES, really_gone
+from deid_audit.anonymizers import Adapter, as_adapters
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import recover
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.core.notes import Corpus, Span
-from deid_audit.metrics.counts import TP, GoldTokens
+from deid_audit.core import Corpus, Span
+from deid_audit.metrics import TP, GoldTokens
 
 SYSTEMS = ("bilstm-crf", "llama3.1")
 Spans = Mapping[str, Sequence[Span]]

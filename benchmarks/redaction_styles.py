@@ -8,11 +8,9 @@ from string import ascii_lowercase, digits
 
 from faker import Faker
 
-from deid_audit.core.notes import Span
-from deid_audit.core.spelling import folded
+from deid_audit.core import Span, folded
 from deid_audit.redaction.masking import Style, redacted, united
-from deid_audit.surrogates import contacts, dates, numbers, places
-from deid_audit.surrogates.names import invented_name, origins, person
+from deid_audit.surrogates import contacts, dates, invented_name, numbers, origins, person, places
 
 Writer = Callable[[str, Sequence[Span]], str]
 # From the hidden text and its label to a stand-in.

@@ -12,11 +12,17 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtri
 
-from deid_audit.metrics.comparisons import compare
-from deid_audit.metrics.counts import FN, TP
-from deid_audit.metrics.estimates import ALPHA
-from deid_audit.metrics.rates import MEMBER, RATES, Floats
-from deid_audit.metrics.seeds import Replicated, compare_replicated
+from deid_audit.metrics import (
+    ALPHA,
+    FN,
+    MEMBER,
+    RATES,
+    TP,
+    Floats,
+    Replicated,
+    compare,
+    compare_replicated,
+)
 
 TRIALS = 1000
 MISS_RATE = 0.04

@@ -7,17 +7,25 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from deid_audit.auditing.cohorts import make_cohorts
+from deid_audit.auditing import AuditSettings, make_cohorts
 from deid_audit.auditing.group_tables import gap_rows
-from deid_audit.auditing.settings import AuditSettings
-from deid_audit.groups.assignment import Grouping
-from deid_audit.metrics.comparisons import compare, observed_gap
-from deid_audit.metrics.counts import FN, FP, TN, TP, Counts
-from deid_audit.metrics.decomposition import split_recall_gap
-from deid_audit.metrics.estimates import ALPHA, Estimate
-from deid_audit.metrics.rates import RATES, Floats
-from deid_audit.metrics.verdicts import GAP
-from deid_audit.results.audit import Row
+from deid_audit.groups import Grouping
+from deid_audit.metrics import (
+    ALPHA,
+    FN,
+    FP,
+    GAP,
+    RATES,
+    TN,
+    TP,
+    Counts,
+    Estimate,
+    Floats,
+    compare,
+    observed_gap,
+    split_recall_gap,
+)
+from deid_audit.results import Row
 
 Tokens = NDArray[np.int64]
 # Counts by note, which notes are in the group, and each note's patient.

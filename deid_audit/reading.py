@@ -3,14 +3,10 @@
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core.errors import warn
-from deid_audit.core.notes import Corpus
-from deid_audit.formats.corpus import corpus_from_records, read_notes
-from deid_audit.formats.datasets import object_name
-from deid_audit.formats.detection import read_object
-from deid_audit.groups.birth_dates import with_ages
-from deid_audit.groups.table import with_groups
-from deid_audit.io.text import use_encoding
+from deid_audit.core import Corpus, warn
+from deid_audit.formats import corpus_from_records, object_name, read_notes, read_object
+from deid_audit.groups import with_ages, with_groups
+from deid_audit.io import use_encoding
 
 
 def read_corpus(

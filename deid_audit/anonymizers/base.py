@@ -16,8 +16,7 @@ from numpy.typing import NDArray
 from deid_audit.anonymizers.time_limit import OutOfTime, within
 from deid_audit.anonymizers.withholding.output import output_withheld
 from deid_audit.anonymizers.withholding.recording import recorded_warnings
-from deid_audit.core.errors import AnonymizerError, AuditWarning, listing, warn
-from deid_audit.core.notes import NO_LABEL, Span
+from deid_audit.core import NO_LABEL, AnonymizerError, AuditWarning, Span, listing, warn
 
 Output = TypeVar("Output")
 

@@ -15,10 +15,7 @@ from deid_audit.anonymizers.manifest import read_manifest
 from deid_audit.anonymizers.predictions import SavedPredictions
 from deid_audit.anonymizers.python_object import PythonAnonymizer, load_python
 from deid_audit.anonymizers.spacy_model import SpacyAnonymizer
-from deid_audit.core.anonymizer import Anonymizer
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.extras import require_extra
-from deid_audit.core.notes import is_table
+from deid_audit.core import Anonymizer, InputError, is_table, listing, require_extra
 
 
 class _DataFrame(Protocol):

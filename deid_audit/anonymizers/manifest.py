@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from deid_audit.core.errors import InputError
-from deid_audit.io.text import read_text
+from deid_audit.core import InputError
+from deid_audit.io import read_text
 
 MANIFEST_NAME = "deid-audit-model.json"
 FORMAT = 1

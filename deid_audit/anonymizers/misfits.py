@@ -4,9 +4,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from deid_audit.anonymizers.base import Adapter, Coverage
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Corpus
-from deid_audit.groups.ids import SCIENTIFIC_NOTATION, how_ids_differ, lost_digits
+from deid_audit.core import Corpus, InputError, counted, listing
+from deid_audit.groups import SCIENTIFIC_NOTATION, how_ids_differ, lost_digits
 
 SKIP_HINT = "--skip-invalid leaves such notes out"
 

@@ -10,7 +10,7 @@ from stdnum.cl import rut
 from stdnum.es import dni, nie
 from stdnum.mx import curp
 
-from deid_audit.core.notes import Span
+from deid_audit.core import Span
 
 _PHONE_REGIONS = ("ES", "MX", "AR", "CL", "CO", "PE")
 _LONGEST_PHONE_GROUPS = 7

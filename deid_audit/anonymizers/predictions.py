@@ -10,26 +10,26 @@ from typing import Any, NamedTuple, Self
 from deid_audit.anonymizers.base import Adapter, Coverage
 from deid_audit.anonymizers.digests import path_digest, text_digest
 from deid_audit.anonymizers.misfits import refuse_unmatched
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Span, refuse_repeated_ids
-from deid_audit.core.spool import Spool
-from deid_audit.formats.datasets import object_name
-from deid_audit.formats.detection import read_object, read_records
-from deid_audit.formats.offsets import (
+from deid_audit.core import InputError, Span, Spool, refuse_repeated_ids
+from deid_audit.formats import (
+    Annotation,
     OffsetError,
     Plain,
+    Record,
     Repairs,
     annotated,
     fit_exactly,
     is_empty,
+    object_name,
     place,
     place_by_characters,
     plain,
+    read_object,
+    read_records,
     same_content,
     stated_spans,
     suspected_shift,
 )
-from deid_audit.formats.records import Annotation, Record
 
 
 class _Prediction(NamedTuple):

@@ -19,8 +19,7 @@ from presidio_analyzer.predefined_recognizers import (
 from deid_audit.anonymizers.base import BadOutputError, Coverage
 from deid_audit.anonymizers.encodable import encodable
 from deid_audit.anonymizers.spacy_model import SpacyAnonymizer, windows_of
-from deid_audit.core.errors import listing
-from deid_audit.core.notes import Span
+from deid_audit.core import Span, listing
 
 _LANGUAGE = "es"
 _bundled_suffixes = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)

@@ -14,7 +14,7 @@ from deid_audit.anonymizers.base import LiveAdapter
 from deid_audit.anonymizers.digests import path_digest
 from deid_audit.anonymizers.spacy_findings import Findings
 from deid_audit.anonymizers.withholding.output import output_withheld
-from deid_audit.core.errors import AnonymizerError, InputError
+from deid_audit.core import AnonymizerError, InputError
 
 
 class PythonAnonymizer(LiveAdapter):

@@ -10,15 +10,18 @@ from deid_audit.anonymizers.alignment.recovery import STAND_IN_WARNING, recover
 from deid_audit.anonymizers.base import Adapter, Coverage
 from deid_audit.anonymizers.digests import path_digest, text_digest
 from deid_audit.anonymizers.misfits import refuse_unmatched
-from deid_audit.core.errors import InputError, counted
-from deid_audit.core.notes import Span, refuse_repeated_ids
-from deid_audit.core.spool import Spool
-from deid_audit.formats.detection import read_records, visible_files
-from deid_audit.formats.file_names import id_of_stem
-from deid_audit.formats.jsonl import read_objects
-from deid_audit.formats.records import Record
-from deid_audit.formats.rows.row import Row, as_rows, bare_record
-from deid_audit.io.text import read_text
+from deid_audit.core import InputError, Span, Spool, counted, refuse_repeated_ids
+from deid_audit.formats import (
+    Record,
+    Row,
+    as_rows,
+    bare_record,
+    id_of_stem,
+    read_objects,
+    read_records,
+    visible_files,
+)
+from deid_audit.io import read_text
 
 _NOUN = "anonymized text"
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from deid_audit.anonymizers.base import LiveAdapter
 from deid_audit.anonymizers.patterns import find_patterns
-from deid_audit.core.notes import Span
+from deid_audit.core import Span
 
 
 class Rules(LiveAdapter):

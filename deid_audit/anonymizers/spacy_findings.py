@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from deid_audit.core.errors import warn
-from deid_audit.core.notes import Span
+from deid_audit.core import Span, warn
 
 _CLASSIFIERS = ("spancat", "spancat_singlelabel")
 # Words in the name of a group that describes the text, and marks nothing in it.

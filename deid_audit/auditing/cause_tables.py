@@ -9,11 +9,8 @@ from scipy.sparse import csc_array, csr_array
 from deid_audit.auditing.cohorts import Cohort, Notes
 from deid_audit.auditing.family import Family
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.metrics.counts import FN, TP, Counts
-from deid_audit.metrics.decomposition import split_recall_gap
-from deid_audit.metrics.estimates import Estimate
-from deid_audit.metrics.rates import MEMBER, RATES, Floats
-from deid_audit.results.audit import Row
+from deid_audit.metrics import FN, MEMBER, RATES, TP, Counts, Estimate, Floats, split_recall_gap
+from deid_audit.results import Row
 
 
 def label_rows(

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import ALL, UNKNOWN, Note
-from deid_audit.groups.assignment import Grouping
-from deid_audit.metrics.rates import Floats
+from deid_audit.core import ALL, UNKNOWN, InputError, Note, listing
+from deid_audit.groups import Grouping
+from deid_audit.metrics import Floats
 
 # The reference when none is set: all other patients whose group is known.
 REST = "rest"

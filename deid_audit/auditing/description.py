@@ -9,15 +9,10 @@ from numpy.typing import NDArray
 from deid_audit.auditing.cohorts import Cohort, make_cohorts, patient_numbers
 from deid_audit.auditing.scope import audited_labels
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.core.errors import InputError, warn
-from deid_audit.core.notes import Corpus, Note, batches
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import Provenance, assign_groups
-from deid_audit.groups.sources import AGE, SEX, gather
-from deid_audit.metrics.counts import FN, TN, Counts, GoldTokens
-from deid_audit.metrics.estimates import Estimate
-from deid_audit.metrics.rates import Rate
-from deid_audit.running.execution import BATCH_SIZE
+from deid_audit.core import Corpus, InputError, Note, batches, warn
+from deid_audit.groups import AGE, SEX, AgeBands, Provenance, assign_groups, gather
+from deid_audit.metrics import FN, TN, Counts, Estimate, GoldTokens, Rate
+from deid_audit.running import BATCH_SIZE
 
 # With nothing hidden, the sensitive tokens are the FN and all others the TN.
 _DENSITY = Rate("density", (FN,), (TN,))

@@ -7,17 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.metrics.comparisons import Comparison, compare, observed_gap, stricter
-from deid_audit.metrics.estimates import ALPHA, Estimate
-from deid_audit.metrics.rates import Floats, Rate
-from deid_audit.metrics.verdicts import (
+from deid_audit.metrics import (
+    ALPHA,
     INCONCLUSIVE,
     TOO_SMALL,
+    Comparison,
+    Estimate,
+    Floats,
+    Rate,
     benjamini_hochberg,
+    compare,
+    observed_gap,
     patients_needed,
+    stricter,
     verdict,
 )
-from deid_audit.results.audit import Row
+from deid_audit.results import Row
 
 
 def estimate(rate: Rate, patients: Floats, settings: AuditSettings) -> Estimate:

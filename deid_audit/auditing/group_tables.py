@@ -8,11 +8,18 @@ from numpy.typing import NDArray
 from deid_audit.auditing.cohorts import Cohort, Notes
 from deid_audit.auditing.family import Family, estimate
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.metrics.counts import COUNT_NAMES, FN
-from deid_audit.metrics.estimates import Estimate
-from deid_audit.metrics.rates import GAP_ROWS, MEMBER, METRICS, RATES, Floats
-from deid_audit.metrics.verdicts import GAP
-from deid_audit.results.audit import Row
+from deid_audit.metrics import (
+    COUNT_NAMES,
+    FN,
+    GAP,
+    GAP_ROWS,
+    MEMBER,
+    METRICS,
+    RATES,
+    Estimate,
+    Floats,
+)
+from deid_audit.results import Row
 
 _PER_PATIENT = "leaks_per_patient"
 

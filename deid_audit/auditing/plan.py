@@ -6,18 +6,14 @@ from dataclasses import asdict
 from itertools import compress
 from typing import Any
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.anonymizers.misfits import invalid_notes
+from deid_audit.anonymizers import Adapter, invalid_notes
 from deid_audit.auditing.cohorts import make_cohorts, patient_numbers
 from deid_audit.auditing.provenance import described, inputs, versions
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.auditing.training_overlap import overlap_warnings
-from deid_audit.core.errors import counted, warn
-from deid_audit.core.notes import ALL, Corpus, Note
-from deid_audit.core.synthetic import SYNTHETIC, is_synthetic
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import assign_groups
-from deid_audit.results.audit import Row
+from deid_audit.core import ALL, SYNTHETIC, Corpus, Note, counted, is_synthetic, warn
+from deid_audit.groups import AgeBands, assign_groups
+from deid_audit.results import Row
 
 
 class Plan:

@@ -5,8 +5,8 @@ from collections.abc import Set
 from importlib.metadata import version
 from typing import Any
 
-from deid_audit.anonymizers.base import Adapter, Coverage
-from deid_audit.core.notes import Corpus
+from deid_audit.anonymizers import Adapter, Coverage
+from deid_audit.core import Corpus
 
 
 def versions() -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from deid_audit.anonymizers.loading import Anonymizers, as_adapters
+from deid_audit.anonymizers import Anonymizers, as_adapters
 from deid_audit.auditing import settings as defaults
 from deid_audit.auditing.cause_tables import cause_rows, label_rows
 from deid_audit.auditing.cohorts import Cohort
@@ -12,13 +12,11 @@ from deid_audit.auditing.scope import audited_labels
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.auditing.system_tables import difference_rows
 from deid_audit.auditing.tally import tally
-from deid_audit.core.errors import counted, warn
-from deid_audit.core.notes import Corpus, Note, as_corpus
-from deid_audit.metrics.counts import Counts
-from deid_audit.metrics.estimates import FEW_ERRORS_BELOW
-from deid_audit.results.audit import TABLES, AuditResult, Row
-from deid_audit.results.storage import AUDIT
-from deid_audit.running.execution import Execution, Progress, Resume, Scheduler
+from deid_audit.core import Corpus, Note, as_corpus, counted, warn
+from deid_audit.metrics import FEW_ERRORS_BELOW, Counts
+from deid_audit.results import AUDIT, AuditResult, Row
+from deid_audit.results.audit import TABLES
+from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 
 def audit(

@@ -1,8 +1,7 @@
 """Which labels an audit covers."""
 
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import Corpus
+from deid_audit.core import Corpus, InputError, listing
 
 MOST_LABELS = 500
 

@@ -13,12 +13,9 @@ from pydantic import (
     model_validator,
 )
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import ALL
-from deid_audit.core.spelling import folded
-from deid_audit.groups.age import AgeBands, band_starts
-from deid_audit.metrics.rates import Rate
-from deid_audit.metrics.verdicts import Margin
+from deid_audit.core import ALL, InputError, folded
+from deid_audit.groups import AgeBands, band_starts
+from deid_audit.metrics import Margin, Rate
 
 AGE_BANDS = "0-17,18-44,45-64,65+"
 MIN_PATIENTS = 10

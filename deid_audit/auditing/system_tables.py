@@ -6,10 +6,9 @@ from itertools import combinations
 from deid_audit.auditing.cohorts import Cohort
 from deid_audit.auditing.family import Family, estimate
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.core.notes import UNKNOWN
-from deid_audit.metrics.counts import Counts
-from deid_audit.metrics.rates import RATES
-from deid_audit.results.audit import Row
+from deid_audit.core import UNKNOWN
+from deid_audit.metrics import RATES, Counts
+from deid_audit.results import Row
 
 _COMPARED = [RATES[name] for name in ("recall", "precision", "f1", "fpr", "miss_rate")]
 

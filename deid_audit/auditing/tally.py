@@ -6,11 +6,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.core.notes import Note
-from deid_audit.metrics.counts import Counts, GoldTokens
-from deid_audit.running.batch import find_spans
-from deid_audit.running.execution import Execution
+from deid_audit.anonymizers import Adapter
+from deid_audit.core import Note
+from deid_audit.metrics import Counts, GoldTokens
+from deid_audit.running import Execution, find_spans
 
 
 def tally(

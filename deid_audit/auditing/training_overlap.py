@@ -6,9 +6,8 @@ from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Any
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.anonymizers.manifest import MANIFEST_NAME, read_manifest
-from deid_audit.core.notes import Corpus
+from deid_audit.anonymizers import MANIFEST_NAME, Adapter, read_manifest
+from deid_audit.core import Corpus
 
 _USES = {
     "train": "was trained on this corpus, so these scores overstate how it does on new notes",

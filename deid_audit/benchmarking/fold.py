@@ -11,16 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from deid_audit.anonymizers.base import Adapter, Scored, ScoringAdapter
+from deid_audit.anonymizers import Adapter, Scored, ScoringAdapter
 from deid_audit.benchmarking.labels import Labels
 from deid_audit.benchmarking.settings import BenchmarkSettings
-from deid_audit.core.errors import AnonymizerError
-from deid_audit.core.notes import NO_LABEL, Note, Span
-from deid_audit.metrics.auroc import BINS, histogram
-from deid_audit.metrics.matches import MATCHERS
-from deid_audit.metrics.rates import Floats
-from deid_audit.metrics.token_scores import ScoredTokens
-from deid_audit.running.execution import Execution
+from deid_audit.core import NO_LABEL, AnonymizerError, Note, Span
+from deid_audit.metrics import BINS, MATCHERS, Floats, ScoredTokens, histogram
+from deid_audit.running import Execution
 
 TOKEN = "token"
 MEASURES = (*MATCHERS, TOKEN)

@@ -8,9 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.labels import MEDDOCAN_LABELS
-from deid_audit.core.notes import ALL, NO_LABEL, Span
+from deid_audit.core import ALL, MEDDOCAN_LABELS, NO_LABEL, InputError, Span, counted, listing
 
 # The row of all the system's labels that the corpus lacks.
 OTHER = "(other)"

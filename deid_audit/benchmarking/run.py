@@ -2,23 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from deid_audit.anonymizers.loading import Anonymizers, as_adapters
-from deid_audit.anonymizers.predictions import SavedPredictions
+from deid_audit.anonymizers import Anonymizers, SavedPredictions, as_adapters
+from deid_audit.auditing import Plan, audited_labels
 from deid_audit.auditing import settings as defaults
-from deid_audit.auditing.plan import Plan
-from deid_audit.auditing.scope import audited_labels
 from deid_audit.benchmarking.fold import fold
 from deid_audit.benchmarking.labels import Labels
 from deid_audit.benchmarking.score_tables import group_rows, label_rows, summary_row
 from deid_audit.benchmarking.sentences import sentence_counts
 from deid_audit.benchmarking.settings import BenchmarkSettings
 from deid_audit.benchmarking.threshold_tables import threshold_rows, worst_rows
-from deid_audit.core.errors import warn
-from deid_audit.core.notes import Corpus, Note, as_corpus
-from deid_audit.results.audit import Row
-from deid_audit.results.benchmark import TABLES, BenchmarkResult
-from deid_audit.results.storage import BENCHMARK
-from deid_audit.running.execution import Execution, Progress, Resume, Scheduler
+from deid_audit.core import Corpus, Note, as_corpus, warn
+from deid_audit.results import BENCHMARK, BenchmarkResult, Row
+from deid_audit.results.benchmark import TABLES
+from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 
 def benchmark(

@@ -6,16 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.base import LiveAdapter, ScoringAdapter
-from deid_audit.auditing.cohorts import Cohort, Notes
+from deid_audit.anonymizers import LiveAdapter, ScoringAdapter
+from deid_audit.auditing import Cohort, Notes
 from deid_audit.benchmarking.fold import MEASURES, Tally
-from deid_audit.core.notes import ALL
+from deid_audit.core import ALL
+from deid_audit.metrics import FN, FP, PREDICTED_TP, RATES, TN, TP, Estimate, Rate
 from deid_audit.metrics.auroc import auroc
-from deid_audit.metrics.counts import FN, FP, TN, TP
-from deid_audit.metrics.estimates import Estimate
-from deid_audit.metrics.matches import PREDICTED_TP
-from deid_audit.metrics.rates import RATES, Rate
-from deid_audit.results.audit import Row
+from deid_audit.results import Row
 
 _PRECISION = Rate("precision", (PREDICTED_TP,), (FP,))
 # Spans have no true negatives, so that column holds the sentences.

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import compress
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Corpus
-from deid_audit.groups.sources import gather
+from deid_audit.core import Corpus, InputError, counted, listing
+from deid_audit.groups import gather
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
 

@@ -5,14 +5,12 @@ from itertools import groupby
 
 import numpy as np
 
-from deid_audit.auditing.cohorts import Cohort
+from deid_audit.auditing import Cohort
 from deid_audit.benchmarking.fold import Tally
 from deid_audit.benchmarking.score_tables import rate_cells
-from deid_audit.core.notes import UNKNOWN
-from deid_audit.metrics.counts import COUNT_NAMES, FN
-from deid_audit.metrics.estimates import Estimate
-from deid_audit.metrics.rates import RATES
-from deid_audit.results.audit import Row
+from deid_audit.core import UNKNOWN
+from deid_audit.metrics import COUNT_NAMES, FN, RATES, Estimate
+from deid_audit.results import Row
 
 _RATES = [RATES[name] for name in ("recall", "fpr", "precision")]
 

@@ -9,14 +9,19 @@ from rich.padding import Padding
 from rich.table import Table
 
 from deid_audit.cli.terminal import plain
-from deid_audit.core.notes import ALL
-from deid_audit.metrics.verdicts import GAP
-from deid_audit.report.audit.findings import between_systems, system_findings
-from deid_audit.report.context import data_sentences, scope_sentences
-from deid_audit.report.findings import Finding, rows_of
-from deid_audit.report.numbers import percent
-from deid_audit.report.wording import VERDICTS
-from deid_audit.results.audit import AuditResult
+from deid_audit.core import ALL
+from deid_audit.metrics import GAP
+from deid_audit.report import (
+    VERDICTS,
+    Finding,
+    between_systems,
+    data_sentences,
+    percent,
+    rows_of,
+    scope_sentences,
+    system_findings,
+)
+from deid_audit.results import AuditResult
 
 
 def print_summary(result: AuditResult) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from deid_audit.auditing import settings as defaults
-from deid_audit.benchmarking.run import benchmark
+from deid_audit.benchmarking import benchmark
 from deid_audit.cli import flags
 from deid_audit.cli.benchmark_summary import print_summary
 from deid_audit.cli.config import Config, Seed
@@ -19,10 +19,10 @@ from deid_audit.cli.execution_flags import (
 )
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line, progress_bar
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.reading import read_corpus
-from deid_audit.report.writing import REPORT_NAME, check_results_folder, write_results
-from deid_audit.results.storage import BENCHMARK
+from deid_audit.report import REPORT_NAME, check_results_folder, write_results
+from deid_audit.results import BENCHMARK
 
 
 def command(

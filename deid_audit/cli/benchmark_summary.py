@@ -8,14 +8,10 @@ from rich.console import Console
 
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import plain
-from deid_audit.core.errors import counted
-from deid_audit.core.notes import ALL
+from deid_audit.core import ALL, counted
+from deid_audit.report import data_sentences, group_name, percent, rows_of, score, score_end, speed
 from deid_audit.report.benchmark import wording
-from deid_audit.report.benchmark.wording import group_name, score, score_end, speed
-from deid_audit.report.context import data_sentences
-from deid_audit.report.findings import rows_of
-from deid_audit.report.numbers import percent
-from deid_audit.results.benchmark import BenchmarkResult
+from deid_audit.results import BenchmarkResult
 
 
 def print_summary(result: BenchmarkResult) -> None:

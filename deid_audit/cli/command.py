@@ -7,8 +7,8 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
-from deid_audit.core.errors import warn
-from deid_audit.io.locks import claimed
+from deid_audit.core import warn
+from deid_audit.io import claimed
 
 
 class Command(TyperCommand):

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from deid_audit.core.errors import InputError, warn
-from deid_audit.io.limits import check_nesting, too_deep
-from deid_audit.io.text import BOM, read_text
+from deid_audit.core import InputError, warn
+from deid_audit.io import BOM, check_nesting, read_text, too_deep
 
 
 def _load(context: typer.Context, path: Path | None) -> Path | None:

@@ -8,8 +8,8 @@ from typer import Option
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.flags import BirthDate, DateOrder, Encoding, Groups, NoteDate, Notes
 from deid_audit.cli.terminal import print_line
-from deid_audit.core.errors import counted
-from deid_audit.formats.writing import FORMATS, check_corpus_destination, write_corpus
+from deid_audit.core import counted
+from deid_audit.formats import FORMATS, check_corpus_destination, write_corpus
 from deid_audit.reading import read_corpus
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from deid_audit.auditing import GroupContent, describe
 from deid_audit.auditing import settings as defaults
-from deid_audit.auditing.description import GroupContent, describe
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.flags import (
     AgeBands,
@@ -19,10 +19,9 @@ from deid_audit.cli.flags import (
 )
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import print_line
-from deid_audit.core.notes import ALL
+from deid_audit.core import ALL
 from deid_audit.reading import read_corpus
-from deid_audit.report.benchmark.wording import group_name
-from deid_audit.report.numbers import percent
+from deid_audit.report import group_name, percent
 
 # As many as fit beside MEDDOCAN's labels in 80 columns.
 _GROUPS_ABREAST = 5

@@ -8,9 +8,8 @@ from typer import Argument, Option
 
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.terminal import print_line
-from deid_audit.core.errors import InputError, listing
-from deid_audit.formats.fetching import fetch
-from deid_audit.formats.published import PUBLISHED, SPLITS
+from deid_audit.core import InputError, listing
+from deid_audit.formats import PUBLISHED, SPLITS, fetch
 
 
 def command(

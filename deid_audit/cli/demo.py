@@ -6,7 +6,7 @@ from deid_audit.cli import audit, flags, preview
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.report_flags import Lang
 from deid_audit.cli.terminal import print_line
-from deid_audit.formats.sample import sample_path
+from deid_audit.formats import sample_path
 
 PREVIEW_NAME = "preview.html"
 

@@ -8,8 +8,8 @@ from typing import Annotated
 from typer import Option
 
 from deid_audit.cli.terminal import print_problem
-from deid_audit.core.errors import DeidAuditError
-from deid_audit.running.checkpoints import Checkpoints
+from deid_audit.core import DeidAuditError
+from deid_audit.running import Checkpoints
 
 # In the folder of results.
 CHECKPOINTS_NAME = ".unfinished"

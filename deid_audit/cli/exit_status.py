@@ -12,7 +12,7 @@ import typer
 
 from deid_audit.cli.streams import guarded_streams
 from deid_audit.cli.terminal import print_problem
-from deid_audit.core.errors import AnonymizerError, AuditWarning, InputError
+from deid_audit.core import AnonymizerError, AuditWarning, InputError
 
 GATE_FAILED, BAD_INPUT, ANONYMIZER_FAILED, CRASHED = 1, 2, 3, 4
 # Shells report a stop as this plus the signal's number.

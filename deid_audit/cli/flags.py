@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from deid_audit.io.text import use_encoding
+from deid_audit.io import use_encoding
 
 
 def _use_encoding(context: Context, name: str | None) -> str | None:

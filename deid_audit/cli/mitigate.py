@@ -12,11 +12,10 @@ from deid_audit.cli.mitigate_summary import print_summary
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line, print_problem
 from deid_audit.cli.time_left import training_progress
+from deid_audit.mitigation import mitigate, read_data
 from deid_audit.mitigation import settings as defaults
-from deid_audit.mitigation.data import read_data
-from deid_audit.mitigation.run import mitigate
-from deid_audit.report.writing import REPORT_NAME, check_results_folder, write_results
-from deid_audit.results.storage import MITIGATE
+from deid_audit.report import REPORT_NAME, check_results_folder, write_results
+from deid_audit.results import MITIGATE
 
 
 def command(

@@ -4,13 +4,10 @@ from rich.console import Console
 
 from deid_audit.cli.audit_summary import print_findings
 from deid_audit.cli.tables import print_table
-from deid_audit.core.notes import ALL
-from deid_audit.report.findings import rows_of
-from deid_audit.report.language import capitalized
+from deid_audit.core import ALL
+from deid_audit.report import capitalized, mitigation_findings, percent, rows_of
 from deid_audit.report.mitigation import wording
-from deid_audit.report.mitigation.findings import mitigation_findings
-from deid_audit.report.numbers import percent
-from deid_audit.results.mitigation import TEST, MitigationResult
+from deid_audit.results import TEST, MitigationResult
 
 
 def print_summary(result: MitigationResult) -> None:

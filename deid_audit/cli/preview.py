@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.auditing.settings import AGE_BANDS, AuditSettings
+from deid_audit.anonymizers import as_adapters
+from deid_audit.auditing import AGE_BANDS, AuditSettings
 from deid_audit.cli import flags
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.execution_flags import Jobs, Timeout
@@ -15,14 +15,10 @@ from deid_audit.cli.preview_view import print_preview
 from deid_audit.cli.redaction_flags import Column, Style, United, saved_outputs
 from deid_audit.cli.report_flags import Lang
 from deid_audit.cli.terminal import print_line, progress_bar
-from deid_audit.groups.age import AgeBands
-from deid_audit.redaction import masking
-from deid_audit.redaction.preview.filters import groupings
-from deid_audit.redaction.preview.marking import make_preview
-from deid_audit.redaction.preview.reading import read_input
-from deid_audit.report.language import use_language
-from deid_audit.report.preview.page import check_page, write_preview
-from deid_audit.running.execution import Execution
+from deid_audit.groups import AgeBands
+from deid_audit.redaction import groupings, make_preview, masking, read_input
+from deid_audit.report import check_page, use_language, write_preview
+from deid_audit.running import Execution
 
 PAGE_LIMIT, TERMINAL_LIMIT = 1000, 5
 

@@ -9,11 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from deid_audit.cli.terminal import plain
-from deid_audit.redaction.preview.marking import MarkedNote, Preview
-from deid_audit.redaction.preview.marks import Kind, Piece
-from deid_audit.report import names
-from deid_audit.report.language import count, say
-from deid_audit.report.preview.wording import kind_names, left_out_sentences, totals_sentence
+from deid_audit.redaction import Kind, MarkedNote, Piece, Preview
+from deid_audit.report import count, kind_names, left_out_sentences, names, say, totals_sentence
 
 _BRACKETS = {Kind.LEAKED: ("<<", ">>"), Kind.WRONG: ("{", "}"), Kind.HIDDEN: ("[", "]")}
 _STYLES = {Kind.LEAKED: "bold reverse red", Kind.WRONG: "underline yellow", Kind.HIDDEN: "cyan"}

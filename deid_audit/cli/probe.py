@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from deid_audit.auditing.settings import MARGIN
+from deid_audit.auditing import MARGIN
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.execution_flags import (
     CHECKPOINTS_NAME,
@@ -21,14 +21,21 @@ from deid_audit.cli.flags import Anonymizers, Encoding, Threshold
 from deid_audit.cli.probe_summary import print_summary
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line, progress_bar
-from deid_audit.core.errors import InputError, counted
-from deid_audit.probing.notes import export_probes
-from deid_audit.probing.run import measure, prepare
-from deid_audit.probing.settings import FACTORS, LABEL_KINDS, MAX_TEMPLATES, REPEATS, ProbeSettings
+from deid_audit.core import InputError, counted
+from deid_audit.probing import (
+    FACTORS,
+    LABEL_KINDS,
+    MAX_TEMPLATES,
+    REPEATS,
+    ProbeSettings,
+    export_probes,
+    measure,
+    prepare,
+)
 from deid_audit.reading import read_corpus
-from deid_audit.report.writing import REPORT_NAME, check_results_folder, write_results
-from deid_audit.results.storage import PROBE
-from deid_audit.running.execution import Execution
+from deid_audit.report import REPORT_NAME, check_results_folder, write_results
+from deid_audit.results import PROBE
+from deid_audit.running import Execution
 
 
 def command(

@@ -8,12 +8,19 @@ from rich.console import Console
 from deid_audit.cli.audit_summary import print_findings
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import plain
-from deid_audit.report.findings import rows_of
-from deid_audit.report.numbers import EMPTY, percent, points
-from deid_audit.report.probe.findings import about_probes, advice, probe_findings
-from deid_audit.report.probe.parts import Grid, part_grids
-from deid_audit.report.wording import VERDICTS
-from deid_audit.results.probe import ProbeResult
+from deid_audit.report import (
+    EMPTY,
+    VERDICTS,
+    Grid,
+    about_probes,
+    advice,
+    part_grids,
+    percent,
+    points,
+    probe_findings,
+    rows_of,
+)
+from deid_audit.results import ProbeResult
 
 _NAMES_SHOWN = 8
 

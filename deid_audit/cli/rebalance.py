@@ -5,16 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.auditing.settings import AGE_BANDS
+from deid_audit.auditing import AGE_BANDS
 from deid_audit.cli import flags, rebalance_flags
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.tables import print_table
 from deid_audit.cli.terminal import print_line
 from deid_audit.cli.time_left import training_progress
-from deid_audit.core.errors import counted
-from deid_audit.formats.writing import FORMATS
-from deid_audit.mitigation.data import read_data
-from deid_audit.mitigation.rebalancing import rebalance
+from deid_audit.core import counted
+from deid_audit.formats import FORMATS
+from deid_audit.mitigation import read_data, rebalance
 
 
 def command(

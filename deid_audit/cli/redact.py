@@ -5,18 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.anonymizers.loading import as_adapters
+from deid_audit.anonymizers import as_adapters
 from deid_audit.cli import flags
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.execution_flags import Jobs, Resume, Scheduler, Timeout, resumable
 from deid_audit.cli.redaction_flags import Column, Style, United, saved_outputs
 from deid_audit.cli.terminal import print_line, progress_bar
-from deid_audit.core.errors import counted
-from deid_audit.io.output import working_folder
-from deid_audit.redaction import masking
-from deid_audit.redaction.files.source import Source
-from deid_audit.redaction.run import checked_notes, write_redacted
-from deid_audit.running.execution import Execution
+from deid_audit.core import counted
+from deid_audit.io import working_folder
+from deid_audit.redaction import Source, checked_notes, masking, write_redacted
+from deid_audit.running import Execution
 
 
 def command(

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from deid_audit.anonymizers.base import Adapter, LiveAdapter
-from deid_audit.formats.detection import visible_files
+from deid_audit.anonymizers import Adapter, LiveAdapter
+from deid_audit.formats import visible_files
 from deid_audit.redaction import masking
 
 United = Annotated[

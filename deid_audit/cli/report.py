@@ -9,9 +9,9 @@ from typer import Argument, Option
 from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.report_flags import Charts, Lang
 from deid_audit.cli.terminal import print_line
-from deid_audit.core.errors import InputError
-from deid_audit.report.writing import write_report
-from deid_audit.results.storage import read_result
+from deid_audit.core import InputError
+from deid_audit.report import write_report
+from deid_audit.results import read_result
 
 # What a page raises on a result that no run wrote.
 _MISFITS = (ArithmeticError, AttributeError, LookupError, TypeError, UndefinedError, ValueError)

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from deid_audit.report.charts.files import check_chart_format
-from deid_audit.report.language import check_language
+from deid_audit.report import check_chart_format, check_language
 
 Lang = Annotated[
     str, Option(metavar="en|es", callback=check_language, help="The language of the page.")

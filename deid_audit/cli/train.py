@@ -10,10 +10,9 @@ from deid_audit.cli.config import Config, Seed
 from deid_audit.cli.flags import Encoding
 from deid_audit.cli.terminal import print_line, print_problem
 from deid_audit.cli.time_left import training_progress
-from deid_audit.core.errors import counted
+from deid_audit.core import counted
 from deid_audit.reading import read_corpus
-from deid_audit.training.run import train
-from deid_audit.training.workspace import Workspace
+from deid_audit.training import Workspace, train
 
 
 def command(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from deid_audit.core.errors import listing
+from deid_audit.core import listing
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows.row import with_notice
 

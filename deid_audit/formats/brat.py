@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import Note
+from deid_audit.core import InputError, Note, listing
 from deid_audit.formats.file_names import file_stem, id_of_stem
 from deid_audit.formats.losses import (
     UNFIT_IN_TEXT,
@@ -16,7 +15,7 @@ from deid_audit.formats.losses import (
 )
 from deid_audit.formats.offsets import Repairs
 from deid_audit.formats.records import Annotation, Record
-from deid_audit.io.text import read_lines, read_text
+from deid_audit.io import read_lines, read_text
 
 _TEXT_BOUND = re.compile(
     r"T\S*\t(?P<label>[^\t]+?) (?P<offsets>\d{1,12} \d{1,12}(?:; ?\d{1,12} \d{1,12})*)"

@@ -7,9 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, counted
-from deid_audit.core.notes import Note, Span
-from deid_audit.core.tokens import token_bounds
+from deid_audit.core import InputError, Note, Span, counted, token_bounds
 from deid_audit.formats import conllu
 from deid_audit.formats.losses import UNFIT_IN_TEXT, one_word, storable, tell_lost_patient
 from deid_audit.formats.offsets import Repairs
@@ -25,7 +23,7 @@ from deid_audit.formats.tags import (
     rebuilt,
     split_tag,
 )
-from deid_audit.io.text import BOM, read_lines
+from deid_audit.io import BOM, read_lines
 
 _NEW_DOCUMENT = re.compile(r"-DOCSTART-(?:\s.*)?|#\s*(?:newdoc(?: id)?|doc_id)\s*(?:=(?P<id>.*))?")
 _METADATA = re.compile(r"#\s*(?:meta::(?P<attribute>.+?)|patient_id)\s*=(?P<value>.*)")

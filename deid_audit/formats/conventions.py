@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from deid_audit.formats.records import Annotation
-from deid_audit.io.text import BOM
+from deid_audit.io import BOM
 
 _BOM_NOT_COUNTED = "do not count the byte-order mark"
 _BOM_COUNTED = "count a byte-order mark that the text lacks"

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Corpus, Note, Span
+from deid_audit.core import Corpus, InputError, Note, Span, counted, listing
 from deid_audit.formats.detection import read_records
 from deid_audit.formats.offsets import (
     OffsetError,

@@ -8,16 +8,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from deid_audit.core.errors import InputError, listing
+from deid_audit.core import InputError, listing
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.files import Located, refuse_repeated_columns
 from deid_audit.formats.rows.row import from_pair
 from deid_audit.formats.rows.values import json_like
-from deid_audit.io.json_values import parse_json
-from deid_audit.io.limits import check_size
-from deid_audit.io.tables import Table
-from deid_audit.io.text import read_opening, read_text
-from deid_audit.io.workbooks import cell_text
+from deid_audit.io import Table, cell_text, check_size, parse_json, read_opening, read_text
 
 _ROWS_AT_ONCE = 256
 _SPLIT = re.compile(r"(train|validation|dev|test)(?:-\d+-of-\d+.*)?")

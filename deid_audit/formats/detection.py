@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.formats import datasets, inception
 from deid_audit.formats.brat import read_brat
 from deid_audit.formats.conll import looks_like_conll, read_conll
@@ -21,7 +21,7 @@ from deid_audit.formats.rows.dialects import read_rows
 from deid_audit.formats.rows.files import Located, is_notes_header, json_rows, table_rows
 from deid_audit.formats.rows.row import as_rows
 from deid_audit.formats.uima import TYPE_SYSTEM
-from deid_audit.io.text import read_opening, read_start
+from deid_audit.io import read_opening, read_start
 
 # Each file with the stem that names its notes if they have no id; None for a file on its own.
 Files = Sequence[tuple[Path, str | None]]

@@ -7,15 +7,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import Note, Span
+from deid_audit.core import InputError, Note, Span, listing
 from deid_audit.formats.losses import UNFIT_IN_TEXT, storable
 from deid_audit.formats.offsets import Repairs
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows.row import Row, bare_record, numbered, with_notice, with_spans
 from deid_audit.formats.rows.values import json_like
-from deid_audit.io import limits
-from deid_audit.io.text import read_bytes
+from deid_audit.io import limits, read_bytes
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

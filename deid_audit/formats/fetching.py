@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.formats.published import SPLITS, PublishedCorpus, verified_notes
-from deid_audit.io.limits import MEGABYTE, too_large
-from deid_audit.io.output import check_destination
+from deid_audit.io import MEGABYTE, check_destination, too_large
 
 MOST_DOWNLOADED_BYTES = 512 * MEGABYTE
 _PATIENCE_SECONDS = 60

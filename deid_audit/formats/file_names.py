@@ -3,8 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note
+from deid_audit.core import InputError, Note
 from deid_audit.formats.losses import UNFIT_IN_TEXT, storable
 from deid_audit.formats.offsets import Repairs
 

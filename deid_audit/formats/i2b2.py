@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note
+from deid_audit.core import InputError, Note
 from deid_audit.formats.file_names import file_stem, id_of_stem
 from deid_audit.formats.losses import storable, tell_lost_patient, write_new
 from deid_audit.formats.offsets import Repairs, cutting_words, fit_exactly, plain
 from deid_audit.formats.records import Annotation, Record
-from deid_audit.io.text import read_text
-from deid_audit.io.xml_documents import parse_xml
+from deid_audit.io import parse_xml, read_text
 
 _UNFIT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPED_CDATA = re.compile(r"\s*<!\[CDATA\[(.*)\]\]>\s*", re.DOTALL)

@@ -6,15 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.formats import uima
 from deid_audit.formats.annotators import doubting_emptiness, united
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows.row import NOBODY_ANNOTATED, with_notice
-from deid_audit.io import limits
-from deid_audit.io.archives import read_chosen, unzipped
-from deid_audit.io.json_values import parse_json
-from deid_audit.io.text import decode, read_text
+from deid_audit.io import decode, limits, parse_json, read_chosen, read_text, unzipped
 
 # Before release 25, digits follow the name.
 _PROJECT = "exportedproject*.json"

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import NO_LABEL, AttributeValue
+from deid_audit.core import NO_LABEL, AttributeValue, InputError
 from deid_audit.formats.records import Annotation, Record
-from deid_audit.io.json_values import parse_json
-from deid_audit.io.text import BOM, read_lines
+from deid_audit.io import BOM, parse_json, read_lines
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.formats.annotators import united, united_by_note
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns

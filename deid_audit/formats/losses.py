@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note
+from deid_audit.core import InputError, Note
 from deid_audit.formats.offsets import Repairs
 
 # Half of a UTF-16 character has no encoding, and zeros would pass for UTF-16.

@@ -6,13 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, starmap
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Span
-from deid_audit.core.tokens import is_token_character
+from deid_audit.core import InputError, Span, counted, is_token_character, listing
 from deid_audit.formats.conventions import TELLTALE, UTF16, conventions_for, converted, has_emoji
 from deid_audit.formats.records import Annotation, Record
-from deid_audit.io.limits import check_note_length
-from deid_audit.io.text import BOM
+from deid_audit.io import BOM, check_note_length
 
 _LEAST_EVIDENCE = 3
 _NO_KNOWN_HABIT = "were wrong for a cause that cannot be told"

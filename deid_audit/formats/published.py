@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, counted
-from deid_audit.io.archives import read_chosen
+from deid_audit.core import InputError, counted
+from deid_audit.io import read_chosen
 
 SPLITS = ("train", "dev", "test")
 

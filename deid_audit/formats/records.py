@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from deid_audit.core.notes import AttributeValue
+from deid_audit.core import AttributeValue
 
 
 # Not frozen, which would make each of a large corpus's millions four times slower to build.

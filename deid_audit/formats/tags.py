@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from deid_audit.core.notes import NO_LABEL
+from deid_audit.core import NO_LABEL
 from deid_audit.formats.records import Annotation
 
 OUTSIDE = "O"

@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import NO_LABEL
+from deid_audit.core import NO_LABEL, InputError, listing
 from deid_audit.formats.annotators import doubting_emptiness
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.row import Fields, Row, bare_record, with_notice, with_spans
-from deid_audit.io.text import BOM
-from deid_audit.io.xml_documents import parse_xml
+from deid_audit.io import BOM, parse_xml
 
 TYPE_SYSTEM = "TypeSystem.xml"
 

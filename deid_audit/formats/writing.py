@@ -6,16 +6,14 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, listing, warn
-from deid_audit.core.notes import Corpus, Note, as_corpus
-from deid_audit.core.spelling import folded
+from deid_audit.core import Corpus, InputError, Note, as_corpus, folded, listing, warn
 from deid_audit.formats.brat import write_brat
 from deid_audit.formats.conll import write_conll
 from deid_audit.formats.docbin import write_docbin
 from deid_audit.formats.i2b2 import write_i2b2
 from deid_audit.formats.offsets import Repairs
 from deid_audit.formats.rows.values import json_like
-from deid_audit.io.output import check_destination, check_new_folder, private_file, private_folder
+from deid_audit.io import check_destination, check_new_folder, private_file, private_folder
 
 Writer = Callable[[Iterable[Note], Path, Repairs], None]
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 
 OLDEST = 130
 _JUST_UNDER = 1e-6

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Set
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 from deid_audit.groups.age import AgeBands, read_age
 
 _LETTERED = re.compile(r"(.*[\d+])[ (:º]*([hmd])[.)]*", re.IGNORECASE)

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
-from deid_audit.core.errors import InputError, counted
-from deid_audit.core.notes import UNKNOWN, Corpus
-from deid_audit.core.spelling import folded
+from deid_audit.core import UNKNOWN, Corpus, InputError, counted, folded
 from deid_audit.groups.age import AgeBands
 from deid_audit.groups.country import stated_country
 from deid_audit.groups.patients import patient_warnings, refuse_rounded_patients

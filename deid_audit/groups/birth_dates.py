@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import product
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Corpus, GroupTable
-from deid_audit.core.spelling import folded
-from deid_audit.formats.rows.columns import find
+from deid_audit.core import Corpus, GroupTable, InputError, counted, folded, listing
+from deid_audit.formats import find
 from deid_audit.groups.age import OLDEST
 from deid_audit.groups.dates import ORDERS, WrittenDate, holds_date, read_date
 from deid_audit.groups.names import AGE, KINDS, kind_of, matching_names, names_age_unit

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 
 _OTHER_SPELLINGS = {
     "usa": "US",

@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 
 DAY_FIRST, MONTH_FIRST = ORDERS = ("day-first", "month-first")
 

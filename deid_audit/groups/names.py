@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 
 SEX, AGE, COUNTRY = "sex", "age", "country"
 

@@ -4,9 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from deid_audit.core.errors import InputError, counted
-from deid_audit.core.notes import UNKNOWN
-from deid_audit.core.spelling import folded
+from deid_audit.core import UNKNOWN, InputError, counted, folded
 from deid_audit.groups.ids import SCIENTIFIC_NOTATION, lost_digits, plain_id
 from deid_audit.groups.sources import LOOKS_MISSING
 

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.spelling import folded
+from deid_audit.core import InputError, counted, folded, listing
 from deid_audit.groups import sex
 from deid_audit.groups.age import OLDEST, AgeBands, read_age
 from deid_audit.groups.age_units import doubtful_ages

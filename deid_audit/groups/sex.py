@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 
 FEMALE, MALE = "female", "male"
 AMBIGUOUS = "m"

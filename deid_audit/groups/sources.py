@@ -4,9 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import chain
 
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import UNKNOWN, AttributeValue, Corpus, is_missing
-from deid_audit.core.spelling import folded
+from deid_audit.core import UNKNOWN, AttributeValue, Corpus, InputError, folded, is_missing, listing
 from deid_audit.groups import names
 from deid_audit.groups.age import is_unit
 from deid_audit.groups.names import KINDS, kind_of, matching_names

@@ -5,8 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from deid_audit.core.errors import counted
-from deid_audit.core.spelling import folded
+from deid_audit.core import counted, folded
 from deid_audit.groups.country import is_country_code, stated_country
 from deid_audit.groups.sources import LOOKS_MISSING
 

@@ -6,16 +6,12 @@ from collections.abc import Set
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import ALL, Corpus, GroupTable
-from deid_audit.core.spelling import folded
-from deid_audit.formats.datasets import frame_table
+from deid_audit.core import ALL, Corpus, GroupTable, InputError, counted, folded, listing
+from deid_audit.formats import frame_table, refuse_repeated_columns
 from deid_audit.formats.rows import columns as names
-from deid_audit.formats.rows.files import refuse_repeated_columns
 from deid_audit.groups import ids
 from deid_audit.groups.patients import refuse_rounded_patients
-from deid_audit.io.tables import Table, read_table
-from deid_audit.io.text import read_bytes
+from deid_audit.io import Table, read_bytes, read_table
 
 _KEYS = {"id": ("id", *names.DOCUMENT_ID), "patient_id": names.PATIENT_ID}
 # Beside `id`, a column of another name is an attribute.

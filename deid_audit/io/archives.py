@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.io.limits import MEGABYTE, too_large
 
 MOST_ENTRIES = 200_000

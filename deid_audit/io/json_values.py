@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.io.limits import MOST_LEVELS, check_nesting, too_deep
 
 _GAP = re.compile(r"[\s\ufeff]*")

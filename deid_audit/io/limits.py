@@ -1,6 +1,6 @@
 """How large and how deep input may be. Each limit is far above real use."""
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 
 MEGABYTE = 2**20
 MOST_NOTE_CHARACTERS = 10_000_000

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.io.output import WORKING_PREFIX
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 
 WORKING_PREFIX = ".writing-"
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import median_high
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.io.limits import MOST_LINE_CHARACTERS
 from deid_audit.io.text import read_lines, read_opening
 from deid_audit.io.workbooks import is_workbook, read_sheets

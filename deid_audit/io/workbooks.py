@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from deid_audit.core.errors import DeidAuditError, InputError
+from deid_audit.core import DeidAuditError, InputError
 from deid_audit.io.limits import check_size
 from deid_audit.io.text import read_bytes
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.io.limits import MOST_LEVELS, too_deep
 from deid_audit.io.text import BOM
 

@@ -1,7 +1,7 @@
 """MCRAGE: a conditional diffusion model draws new rows until all cells of a table are equal."""
 
 # ruff: noqa: E402 - the check must come before torch is imported
-from deid_audit.core.extras import require_extra as _require_extra
+from deid_audit.core import require_extra as _require_extra
 
 _require_extra("mcrage", "deid_audit.mcrage", ImportError)
 

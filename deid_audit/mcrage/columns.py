@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_float_dtype, is_integer_dtype
 from scipy.special import ndtr, ndtri
 
-from deid_audit.core.cells import in_order
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError, in_order
 from deid_audit.mcrage.diffusion import Floats
 
 Codes = NDArray[np.intp]

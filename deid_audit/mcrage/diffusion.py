@@ -10,7 +10,7 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.mcrage.denoiser import Denoiser
 from deid_audit.mcrage.schedule import Schedule
 from deid_audit.mcrage.settings import DiffusionSettings

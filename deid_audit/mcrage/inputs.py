@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_float_dtype, is_list_like
 from scipy.sparse import issparse
 
-from deid_audit.core.errors import InputError, counted, listing
+from deid_audit.core import InputError, counted, listing
 from deid_audit.mcrage.columns import Codes
 
 

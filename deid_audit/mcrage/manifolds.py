@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from deid_audit.core.cells import in_order
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError, in_order
 from deid_audit.mcrage.diffusion import Floats
 from deid_audit.mcrage.inputs import as_table, cell_table
 from deid_audit.mcrage.quality import standardised

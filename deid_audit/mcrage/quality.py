@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.mcrage.columns import is_numeric
 from deid_audit.mcrage.diffusion import Floats
 from deid_audit.mcrage.inputs import as_table

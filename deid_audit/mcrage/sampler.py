@@ -13,8 +13,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from deid_audit.core.cells import Cells, cross
-from deid_audit.core.errors import InputError, warn
+from deid_audit.core import Cells, InputError, cross, warn
 from deid_audit.mcrage import inputs
 from deid_audit.mcrage.columns import Codes, encode
 from deid_audit.mcrage.diffusion import ConditionalDiffusion

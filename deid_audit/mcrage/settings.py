@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 
 _LEAST = {"train_steps": 1, "timesteps": 2, "width": 1, "depth": 1, "batch_size": 1}
 

@@ -13,8 +13,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save
 
-from deid_audit.core.cells import Key
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError, Key
 from deid_audit.mcrage.columns import Categorical, Encoding, Implied, Numeric
 from deid_audit.mcrage.diffusion import ConditionalDiffusion, choose_device, new_denoiser
 from deid_audit.mcrage.settings import DiffusionSettings

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.core.cells import Cells, Key, cell_name
-from deid_audit.core.errors import InputError, listing
+from deid_audit.core import Cells, InputError, Key, cell_name, listing
 from deid_audit.mcrage.columns import Codes
 from deid_audit.mcrage.settings import as_number
 

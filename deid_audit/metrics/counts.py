@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.core.notes import Note, Span
-from deid_audit.core.tokens import runs, token_bounds
+from deid_audit.core import Note, Span, runs, token_bounds
 
 COUNT_NAMES = ("tp", "fp", "fn", "tn")
 TP, FP, FN, TN = range(4)

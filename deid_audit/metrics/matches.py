@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from itertools import accumulate
 
-from deid_audit.core.notes import Span
+from deid_audit.core import Span
 from deid_audit.metrics.counts import FN, FP, TP
 
 # A hit counts once under its gold label (TP), and once under the label that the system gave it.

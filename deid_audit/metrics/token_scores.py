@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.core.notes import Note, Span
+from deid_audit.core import Note, Span
 from deid_audit.metrics.counts import FN, FP, TN, TP, GoldTokens
 from deid_audit.metrics.matches import PREDICTED_TP
 from deid_audit.metrics.rates import Floats

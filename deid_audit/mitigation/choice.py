@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from deid_audit.core.errors import counted, listing
-from deid_audit.core.notes import ALL, UNKNOWN
-from deid_audit.results.audit import Row
-from deid_audit.results.mitigation import BASELINE, DEV, TEST
+from deid_audit.core import ALL, UNKNOWN, counted, listing
+from deid_audit.results import BASELINE, DEV, TEST, Row
 
 
 def choice_rows(means: Iterable[Row], precision_margin: float, *, f1_excuses: bool) -> list[Row]:

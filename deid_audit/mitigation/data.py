@@ -6,8 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
-from deid_audit.core.errors import AuditWarning, InputError, warn
-from deid_audit.core.notes import Corpus, Note, as_corpus
+from deid_audit.core import AuditWarning, Corpus, InputError, Note, as_corpus, warn
 from deid_audit.reading import read_corpus
 
 Data = Iterable[Note] | str | PathLike[str]

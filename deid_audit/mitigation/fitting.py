@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 
-from deid_audit.core.errors import AuditWarning, InputError
+from deid_audit.core import AuditWarning, InputError
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.store import Store
 from deid_audit.mitigation.task import Fit, Task
-from deid_audit.training.epochs import Progress
+from deid_audit.training import Progress
 
 # Progress counts this many steps to a fit.
 _STEPS = 1000
@@ -64,7 +64,7 @@ def gathered_warnings(messages: list[str]) -> Iterator[None]:
 def _side_by_side(
     fit_one: Callable[[Run, Progress], Fit], runs: Sequence[Run], jobs: int
 ) -> Generator[tuple[Run, Fit], None, None]:
-    from deid_audit.running.local import process_pool
+    from deid_audit.running import process_pool
 
     pool = process_pool(jobs)
     try:

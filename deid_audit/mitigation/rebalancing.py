@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from deid_audit.auditing.settings import AGE_BANDS
-from deid_audit.core.errors import warn
-from deid_audit.formats.writing import check_corpus_destination, write_corpus
-from deid_audit.groups.age import AgeBands
+from deid_audit.auditing import AGE_BANDS
+from deid_audit.core import warn
+from deid_audit.formats import check_corpus_destination, write_corpus
+from deid_audit.groups import AgeBands
 from deid_audit.mitigation import tabular
 from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
 from deid_audit.mitigation.notes import rebalance_notes
 from deid_audit.mitigation.notes.embedding import TFIDF
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.tabular.task import cell_table
-from deid_audit.training.epochs import Progress
+from deid_audit.training import Progress
 
 _FORMATS_WITH_ATTRIBUTES = ("jsonl", "docbin")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.auditing import settings as audit_defaults
-from deid_audit.auditing.provenance import versions
-from deid_audit.core.errors import warn
+from deid_audit.auditing import versions
+from deid_audit.core import warn
 from deid_audit.mitigation import settings as defaults
 from deid_audit.mitigation.choice import choice_caveats, choice_rows
 from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
@@ -22,10 +22,8 @@ from deid_audit.mitigation.tables import arm_rows
 from deid_audit.mitigation.tabular import CLASSIFIERS, TABLE_METHODS
 from deid_audit.mitigation.tabular.task import TableTask
 from deid_audit.mitigation.task import Task
-from deid_audit.results.mitigation import MitigationResult
-from deid_audit.results.storage import MITIGATE
-from deid_audit.training.epochs import Progress
-from deid_audit.training.settings import setting_names
+from deid_audit.results import MITIGATE, MitigationResult
+from deid_audit.training import Progress, setting_names
 
 
 def mitigate(

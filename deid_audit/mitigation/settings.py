@@ -4,8 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from deid_audit.auditing.settings import AuditSettings
-from deid_audit.results.mitigation import BASELINE
+from deid_audit.auditing import AuditSettings
+from deid_audit.results import BASELINE
 
 SEEDS = 5
 DEV_SHARE = 0.2

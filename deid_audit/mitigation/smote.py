@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.metrics.rates import Floats
+from deid_audit.metrics import Floats
 
 NEIGHBOURS = 5
 

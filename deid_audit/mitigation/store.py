@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from deid_audit.core.errors import InputError, listing
-from deid_audit.io.output import check_destination, private_file
+from deid_audit.core import InputError, listing
+from deid_audit.io import check_destination, private_file
 from deid_audit.mitigation.task import Fit
-from deid_audit.training.checkpoints import read_checkpoint, write_checkpoint
-from deid_audit.training.workspace import remove
+from deid_audit.training import read_checkpoint, remove, write_checkpoint
 
 FORMAT = 1
 _PLAN, _FIT = "deid-audit-fit.json", "fit.npz"

@@ -5,20 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 
-from deid_audit.metrics.comparisons import Comparison
-from deid_audit.metrics.estimates import ALPHA
-from deid_audit.metrics.rates import RATES
-from deid_audit.metrics.verdicts import (
+from deid_audit.metrics import (
+    ALPHA,
     INCONCLUSIVE,
+    RATES,
     TOO_SMALL,
     UNDEFINED,
+    Comparison,
     benjamini_hochberg,
     verdict,
 )
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.task import Fit, Task
-from deid_audit.results.audit import Row
-from deid_audit.results.mitigation import BASELINE, BETTER, DEV, TEST, WORSE
+from deid_audit.results import BASELINE, BETTER, DEV, TEST, WORSE, Row
 
 _INFERENCE = ("low", "high", "p")
 

@@ -7,9 +7,8 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from deid_audit.results.audit import Row
-from deid_audit.training.checkpoints import Arrays
-from deid_audit.training.epochs import Progress
+from deid_audit.results import Row
+from deid_audit.training import Arrays, Progress
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from deid_audit.auditing.settings import AGE_BANDS
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Corpus, Note, Span
-from deid_audit.core.spelling import folded
-from deid_audit.groups.age import AgeBands, band_starts
-from deid_audit.groups.assignment import assign_groups
-from deid_audit.groups.sex import FEMALE, MALE
+from deid_audit.auditing import AGE_BANDS
+from deid_audit.core import Corpus, InputError, Note, Span, counted, folded, listing
+from deid_audit.groups import FEMALE, MALE, AgeBands, assign_groups, band_starts
 from deid_audit.probing import gender
 from deid_audit.probing.mentions import name_slots
 from deid_audit.probing.name_words import overlaps

@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note
-from deid_audit.core.spelling import folded
-from deid_audit.groups.sex import FEMALE, MALE
+from deid_audit.core import InputError, Note, folded
+from deid_audit.groups import FEMALE, MALE
 from deid_audit.probing.identifiers import AGE_FORMS, countries, draw_age, draw_papers
 from deid_audit.probing.names import NameList, People, dealt, shipped_frequencies, shipped_origins
 from deid_audit.probing.notes import ProbeNote

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
-from deid_audit.core.notes import Span
-from deid_audit.groups.sex import FEMALE, MALE
+from deid_audit.core import Span
+from deid_audit.groups import FEMALE, MALE
 from deid_audit.probing.name_words import overlaps
 from deid_audit.probing.templates import Agreement
 

@@ -8,7 +8,7 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from deid_audit.groups.sex import FEMALE
+from deid_audit.groups import FEMALE
 from deid_audit.probing.templates import DATA
 
 AGE_FORMS = ("years", "months", "days", "words")

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from deid_audit.core.notes import Span
-from deid_audit.core.spelling import folded
+from deid_audit.core import Span, folded
 from deid_audit.probing.name_words import (
     DOCTOR,
     LEADING_TITLE,

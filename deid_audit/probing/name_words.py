@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from deid_audit.core.notes import Span
-from deid_audit.core.spelling import folded
+from deid_audit.core import Span, folded
 from deid_audit.probing.names import shipped_lists
 
 # With its accents, where they are characters of their own.

@@ -10,10 +10,9 @@ from pathlib import Path
 from random import Random
 from typing import Any, TypeVar
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import ALL
-from deid_audit.groups.sex import FEMALE, MALE
-from deid_audit.io.text import BOM, read_text
+from deid_audit.core import ALL, InputError
+from deid_audit.groups import FEMALE, MALE
+from deid_audit.io import BOM, read_text
 from deid_audit.probing.templates import DATA
 
 Item = TypeVar("Item")

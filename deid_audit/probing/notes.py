@@ -9,12 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Corpus, Note, Span
-from deid_audit.core.tokens import token_bounds
-from deid_audit.formats.corpus import read_notes
-from deid_audit.io.output import check_destination, private_file
-from deid_audit.io.text import read_bytes
+from deid_audit.core import Corpus, InputError, Note, Span, token_bounds
+from deid_audit.formats import read_notes
+from deid_audit.io import check_destination, private_file, read_bytes
 from deid_audit.probing.rendering import PARTS
 from deid_audit.probing.settings import FACTORS
 

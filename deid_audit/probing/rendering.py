@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from deid_audit.core.notes import Span
-from deid_audit.groups.sex import FEMALE
+from deid_audit.core import Span
+from deid_audit.groups import FEMALE
 from deid_audit.probing.identifiers import Age, Papers
 from deid_audit.probing.names import Person
 from deid_audit.probing.templates import Agreement, Segment, Slot

@@ -8,12 +8,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from deid_audit.anonymizers.digests import path_digest
-from deid_audit.anonymizers.loading import Anonymizers, as_adapters
-from deid_audit.auditing import provenance
-from deid_audit.auditing.settings import MARGIN
-from deid_audit.core.errors import InputError, warn
-from deid_audit.core.notes import Corpus, Note, as_corpus
+from deid_audit.anonymizers import Anonymizers, as_adapters, path_digest
+from deid_audit.auditing import MARGIN, provenance
+from deid_audit.core import Corpus, InputError, Note, as_corpus, warn
 from deid_audit.probing.corpus_templates import corpus_templates
 from deid_audit.probing.design import make_probes
 from deid_audit.probing.names import read_name_lists
@@ -22,9 +19,8 @@ from deid_audit.probing.scoring import checked_coverage, score
 from deid_audit.probing.settings import MAX_TEMPLATES, MOST_ROUNDS, REPEATS, ProbeSettings
 from deid_audit.probing.tables import system_rows
 from deid_audit.probing.templates import read_templates, shipped_templates
-from deid_audit.results.probe import TABLES, ProbeResult
-from deid_audit.results.storage import PROBE
-from deid_audit.running.execution import Execution, Progress, Resume, Scheduler
+from deid_audit.results import PROBE, TABLES, ProbeResult
+from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 File = str | PathLike[str]
 

@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.base import Adapter, Coverage
-from deid_audit.anonymizers.predictions import SavedPredictions
-from deid_audit.auditing.tally import count_arrays
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Note, Span
-from deid_audit.metrics.crossed import Level
+from deid_audit.anonymizers import Adapter, Coverage, SavedPredictions
+from deid_audit.auditing import count_arrays
+from deid_audit.core import InputError, Note, Span, counted, listing
+from deid_audit.metrics import Level
 from deid_audit.probing.notes import ProbeNote
-from deid_audit.running.execution import Execution
+from deid_audit.running import Execution
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from deid_audit.auditing.settings import MARGIN
-from deid_audit.core.errors import InputError
+from deid_audit.auditing import MARGIN
+from deid_audit.core import InputError
 
 # Each factor, and the level that the others are compared with.
 FACTORS = {

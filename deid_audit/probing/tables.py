@@ -4,15 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 
-from deid_audit.auditing.settings import MIN_PATIENTS
-from deid_audit.metrics.comparisons import Comparison
-from deid_audit.metrics.crossed import compare_levels, recall_interval
-from deid_audit.metrics.verdicts import TOO_SMALL, Margin, benjamini_hochberg, verdict
+from deid_audit.auditing import MIN_PATIENTS
+from deid_audit.metrics import (
+    TOO_SMALL,
+    Comparison,
+    Margin,
+    benjamini_hochberg,
+    compare_levels,
+    recall_interval,
+    verdict,
+)
 from deid_audit.probing.names import shipped_lists
 from deid_audit.probing.rendering import NAME_PARTS, PARTS
 from deid_audit.probing.scoring import Outcome, as_level
 from deid_audit.probing.settings import ProbeSettings
-from deid_audit.results.audit import Row
+from deid_audit.results import Row
 
 # Fewer templates or names than this are not tested, as with patients in an audit.
 LEAST_SIZE = MIN_PATIENTS

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.labels import MEDDOCAN_LABELS
-from deid_audit.io.text import read_lines
+from deid_audit.core import MEDDOCAN_LABELS, InputError
+from deid_audit.io import read_lines
 
 DATA = Path(__file__).with_name("data")
 

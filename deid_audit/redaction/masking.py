@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from deid_audit.core.notes import Span
-from deid_audit.core.spans import without_overlaps
-from deid_audit.io.text import BOM
+from deid_audit.core import Span, without_overlaps
+from deid_audit.io import BOM
 
 _BETWEEN_SPACES = re.compile(r"\S+")
 

@@ -5,14 +5,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from deid_audit.anonymizers.base import Adapter, LiveAdapter
-from deid_audit.anonymizers.loading import Anonymizers, as_adapters
-from deid_audit.core.errors import InputError, warn
-from deid_audit.core.notes import Corpus, Note, is_missing
+from deid_audit.anonymizers import Adapter, Anonymizers, LiveAdapter, as_adapters
+from deid_audit.core import Corpus, InputError, Note, is_missing, warn
 from deid_audit.redaction.files.source import Source
 from deid_audit.redaction.masking import Style, redacted
 from deid_audit.redaction.tagging import check_saved, tagged
-from deid_audit.running.execution import Execution, Progress, Scheduler
+from deid_audit.running import Execution, Progress, Scheduler
 
 # A text, or what stands in an empty cell.
 _Cell = TypeVar("_Cell")

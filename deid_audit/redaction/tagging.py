@@ -3,14 +3,10 @@
 from collections.abc import Generator, Iterable, Sequence
 from itertools import chain
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.anonymizers.misfits import SKIP_HINT, invalid_notes
-from deid_audit.core.errors import counted, warn
-from deid_audit.core.labels import MEDDOCAN_LABELS
-from deid_audit.core.notes import NO_LABEL, Corpus, Note, Span
+from deid_audit.anonymizers import SKIP_HINT, Adapter, invalid_notes
+from deid_audit.core import MEDDOCAN_LABELS, NO_LABEL, Corpus, Note, Span, counted, warn
 from deid_audit.redaction.words import folded_words, words
-from deid_audit.running.batch import find_spans
-from deid_audit.running.execution import Execution
+from deid_audit.running import Execution, find_spans
 
 
 def tagged(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 
 # Shorter ones, such as `de` and `12`, meet by chance.
 _WORD = re.compile(r"[^\W_]{3,}")

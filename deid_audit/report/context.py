@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from deid_audit.auditing.training_overlap import is_about_overlap
-from deid_audit.core.notes import ALL
+from deid_audit.auditing import is_about_overlap
+from deid_audit.core import ALL
 from deid_audit.report import names
 from deid_audit.report.findings import rows_of
 from deid_audit.report.language import count, listed, plural, say
 from deid_audit.report.stored_warnings import translated_warning
-from deid_audit.results.audit import AuditResult, CorpusResult
+from deid_audit.results import AuditResult, CorpusResult
 
 
 def notes(n: int) -> str:

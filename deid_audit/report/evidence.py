@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.metrics.rates import RATES
-from deid_audit.metrics.verdicts import GAP
+from deid_audit.metrics import GAP, RATES
 from deid_audit.report import names, wording
 from deid_audit.report.language import capitalized, say
 from deid_audit.report.numbers import gap_value, out_of, p_value, percent, points, rate_value, ratio
-from deid_audit.results.audit import AuditResult
+from deid_audit.results import AuditResult
 
 _VERY_UNLIKELY_BELOW = 0.001
 

@@ -4,8 +4,7 @@ import csv
 import re
 from collections.abc import Mapping
 
-from deid_audit.core.notes import ALL, UNKNOWN
-from deid_audit.core.spelling import folded
+from deid_audit.core import ALL, UNKNOWN, folded
 from deid_audit.report.language import message, say
 
 _ATTRIBUTES = {"sex": message("sex"), "age": message("age"), "country": message("country")}

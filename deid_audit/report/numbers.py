@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from deid_audit.metrics.rates import RATES
+from deid_audit.metrics import RATES
 from deid_audit.report.language import localized, say
 
 EMPTY = "–"

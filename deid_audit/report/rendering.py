@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from deid_audit.metrics.estimates import FEW_ERRORS_BELOW
+from deid_audit.metrics import FEW_ERRORS_BELOW
 from deid_audit.report import language, names, numbers
 from deid_audit.report.charts.comparing import rough
 from deid_audit.report.charts.model import Chart

@@ -6,9 +6,7 @@ from deid_audit.report.findings import Finding
 from deid_audit.report.language import ENGLISH, use_language
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.probe.findings import about_probes, advice, probe_findings
-from deid_audit.results.audit import AuditResult
-from deid_audit.results.mitigation import MitigationResult
-from deid_audit.results.probe import ProbeResult
+from deid_audit.results import AuditResult, MitigationResult, ProbeResult
 
 
 def summarize(result: AuditResult | ProbeResult | MitigationResult, *, lang: str = ENGLISH) -> str:

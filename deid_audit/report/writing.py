@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, listing, warn
-from deid_audit.io.output import check_destination, write_files
+from deid_audit.core import InputError, listing, warn
+from deid_audit.io import check_destination, write_files
 from deid_audit.report.audit.page import audit_page
 from deid_audit.report.benchmark.page import benchmark_page
 from deid_audit.report.charts.files import CHART_FORMATS, chart_files, check_chart_format
@@ -13,10 +13,16 @@ from deid_audit.report.language import ENGLISH, LANGUAGES, use_language
 from deid_audit.report.mitigation.page import mitigation_page
 from deid_audit.report.probe.page import probe_page
 from deid_audit.report.rendering import Page
-from deid_audit.results.audit import AuditResult
-from deid_audit.results.mitigation import MitigationResult
-from deid_audit.results.probe import ProbeResult
-from deid_audit.results.storage import KINDS, Kind, Result, kind_of, result_files
+from deid_audit.results import (
+    KINDS,
+    AuditResult,
+    Kind,
+    MitigationResult,
+    ProbeResult,
+    Result,
+    kind_of,
+    result_files,
+)
 
 REPORT_NAME = "report.html"
 CHARTS_FOLDER = "charts"

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import UNKNOWN
-from deid_audit.metrics.rates import RATES
+from deid_audit.core import UNKNOWN
+from deid_audit.metrics import RATES
 from deid_audit.results.gates import Gate, check_gate, in_scope
 
 Row = dict[str, Any]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from deid_audit.core.errors import counted, warn
-from deid_audit.metrics.rates import RATES
-from deid_audit.metrics.verdicts import GAP, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
+from deid_audit.core import counted, warn
+from deid_audit.metrics import GAP, RATES, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
 
 
 @dataclass(frozen=True)

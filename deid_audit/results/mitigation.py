@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from deid_audit.metrics.rates import RATES
+from deid_audit.metrics import RATES
 from deid_audit.results.audit import ResultMetadata
 
 # The arm that is not rebalanced.

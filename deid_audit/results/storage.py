@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.errors import InputError
-from deid_audit.io.text import BOM, read_text
+from deid_audit.core import InputError
+from deid_audit.io import BOM, read_text
 from deid_audit.results.audit import TABLES as AUDIT_TABLES
 from deid_audit.results.audit import AuditResult, Row
 from deid_audit.results.benchmark import TABLES as BENCHMARK_TABLES

@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.anonymizers.withholding.recording import recorded_warnings
-from deid_audit.core.errors import AuditWarning
-from deid_audit.core.notes import Note, Span
+from deid_audit.anonymizers import Adapter, recorded_warnings
+from deid_audit.core import AuditWarning, Note, Span
 
 # It must be picklable, and return only what `checkpoints` can store.
 Work = Callable[[Sequence[Note], Sequence[Adapter]], Any]

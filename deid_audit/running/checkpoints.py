@@ -16,9 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.core.errors import InputError, counted, warn
-from deid_audit.core.notes import Note, Span
-from deid_audit.io.output import check_destination
+from deid_audit.core import InputError, Note, Span, counted, warn
+from deid_audit.io import check_destination
 from deid_audit.running.batch import Finished
 
 FORMAT = 1

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from distributed import Client, KilledWorker
 
-from deid_audit.core.errors import DeidAuditError, InputError, warn
+from deid_audit.core import DeidAuditError, InputError, warn
 from deid_audit.running.batch import Finished
 from deid_audit.running.worker import Job, Task, forget, killed_by, run_task
 

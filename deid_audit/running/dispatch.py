@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, Protocol
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.core.errors import DeidAuditError
+from deid_audit.anonymizers import Adapter
+from deid_audit.core import DeidAuditError
 from deid_audit.running.batch import Finished
 from deid_audit.running.checkpoints import Batch
 from deid_audit.running.worker import Job, Task

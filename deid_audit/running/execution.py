@@ -10,11 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from deid_audit.anonymizers.base import Adapter, LiveAdapter
-from deid_audit.anonymizers.command.adapter import CommandAnonymizer
-from deid_audit.core.errors import InputError, warn
-from deid_audit.core.extras import require_extra
-from deid_audit.core.notes import Note, batches
+from deid_audit.anonymizers import Adapter, CommandAnonymizer, LiveAdapter
+from deid_audit.core import InputError, Note, batches, require_extra, warn
 from deid_audit.running.batch import Finished, Work, finish
 from deid_audit.running.checkpoints import Batch, Checkpoints
 from deid_audit.running.recipes import identity

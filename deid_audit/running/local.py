@@ -9,7 +9,7 @@ from typing import Any
 
 import loky
 
-from deid_audit.core.errors import DeidAuditError
+from deid_audit.core import DeidAuditError
 from deid_audit.running.batch import Finished
 from deid_audit.running.worker import Job, Task, killed_by, run_task
 

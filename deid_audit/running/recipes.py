@@ -14,10 +14,8 @@ from typing import Any
 
 import cloudpickle
 
-from deid_audit.anonymizers.base import Adapter, LiveAdapter
-from deid_audit.anonymizers.loading import reloader
-from deid_audit.anonymizers.python_object import PythonAnonymizer
-from deid_audit.core.errors import InputError
+from deid_audit.anonymizers import Adapter, LiveAdapter, PythonAnonymizer, reloader
+from deid_audit.core import InputError
 
 _first_versions: dict[str, str] = {}
 

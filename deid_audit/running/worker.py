@@ -9,11 +9,14 @@ from contextlib import chdir, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-from deid_audit.anonymizers.base import Adapter, LiveAdapter, withheld_cause
-from deid_audit.anonymizers.withholding.output import output_withheld
-from deid_audit.anonymizers.withholding.recording import recorded_warnings
-from deid_audit.core.errors import AnonymizerError, DeidAuditError, InputError, listing
-from deid_audit.core.notes import Note, Span
+from deid_audit.anonymizers import (
+    Adapter,
+    LiveAdapter,
+    output_withheld,
+    recorded_warnings,
+    withheld_cause,
+)
+from deid_audit.core import AnonymizerError, DeidAuditError, InputError, Note, Span, listing
 from deid_audit.running.batch import Finished, Work, find_spans, finish
 from deid_audit.running.recipes import Recipe
 

@@ -2,3 +2,10 @@
 
 Every function draws from the `random.Random` that it is given, and from nothing else.
 """
+
+from deid_audit.surrogates.dates import number_in_words
+from deid_audit.surrogates.jobs import job, known_jobs
+from deid_audit.surrogates.lists import faker_list, own_list, read_lists
+from deid_audit.surrogates.names import Person, invented_name, name_pool, origins, person
+from deid_audit.surrogates.ordinary_words import frequent_words, titles, verb_forms
+from deid_audit.surrogates.places import known_countries, known_towns

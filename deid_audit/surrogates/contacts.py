@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 from deid_audit.surrogates.lists import own_list
 from deid_audit.surrogates.names import Person
 from deid_audit.surrogates.numbers import from_pattern

@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 from typing import Literal
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.surrogates.lists import faker_list, own_list, read_lists
 
 Sex = Literal["female", "male"]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -10,8 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note, Span
+from deid_audit.core import InputError, Note, Span
 from deid_audit.training.checkpoints import Arrays, read_checkpoint, write_checkpoint
 from deid_audit.training.settings import Tuning
 

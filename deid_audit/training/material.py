@@ -5,10 +5,17 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from deid_audit.core.errors import InputError, counted, listing, warn
-from deid_audit.core.notes import Note, Span
-from deid_audit.core.spans import without_overlaps
-from deid_audit.core.synthetic import is_synthetic, source_ids
+from deid_audit.core import (
+    InputError,
+    Note,
+    Span,
+    counted,
+    is_synthetic,
+    listing,
+    source_ids,
+    warn,
+    without_overlaps,
+)
 
 DEV_SHARE = 0.1
 

@@ -10,11 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.anonymizers.manifest import FORMAT
-from deid_audit.core.errors import InputError, listing, warn
-from deid_audit.core.extras import require_extra
-from deid_audit.core.notes import Corpus, Note, as_corpus
-from deid_audit.core.synthetic import is_synthetic
+from deid_audit.anonymizers import FORMAT
+from deid_audit.core import (
+    Corpus,
+    InputError,
+    Note,
+    as_corpus,
+    is_synthetic,
+    listing,
+    require_extra,
+    warn,
+)
 from deid_audit.training import material
 from deid_audit.training.epochs import Learner, Progress, fit, typed_f1
 from deid_audit.training.settings import Tuning, check_updates, kind_of, setting_names, tuning_for

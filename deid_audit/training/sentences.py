@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from deid_audit.core.notes import Note
+from deid_audit.core import Note
 
 # A full stop counts after a whole word, not after "Dr." or "Avda.".
 _GAP = re.compile(r"(?P<end>\s*[\r\n]\s*|(?<=[a-záéíóúñ]{4}[.!?]) +(?=[A-ZÁÉÍÓÚÑ¿¡]))|\s+")

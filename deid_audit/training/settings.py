@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 

@@ -7,10 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from deid_audit.anonymizers.manifest import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
-from deid_audit.core.errors import InputError, listing
-from deid_audit.io.locks import claimed
-from deid_audit.io.output import WORKING_PREFIX, check_destination, writing
+from deid_audit.anonymizers import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
+from deid_audit.core import InputError, listing
+from deid_audit.io import WORKING_PREFIX, check_destination, claimed, writing
 
 
 class Workspace:

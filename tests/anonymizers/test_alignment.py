@@ -15,8 +15,7 @@ from benchmarks.redaction_styles import STYLES
 from deid_audit import Span
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import recover
-from deid_audit.core.spelling import folded
-from deid_audit.core.tokens import token_bounds
+from deid_audit.core import folded, token_bounds
 from tests.support.markup import covered, note
 
 PROSE = (

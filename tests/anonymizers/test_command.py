@@ -8,7 +8,7 @@ import pytest
 
 import deid_audit as da
 from deid_audit.anonymizers.command import dialogue
-from deid_audit.report.language import use_language
+from deid_audit.report import use_language
 from deid_audit.report.stored_warnings import translated_warning
 from tests.support.markup import covered, note, record
 from tests.support.planted import row

@@ -8,10 +8,8 @@ import pytest
 import spacy
 
 from deid_audit import Note, Span
-from deid_audit.anonymizers import spacy_model
-from deid_audit.anonymizers.base import LiveAdapter
-from deid_audit.anonymizers.loading import as_adapters, reloader
-from deid_audit.core.tokens import token_bounds
+from deid_audit.anonymizers import LiveAdapter, as_adapters, reloader, spacy_model
+from deid_audit.core import token_bounds
 from tests.support.markup import record
 from tests.support.programs import command_spec
 

@@ -20,7 +20,7 @@ from deid_audit.anonymizers.fast.features import extract
 from deid_audit.anonymizers.fast.lexicon import Lexicon
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import ARRAYS, HEADER
-from deid_audit.core.tokens import token_bounds
+from deid_audit.core import token_bounds
 from tests.conftest import ROOT
 from tests.support.markup import covered, note
 

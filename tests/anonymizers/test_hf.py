@@ -17,9 +17,9 @@ from transformers import (
 )
 
 from deid_audit import AnonymizerError, InputError, load_anonymizer
+from deid_audit.anonymizers import reloader
 from deid_audit.anonymizers.hf.pieces import windows
-from deid_audit.anonymizers.loading import reloader
-from deid_audit.core.tokens import token_bounds
+from deid_audit.core import token_bounds
 from tests.support.markup import covered
 from tests.support.tiny_models import save_encoder, save_lookup_model, tokenizer
 

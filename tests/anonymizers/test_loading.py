@@ -3,8 +3,7 @@ import json
 import pytest
 
 from deid_audit import InputError, load_anonymizer
-from deid_audit.anonymizers.base import ScoringAdapter
-from deid_audit.anonymizers.loading import as_adapters
+from deid_audit.anonymizers import ScoringAdapter, as_adapters
 
 
 class Scorer(ScoringAdapter):

@@ -8,11 +8,11 @@ import pytest
 import deid_audit as da
 from benchmarks.redacted_recall import SYSTEMS, spans_of
 from benchmarks.redaction_styles import STYLES
+from deid_audit.anonymizers import as_adapters
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import recover
 from deid_audit.anonymizers.digests import text_digest
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.metrics.counts import TP, GoldTokens
+from deid_audit.metrics import TP, GoldTokens
 from tests.support import exports
 from tests.support.markup import note, record
 from tests.support.planted import row

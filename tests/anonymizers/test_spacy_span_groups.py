@@ -6,7 +6,7 @@ from spacy.language import Language
 from spacy.tokens import Span
 
 import deid_audit as da
-from deid_audit.report.language import use_language
+from deid_audit.report import use_language
 from deid_audit.report.stored_warnings import translated_warning
 from tests.support.markup import covered
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.core.synthetic import synthetic_marks
+from deid_audit.core import synthetic_marks
 from tests.support.markup import note
 from tests.support.planted import audit_wards, hide_marked, planted, row, ward
 

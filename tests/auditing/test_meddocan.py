@@ -7,8 +7,7 @@ from fairlearn import metrics as fairlearn
 from sklearn import metrics as sklearn
 
 import deid_audit as da
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import assign_groups
+from deid_audit.groups import AgeBands, assign_groups
 from tests.support.planted import row
 
 SYSTEMS = ("bilstm-crf", "llama3.1", "presidio.jsonl", "spacy-md.jsonl")

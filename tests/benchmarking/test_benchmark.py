@@ -12,7 +12,7 @@ from seqeval.metrics import classification_report
 from seqeval.scheme import IOB2
 
 import deid_audit as da
-from deid_audit.benchmarking.run import benchmark
+from deid_audit.benchmarking import benchmark
 from tests.support.markup import note, record
 
 

@@ -7,10 +7,11 @@ import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 import deid_audit as da
-from deid_audit.anonymizers.base import Scored, ScoringAdapter
-from deid_audit.benchmarking.run import benchmark
-from deid_audit.core.tokens import token_bounds
-from deid_audit.metrics.auroc import auroc, histogram
+from deid_audit.anonymizers import Scored, ScoringAdapter
+from deid_audit.benchmarking import benchmark
+from deid_audit.core import token_bounds
+from deid_audit.metrics import histogram
+from deid_audit.metrics.auroc import auroc
 from tests.support.markup import note
 
 MARKED = "Vino [NAME Ana Ruiz] con dolor, NHC[ID 123] nota{}"

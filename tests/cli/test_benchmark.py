@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.benchmarking.run import benchmark
+from deid_audit.benchmarking import benchmark
 from deid_audit.results.benchmark import TABLES
 from tests.conftest import ROOT
 from tests.support.markup import note, record

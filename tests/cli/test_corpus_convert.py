@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 import deid_audit as da
-from deid_audit.formats.writing import write_corpus
+from deid_audit.formats import write_corpus
 from tests.support.markup import covered, note, record
 
 NAMES = {"jsonl": "c.jsonl", "docbin": "c.spacy", "conll": "c.conll", "brat": "c", "xml": "c"}

@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import deid_audit as da
-from deid_audit.formats import fetching
-from deid_audit.formats.published import MEDDOCAN, PUBLISHED, SPLITS, notes_digest
+from deid_audit.formats import PUBLISHED, SPLITS, fetching
+from deid_audit.formats.published import MEDDOCAN, notes_digest
 from deid_audit.io import archives
 
 NOTES = {

@@ -10,9 +10,9 @@ import skops.io
 from sklearn.metrics import roc_auc_score
 
 import deid_audit as da
-from deid_audit.core.synthetic import is_synthetic
-from deid_audit.mitigation.run import mitigate
-from deid_audit.results.storage import MITIGATE, result_files
+from deid_audit.core import is_synthetic
+from deid_audit.mitigation import mitigate
+from deid_audit.results import MITIGATE, result_files
 from tests.support.markup import record
 from tests.support.mitigation_data import MARKER, corpus, plant
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.probing.run import probe
+from deid_audit.probing import probe
 from tests.conftest import ROOT
 
 SMALL = ("--vary", "name-origin=basque", "--max-templates", 12)

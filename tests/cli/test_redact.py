@@ -5,13 +5,12 @@ import sys
 
 import pytest
 
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.core.errors import InputError
-from deid_audit.formats.sample import sample_path
-from deid_audit.redaction.files.source import Source
+from deid_audit.anonymizers import as_adapters
+from deid_audit.core import InputError
+from deid_audit.formats import sample_path
+from deid_audit.redaction import Source, checked_notes, write_redacted
 from deid_audit.redaction.masking import Style
-from deid_audit.redaction.run import checked_notes, write_redacted
-from deid_audit.running.execution import Execution
+from deid_audit.running import Execution
 from tests.conftest import ROOT
 from tests.support.capitals import SPEC, find
 

@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import assign_groups
+from deid_audit.groups import AgeBands, assign_groups
 from deid_audit.io import limits
 from tests.support import exports
 from tests.support.markup import note, record

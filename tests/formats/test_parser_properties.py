@@ -14,16 +14,12 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 import deid_audit as da
-from deid_audit.formats.detection import read_object
-from deid_audit.formats.offsets import Repairs, place
-from deid_audit.formats.records import Annotation
+from deid_audit.formats import Annotation, Repairs, place, read_object, write_corpus
 from deid_audit.formats.rows import columns
 from deid_audit.formats.tags import rebuilt
-from deid_audit.formats.writing import write_corpus
-from deid_audit.groups.age import read_age
+from deid_audit.groups import read_age
+from deid_audit.io import parse_json_values, read_table
 from deid_audit.io import text as decoding
-from deid_audit.io.json_values import parse_json_values
-from deid_audit.io.tables import read_table
 from tests.support.markup import covered
 
 TEXTS = st.text("aBñ1 \n\r\t,;\"'#=<&]\\😀\u0301\u2028\ufeff", max_size=30)

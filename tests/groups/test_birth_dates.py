@@ -9,9 +9,8 @@ import pytest
 from dateutil.relativedelta import relativedelta
 
 import deid_audit as da
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import assign_groups
-from deid_audit.redaction.preview.filters import groupings
+from deid_audit.groups import AgeBands, assign_groups
+from deid_audit.redaction import groupings
 from tests.support.markup import note, record
 
 EACH_YEAR = AgeBands(range(1, 131))

@@ -2,8 +2,7 @@ import openpyxl
 import pytest
 
 import deid_audit as da
-from deid_audit.groups.age import AgeBands, band_starts, read_age
-from deid_audit.groups.assignment import assign_groups
+from deid_audit.groups import AgeBands, assign_groups, band_starts, read_age
 from tests.support import exports
 from tests.support.markup import note, record
 

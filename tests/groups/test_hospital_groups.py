@@ -7,10 +7,9 @@ import openpyxl
 import pytest
 
 import deid_audit as da
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import assign_groups
+from deid_audit.groups import AgeBands, assign_groups
 from deid_audit.mitigation.tabular.reading import read_labelled_table
-from deid_audit.report.language import use_language
+from deid_audit.report import use_language
 from deid_audit.report.stored_warnings import translated_warning
 from tests.support.markup import note, record
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import deid_audit as da
-from deid_audit.io.text import BOM, decode, read_lines, read_text, use_encoding
+from deid_audit.io import BOM, decode, read_lines, read_text, use_encoding
 
 NAME = "María Núñez Ibáñez"
 SAVED = [

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deid_audit import Note, Span
-from deid_audit.core.tokens import token_bounds
-from deid_audit.metrics.counts import GoldTokens
+from deid_audit.core import token_bounds
+from deid_audit.metrics import GoldTokens
 from tests.support.markup import note
 
 

@@ -5,9 +5,7 @@ import pytest
 from scipy.stats import ttest_ind
 
 from benchmarks.seed_calibration import Scenario
-from deid_audit.metrics.comparisons import compare
-from deid_audit.metrics.rates import RATES
-from deid_audit.metrics.seeds import Replicated, compare_replicated
+from deid_audit.metrics import RATES, Replicated, compare, compare_replicated
 
 
 def sides(scenario, rng, rate="miss_rate"):

@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import deid_audit as da
-from deid_audit.metrics.comparisons import compare
-from deid_audit.metrics.estimates import Estimate
-from deid_audit.metrics.rates import RATES
+from deid_audit.metrics import RATES, Estimate, compare
 from tests.support.planted import audit_wards, hide_marked, planted, row, ward
 
 

@@ -9,13 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deid_audit.core.notes import Corpus, Note, Span
-from deid_audit.groups.age import AgeBands, read_age
+from deid_audit.core import Corpus, Note, Span
+from deid_audit.groups import AgeBands, read_age
 from deid_audit.mitigation.notes.identifiers.dates import shifted
 from deid_audit.mitigation.notes.identifiers.rewriting import Rewriter
 from deid_audit.mitigation.notes.sources import Passage, read_sources
-from deid_audit.surrogates.lists import faker_list
-from deid_audit.surrogates.names import name_pool
+from deid_audit.surrogates import faker_list, name_pool
 from tests.support.markup import covered, note
 
 

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.anonymizers.manifest import read_manifest
-from deid_audit.core.synthetic import synthetic_marks
+from deid_audit.anonymizers import read_manifest
+from deid_audit.core import synthetic_marks
+from deid_audit.mitigation import mitigate
 from deid_audit.mitigation.notes.sets import note_sets
 from deid_audit.mitigation.notes.task import NoteTask
-from deid_audit.mitigation.run import mitigate
 from deid_audit.mitigation.settings import MitigationSettings
-from deid_audit.results.storage import result_files
+from deid_audit.results import result_files
 from tests.support.mitigation_data import MARKER, corpus, plant
 
 pytestmark = pytest.mark.filterwarnings("ignore::deid_audit.AuditWarning")

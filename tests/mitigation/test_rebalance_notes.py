@@ -8,10 +8,8 @@ import numpy as np
 import pytest
 
 import deid_audit as da
-from deid_audit.core.notes import Corpus
-from deid_audit.core.synthetic import is_synthetic, source_ids
-from deid_audit.groups.age import AgeBands, read_age
-from deid_audit.groups.assignment import assign_groups
+from deid_audit.core import Corpus, is_synthetic, source_ids
+from deid_audit.groups import AgeBands, assign_groups, read_age
 from deid_audit.mitigation.notes import ALL_METHODS, rebalance_notes
 from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.embedding import embed

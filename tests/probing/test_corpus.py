@@ -5,9 +5,8 @@ import unicodedata
 import pytest
 
 import deid_audit as da
+from deid_audit.probing import ProbeSettings, prepare
 from deid_audit.probing.corpus_templates import corpus_templates
-from deid_audit.probing.run import prepare
-from deid_audit.probing.settings import ProbeSettings
 from tests.support.markup import covered, note, record
 from tests.support.probe_templates import rewritten, template
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 import pytest
 
 import deid_audit as da
+from deid_audit.probing import ProbeSettings, prepare
 from deid_audit.probing.corpus_templates import corpus_templates
-from deid_audit.probing.run import prepare
-from deid_audit.probing.settings import ProbeSettings
-from deid_audit.report.probe.findings import about_probes, probe_findings
+from deid_audit.report import about_probes, probe_findings
 from tests.support.markup import note, record
 from tests.support.probe_templates import rewritten, template
 

@@ -7,12 +7,10 @@ from collections import defaultdict
 import pytest
 
 import deid_audit as da
-from deid_audit.core.spelling import folded
-from deid_audit.probing.names import shipped_origins
-from deid_audit.probing.run import prepare, probe
-from deid_audit.probing.settings import FACTORS, ProbeSettings
+from deid_audit.core import folded
+from deid_audit.probing import FACTORS, ProbeSettings, prepare, probe, shipped_origins
 from deid_audit.probing.templates import position_frames
-from deid_audit.report.probe.findings import probe_findings
+from deid_audit.report import probe_findings
 
 
 def everything(text):

@@ -14,9 +14,9 @@ from benchmarks.probe_calibration import (
     template_p,
     true_gap,
 )
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.metrics.crossed import Level, compare_levels, recall_interval
-from deid_audit.probing.names import shipped_origins
+from deid_audit.anonymizers import as_adapters
+from deid_audit.metrics import Level, compare_levels, recall_interval
+from deid_audit.probing import shipped_origins
 from deid_audit.probing.templates import shipped_templates
 
 

@@ -12,7 +12,7 @@ from openpyxl.comments import Comment
 from openpyxl.worksheet.filters import AutoFilter
 from openpyxl.worksheet.table import Table
 
-from deid_audit.redaction.files.source import Source
+from deid_audit.redaction import Source
 from tests.support.capitals import SPEC
 
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deid_audit import AnonymizerError, InputError, Span
+from deid_audit.redaction import redact
 from deid_audit.redaction.masking import Style, redacted
-from deid_audit.redaction.run import redact
 from tests.support.markup import note
 
 

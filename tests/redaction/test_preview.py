@@ -8,12 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import deid_audit as da
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.formats.sample import sample_path
+from deid_audit.anonymizers import as_adapters
+from deid_audit.formats import sample_path
+from deid_audit.redaction import Kind, make_preview
 from deid_audit.redaction.masking import Style, redacted
-from deid_audit.redaction.preview.marking import make_preview
-from deid_audit.redaction.preview.marks import Kind
-from deid_audit.running.execution import Execution
+from deid_audit.running import Execution
 from tests.support.capitals import SPEC
 from tests.support.markup import note, record
 

@@ -1,7 +1,7 @@
 import pytest
 
 import deid_audit as da
-from deid_audit.formats.sample import sample_path
+from deid_audit.formats import sample_path
 from tests.support.capitals import SPEC
 from tests.support.markup import note, record
 

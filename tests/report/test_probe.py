@@ -6,8 +6,7 @@ import re
 import pytest
 
 import deid_audit as da
-from deid_audit.probing.run import prepare
-from deid_audit.probing.settings import ProbeSettings
+from deid_audit.probing import ProbeSettings, prepare
 
 COUNTRIES = "id-country=argentina,chile,peru"
 HIDE = "With rules: identity number (Argentina, Peru); street address; town."

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import deid_audit as da
-from deid_audit.results.storage import result_files
+from deid_audit.results import result_files
 from tests.support.markup import note
 from tests.support.planted import audit_wards, hide_marked, planted, ward
 

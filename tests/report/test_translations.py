@@ -5,11 +5,10 @@ from string import Formatter
 import pytest
 
 import deid_audit as da
-from deid_audit.core.labels import MEDDOCAN_LABELS
-from deid_audit.probing.run import prepare
-from deid_audit.probing.settings import ProbeSettings
-from deid_audit.report import names, numbers
-from deid_audit.report.language import WARNINGS, catalogue, entries, plural, say, use_language
+from deid_audit.core import MEDDOCAN_LABELS
+from deid_audit.probing import ProbeSettings, prepare
+from deid_audit.report import names, numbers, say, use_language
+from deid_audit.report.language import WARNINGS, catalogue, entries, plural
 from deid_audit.report.probe import names as probe_names
 from deid_audit.report.stored_warnings import translated_warning
 from tests.support.markup import note, record

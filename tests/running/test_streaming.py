@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 import deid_audit as da
 from deid_audit.cli import terminal
-from deid_audit.core import spool
-from deid_audit.core.notes import batches
+from deid_audit.core import batches, spool
 from tests.support import troubled
 from tests.support.markup import record
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from deid_audit.core.notes import Corpus
+from deid_audit.core import Corpus
 from tests.support.markup import note
 
 PATIENT, COUNTRY = "NOMBRE_SUJETO_ASISTENCIA", "PAIS"

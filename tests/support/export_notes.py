@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import deid_audit as da
-from deid_audit.formats.detection import read_records
+from deid_audit.formats import read_records
 from tests.support.markup import covered, note
 
 BOTH = note("😀 Vino [NAME Ana Ruiz] de [CITY Lugo].", "a", "p1")

@@ -15,6 +15,7 @@ _WARNING = re.compile("(?<!filter)warning(?!s.filter)|notice|_caveats|unannotate
 _WARNING_PACKAGES = (
     "anonymizers",
     "auditing",
+    "benchmarking",
     "core",
     "formats",
     "groups",
@@ -36,7 +37,7 @@ def marked_messages():
 
 
 def _in_code(source):
-    if "deid_audit.report.language" not in source and "def say(" not in source:
+    if "deid_audit.report" not in source and "def say(" not in source:
         return
     for call in ast.walk(ast.parse(source)):
         if isinstance(call, ast.Call) and getattr(call.func, "id", None) in _ARGUMENTS:

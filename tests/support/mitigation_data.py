@@ -3,7 +3,7 @@
 from random import Random
 
 from deid_audit import Corpus
-from deid_audit.anonymizers.loading import as_adapters
+from deid_audit.anonymizers import as_adapters
 from deid_audit.mitigation.notes.task import NoteTask
 from deid_audit.mitigation.task import Fit
 from tests.support.markup import note

@@ -11,9 +11,18 @@ from text_to_num import text2num
 
 from deid_audit import InputError
 from deid_audit.anonymizers.patterns import find_patterns
-from deid_audit.surrogates import contacts, dates, numbers, places
-from deid_audit.surrogates.lists import faker_list, own_list
-from deid_audit.surrogates.names import invented_name, name_pool, origins, person
+from deid_audit.surrogates import (
+    contacts,
+    dates,
+    faker_list,
+    invented_name,
+    name_pool,
+    numbers,
+    origins,
+    own_list,
+    person,
+    places,
+)
 
 
 def drawn(draw, times=300):

@@ -9,10 +9,11 @@ from random import Random
 import pytest
 
 from deid_audit import AuditWarning, InputError, read_corpus
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
+from deid_audit.training import Part
 from deid_audit.training.augmentation import augment
 from deid_audit.training.augmentation.cast import Cast
-from deid_audit.training.augmentation.grammar import Grammar, Part, rules
+from deid_audit.training.augmentation.grammar import Grammar, rules
 from tests.conftest import ROOT
 from tests.support.markup import covered, note
 

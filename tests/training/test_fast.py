@@ -14,7 +14,7 @@ from deid_audit.anonymizers.fast.features import FLAGS, extract
 from deid_audit.anonymizers.fast.network import Network
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import ARRAYS, read_tagger
-from deid_audit.surrogates.names import person
+from deid_audit.surrogates import person
 from deid_audit.training.fast import gradients as gradients_module
 from deid_audit.training.fast import train_fast
 from deid_audit.training.fast.examples import Batch, gold_tags

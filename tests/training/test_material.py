@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deid_audit import AuditWarning, InputError, Note, Span
-from deid_audit.core.synthetic import is_synthetic, source_ids, synthetic_marks
-from deid_audit.training.material import flattened, refuse_shared, split_by_patient
-from deid_audit.training.sentences import sentence_starts
+from deid_audit.core import is_synthetic, source_ids, synthetic_marks
+from deid_audit.training import flattened, refuse_shared, sentence_starts, split_by_patient
 from tests.support.markup import note
 
 

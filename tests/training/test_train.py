@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 from deid_audit import InputError, load_anonymizer
-from deid_audit.training.run import train
+from deid_audit.training import train
 from tests.conftest import ROOT
 from tests.support.markup import covered, note, record
 from tests.support.tiny_models import easy_notes, save_encoder

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from deid_audit.anonymizers.alignment.changes import Change
 from deid_audit.anonymizers.alignment.units import Units, spelling
-from deid_audit.core.errors import counted
+from deid_audit.core import counted
 
 # Identifiers hold few ordinary words. More than these, plus a share of the note's, is not masking.
 _ALLOWANCE, _REWORDED_SHARE, _DROPPED_SHARE = 3, 0.2, 0.3

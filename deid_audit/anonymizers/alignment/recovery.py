@@ -11,7 +11,7 @@ from deid_audit.anonymizers.alignment.fidelity import check_fidelity
 from deid_audit.anonymizers.alignment.marks import prepared
 from deid_audit.anonymizers.alignment.matching import match_words
 from deid_audit.anonymizers.alignment.units import Units, spelling
-from deid_audit.core.notes import Span
+from deid_audit.core import Span
 
 # A word of one or two letters may come back by chance, so it has moved only if it is this near.
 _NEAR = 6

@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 from itertools import compress
 
-from deid_audit.core.spelling import folded
-from deid_audit.core.tokens import is_token_character, token_bounds
+from deid_audit.core import folded, is_token_character, token_bounds
 
 _SIGNS = re.compile(r"([^\w\s]|_)\1*")
 

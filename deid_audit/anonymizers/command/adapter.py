@@ -12,10 +12,8 @@ from deid_audit.anonymizers.alignment.recovery import STAND_IN_WARNING, recover
 from deid_audit.anonymizers.base import BadOutputError, LiveAdapter, checked_spans
 from deid_audit.anonymizers.command.dialogue import Answer, Dialogue, ProgramError, Request
 from deid_audit.anonymizers.digests import path_digest, text_digest
-from deid_audit.core.errors import AnonymizerError, InputError, warn
-from deid_audit.core.notes import Span
-from deid_audit.formats.offsets import suspected_shift
-from deid_audit.formats.records import Annotation
+from deid_audit.core import AnonymizerError, InputError, Span, warn
+from deid_audit.formats import Annotation, suspected_shift
 
 DEFAULT_TIMEOUT = 600.0
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from deid_audit.anonymizers.base import BadOutputError
 from deid_audit.anonymizers.command import reaper
-from deid_audit.io.limits import MOST_LINE_CHARACTERS
+from deid_audit.io import MOST_LINE_CHARACTERS
 
 CHUNK = 2**16
 

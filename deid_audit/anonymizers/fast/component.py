@@ -10,8 +10,7 @@ from spacy.tokens import Span as Entity
 from spacy.util import filter_spans
 
 from deid_audit.anonymizers.fast.adapter import FastAnonymizer, load_builtin
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Span
+from deid_audit.core import InputError, Span
 
 NAME = "deid_audit"
 

@@ -6,8 +6,7 @@ from numpy.typing import NDArray
 from deid_audit.anonymizers.base import Scored
 from deid_audit.anonymizers.fast.network import Floats
 from deid_audit.anonymizers.fast.pieces import LINE_BREAK, Pieces
-from deid_audit.core.notes import Span
-from deid_audit.core.tokens import token_bounds
+from deid_audit.core import Span, token_bounds
 
 # Without a threshold, a piece is hidden from this probability up.
 _LIKELY = 0.5

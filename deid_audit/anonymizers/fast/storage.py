@@ -14,8 +14,8 @@ from deid_audit.anonymizers.fast import features
 from deid_audit.anonymizers.fast.lexicon import Lexicon
 from deid_audit.anonymizers.fast.network import Network
 from deid_audit.anonymizers.fast.tagger import Tagger
-from deid_audit.core.errors import InputError
-from deid_audit.io.text import reading
+from deid_audit.core import InputError
+from deid_audit.io import reading
 
 FORMAT = 1
 HEADER, ARRAYS = "tagger.json", "tagger.npz"

@@ -9,7 +9,7 @@ from deid_audit.anonymizers.hf.decoding import OUTSIDE, parse_tag
 from deid_audit.anonymizers.hf.opening import best_device, open_model
 from deid_audit.anonymizers.hf.pieces import Splitter
 from deid_audit.anonymizers.hf.tagger import Tagger
-from deid_audit.core.errors import InputError, listing
+from deid_audit.core import InputError, listing
 
 
 class HfAnonymizer(ScoringAdapter):

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from deid_audit.anonymizers.base import Scored
 from deid_audit.anonymizers.hf.pieces import Pieces
-from deid_audit.core.notes import Span
-from deid_audit.core.tokens import token_bounds
+from deid_audit.core import Span, token_bounds
 
 OUTSIDE = "O"
 

@@ -12,7 +12,7 @@ from transformers.utils import logging
 from transformers.utils.hub import cached_file
 
 from deid_audit.anonymizers.digests import path_digest
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 
 # For a model that states no limit.
 _USUAL_WINDOW = 512

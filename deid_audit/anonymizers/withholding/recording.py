@@ -8,7 +8,7 @@ from typing import Any
 from warnings import WarningMessage
 
 from deid_audit.anonymizers.withholding.patches import mark, marked, patched, shared
-from deid_audit.core.errors import AuditWarning
+from deid_audit.core import AuditWarning
 
 _MARK = "warnings"
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.formats.file_names import id_of_stem
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.files import json_rows
 from deid_audit.formats.rows.layouts import has_offsets
 from deid_audit.formats.rows.row import with_spans
-from deid_audit.io.json_values import parse_json_values
-from deid_audit.io.text import read_start, read_text
+from deid_audit.io import parse_json_values, read_start, read_text
 
 
 def are_bare_spans(files: Sequence[Path]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 
 Names = tuple[str, ...]
 

@@ -4,15 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.spelling import folded
+from deid_audit.core import InputError, folded, listing
 from deid_audit.formats.jsonl import read_objects
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.row import Fields, from_pair
-from deid_audit.io.json_values import parse_json_values
-from deid_audit.io.tables import stream_table
-from deid_audit.io.text import read_opening, read_start, read_text
-from deid_audit.io.workbooks import MOST_CELL_CHARACTERS, is_workbook
+from deid_audit.io import (
+    MOST_CELL_CHARACTERS,
+    is_workbook,
+    parse_json_values,
+    read_opening,
+    read_start,
+    read_text,
+    stream_table,
+)
 
 Located = Iterator[tuple[str, Fields]]
 

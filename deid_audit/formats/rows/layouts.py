@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import Any
 
-from deid_audit.core.errors import InputError, listing
+from deid_audit.core import InputError, listing
 from deid_audit.formats.offsets import OffsetError, place_by_characters
 from deid_audit.formats.records import Annotation, Record
 from deid_audit.formats.rows import columns

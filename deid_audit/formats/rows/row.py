@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.formats.jsonl import as_record
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns

@@ -7,11 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Span, is_missing
+from deid_audit.core import InputError, Span, is_missing
 from deid_audit.formats.rows import columns
-from deid_audit.io.json_values import parse_json
-from deid_audit.io.limits import check_nesting
+from deid_audit.io import check_nesting, parse_json
 
 _WHOLE_NUMBER = re.compile(r"\s*(-?\d{1,12})(?:[.,]0+)?\s*")
 # Python's own parser is slow and needs much memory on a long list.

@@ -9,7 +9,7 @@ from random import Random
 
 from deid_audit.mitigation.notes.identifiers.ages import can_move
 from deid_audit.mitigation.notes.sources import Passage
-from deid_audit.training.augmentation.grammar import Part
+from deid_audit.training import Part
 
 _BEFORE = re.compile(r"(?i)\b(?:(?:a|desde|hasta|hacia|sobre) (?:l[oa]s|la edad de)|con) $")
 _AFTER = re.compile(r"(?i)(?: (?:años|meses|semanas|días))?(?: de (?:edad|vida))?\b")

@@ -7,9 +7,9 @@ from random import Random
 
 import numpy as np
 
-from deid_audit.auditing.settings import AuditSettings
-from deid_audit.core.notes import Corpus, Note
-from deid_audit.groups.age import AgeBands
+from deid_audit.auditing import AuditSettings
+from deid_audit.core import Corpus, Note
+from deid_audit.groups import AgeBands
 from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.identifiers.rewriting import Rewriter

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from deid_audit.metrics.rates import Floats
+from deid_audit.metrics import Floats
 from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.passages import Outline, unmarked_text
 

@@ -7,7 +7,7 @@ import torch
 
 from deid_audit.anonymizers.encodable import encodable
 from deid_audit.anonymizers.hf.opening import best_device, open_model
-from deid_audit.metrics.rates import Floats
+from deid_audit.metrics import Floats
 
 _TEXTS_AT_ONCE = 32
 

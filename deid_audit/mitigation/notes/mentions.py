@@ -5,14 +5,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 
-from deid_audit.core.notes import Note, Span
-from deid_audit.core.spelling import folded
-from deid_audit.groups.age import read_age
-from deid_audit.groups.country import read_country
-from deid_audit.groups.sex import read_sex
-from deid_audit.probing.gender import is_of_a_relative
-from deid_audit.probing.name_words import cue, first_names, words_of
-from deid_audit.training.augmentation.labels import kinds_of
+from deid_audit.core import Note, Span, folded
+from deid_audit.groups import read_age, read_country, read_sex
+from deid_audit.probing import cue, first_names, is_of_a_relative, words_of
+from deid_audit.training import kinds_of
 
 
 class Kind(Enum):

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from deid_audit.groups.sex import FEMALE, MALE
+from deid_audit.groups import FEMALE, MALE
 from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.sources import Passage, Source
-from deid_audit.probing import gender
-from deid_audit.probing.name_words import TITLES, WORD
-from deid_audit.training.sentences import sentence_starts
+from deid_audit.probing import TITLES, WORD, gender
+from deid_audit.training import sentence_starts
 
 # Lent to another note, these would give its patient a second number, birth, home or country.
 _ONE_EACH = {

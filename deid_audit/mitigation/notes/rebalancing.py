@@ -5,17 +5,26 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from deid_audit.auditing.settings import AGE_BANDS, AuditSettings
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.extras import require_extra
-from deid_audit.core.notes import AttributeValue, Corpus, Note, as_corpus, fresh_ids
-from deid_audit.core.spelling import folded
-from deid_audit.core.synthetic import is_synthetic, synthetic_marks
-from deid_audit.groups.age import Age, AgeBands, read_age
+from deid_audit.auditing import AGE_BANDS, AuditSettings
+from deid_audit.core import (
+    AttributeValue,
+    Corpus,
+    InputError,
+    Note,
+    as_corpus,
+    counted,
+    folded,
+    fresh_ids,
+    is_synthetic,
+    listing,
+    require_extra,
+    synthetic_marks,
+)
+from deid_audit.groups import Age, AgeBands, read_age
 from deid_audit.mitigation.notes.drafts import Draft, draft_notes
 from deid_audit.mitigation.notes.embedding import TFIDF
 from deid_audit.mitigation.notes.shortfall import find_cells
-from deid_audit.training.epochs import Progress
+from deid_audit.training import Progress
 
 METHODS = ("none", "duplicate", "surrogates", "smote", "mcrage")
 # With the control: the decoder of `smote` and `mcrage`, fed random vectors.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.metrics.rates import Floats
+from deid_audit.metrics import Floats
 from deid_audit.mitigation.smote import interpolate
 
 # From each cell's real vectors, the number that each lacks and a seed, to each cell's new vectors.

@@ -6,17 +6,23 @@ from dataclasses import asdict
 
 import numpy as np
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.auditing.cohorts import Notes, make_cohorts, number_patients
-from deid_audit.core.notes import UNKNOWN, Note, batches
-from deid_audit.groups.assignment import Grouping
-from deid_audit.metrics.counts import COUNT_NAMES, FN, Counts, GoldTokens
-from deid_audit.metrics.estimates import Estimate
-from deid_audit.metrics.matches import match_typed
-from deid_audit.metrics.rates import RATES
-from deid_audit.metrics.seeds import Replicated, compare_replicated
-from deid_audit.results.audit import Row
-from deid_audit.training.checkpoints import Arrays
+from deid_audit.anonymizers import Adapter
+from deid_audit.auditing import Notes, make_cohorts, number_patients
+from deid_audit.core import UNKNOWN, Note, batches
+from deid_audit.groups import Grouping
+from deid_audit.metrics import (
+    COUNT_NAMES,
+    FN,
+    RATES,
+    Counts,
+    Estimate,
+    GoldTokens,
+    Replicated,
+    compare_replicated,
+    match_typed,
+)
+from deid_audit.results import Row
+from deid_audit.training import Arrays
 
 _BATCH_SIZE = 64
 # Each rate, and the counts that it is taken of: tokens, or spans with their labels.

@@ -6,15 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from deid_audit.auditing.cohorts import number_patients
-from deid_audit.core.errors import InputError, counted, warn
-from deid_audit.core.notes import UNKNOWN, Corpus, Note
-from deid_audit.core.synthetic import is_synthetic
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import Grouping, assign_groups
+from deid_audit.auditing import number_patients
+from deid_audit.core import UNKNOWN, Corpus, InputError, Note, counted, is_synthetic, warn
+from deid_audit.groups import AgeBands, Grouping, assign_groups
 from deid_audit.mitigation.settings import DEV_SHARE, MitigationSettings
-from deid_audit.results.mitigation import DEV, TEST
-from deid_audit.training.material import refuse_shared, split_by_patient
+from deid_audit.results import DEV, TEST
+from deid_audit.training import refuse_shared, split_by_patient
 
 
 @dataclass(frozen=True)

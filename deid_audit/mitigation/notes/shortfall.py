@@ -5,11 +5,17 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from deid_audit.core.cells import TINY_BELOW, cell_name, cross
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import UNKNOWN, Corpus
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import assign_groups
+from deid_audit.core import (
+    TINY_BELOW,
+    UNKNOWN,
+    Corpus,
+    InputError,
+    cell_name,
+    counted,
+    cross,
+    listing,
+)
+from deid_audit.groups import AgeBands, assign_groups
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import UNKNOWN, Corpus, Note, Span
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import assign_groups
+from deid_audit.core import UNKNOWN, Corpus, InputError, Note, Span
+from deid_audit.groups import AgeBands, assign_groups
 from deid_audit.mitigation.notes.mentions import Kind, Mention, mentions_of
-from deid_audit.probing.gender import sex_by_wording
-from deid_audit.probing.mentions import name_slots
-from deid_audit.probing.name_words import NameParts, name_parts, overlaps, words_of
-from deid_audit.probing.templates import Slot
-from deid_audit.training.material import flattened
+from deid_audit.probing import (
+    NameParts,
+    Slot,
+    name_parts,
+    name_slots,
+    overlaps,
+    sex_by_wording,
+    words_of,
+)
+from deid_audit.training import flattened
 
 # Infants, children and adults.
 _STAGES = AgeBands((2, 18))

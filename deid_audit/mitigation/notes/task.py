@@ -4,21 +4,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from deid_audit.anonymizers.loading import as_adapters
-from deid_audit.core.extras import require_extra
-from deid_audit.core.notes import Corpus
+from deid_audit.anonymizers import as_adapters
+from deid_audit.core import Corpus, require_extra
 from deid_audit.mitigation.notes import check_method, rebalance_notes
 from deid_audit.mitigation.notes.scores import JudgedNotes
 from deid_audit.mitigation.notes.sets import note_sets
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.task import Fit, frame_rows
-from deid_audit.results.audit import Row
-from deid_audit.results.mitigation import DEV, TEST
+from deid_audit.results import DEV, TEST, Row
+from deid_audit.training import (
+    Arrays,
+    Progress,
+    Workspace,
+    check_updates,
+    kind_of,
+    setting_names,
+    tuning_for,
+)
 from deid_audit.training import run as training
-from deid_audit.training.checkpoints import Arrays
-from deid_audit.training.epochs import Progress
-from deid_audit.training.settings import check_updates, kind_of, setting_names, tuning_for
-from deid_audit.training.workspace import Workspace
 
 
 class NoteTask:

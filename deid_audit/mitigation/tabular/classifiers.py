@@ -6,9 +6,9 @@ from zipfile import ZIP_DEFLATED
 
 import numpy as np
 
-from deid_audit.core.errors import InputError
-from deid_audit.io.output import private_file
-from deid_audit.metrics.rates import Floats
+from deid_audit.core import InputError
+from deid_audit.io import private_file
+from deid_audit.metrics import Floats
 from deid_audit.mitigation.tabular.table import LabelledTable
 
 CLASSIFIERS = ("forest", "shallow-forest", "logistic")

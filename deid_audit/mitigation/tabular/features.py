@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from deid_audit.core.errors import InputError, counted
-from deid_audit.core.spelling import folded
-from deid_audit.groups.sources import LOOKS_MISSING
+from deid_audit.core import InputError, counted, folded
+from deid_audit.groups import LOOKS_MISSING
 from deid_audit.mitigation.tabular.numbers import NumberStyle, as_float, is_number, style_of
 
 _MOST_CATEGORIES = 100

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deid_audit.metrics.rates import Floats
+from deid_audit.metrics import Floats
 from deid_audit.mitigation.tabular.table import Mask, Positions
 
 TABLE_RATES = ("accuracy", "precision", "recall", "f1", "auroc")

@@ -9,19 +9,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from deid_audit.auditing.settings import AGE_BANDS
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import Corpus, GroupTable, Note
-from deid_audit.core.spelling import folded
-from deid_audit.formats.rows.columns import PATIENT_ID, find
-from deid_audit.groups.age import AgeBands, band_starts
-from deid_audit.groups.assignment import Assignment, assign_groups
-from deid_audit.groups.names import matching_names
-from deid_audit.groups.patients import patient_warnings, refuse_rounded_patients
-from deid_audit.groups.readings import AGES_FROM_DATES
-from deid_audit.groups.table import as_key
-from deid_audit.io.tables import read_table
-from deid_audit.io.text import read_bytes
+from deid_audit.auditing import AGE_BANDS
+from deid_audit.core import Corpus, GroupTable, InputError, Note, folded, listing
+from deid_audit.formats import PATIENT_ID, find
+from deid_audit.groups import (
+    AGES_FROM_DATES,
+    AgeBands,
+    Assignment,
+    as_key,
+    assign_groups,
+    band_starts,
+    matching_names,
+    patient_warnings,
+    refuse_rounded_patients,
+)
+from deid_audit.io import read_bytes, read_table
 from deid_audit.mitigation.tabular import features as columns
 from deid_audit.mitigation.tabular.numbers import is_number
 from deid_audit.mitigation.tabular.table import SYNTHETIC, LabelledTable, Layout

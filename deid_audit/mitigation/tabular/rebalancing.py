@@ -6,11 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from deid_audit.core.cells import Cells, cell_name, cross
-from deid_audit.core.errors import AuditWarning, InputError, counted
-from deid_audit.core.extras import require_extra
-from deid_audit.core.notes import UNKNOWN
-from deid_audit.metrics.rates import Floats
+from deid_audit.core import (
+    UNKNOWN,
+    AuditWarning,
+    Cells,
+    InputError,
+    cell_name,
+    counted,
+    cross,
+    require_extra,
+)
+from deid_audit.metrics import Floats
 from deid_audit.mitigation.smote import interpolate
 from deid_audit.mitigation.tabular.table import SYNTHETIC, LabelledTable, Positions
 

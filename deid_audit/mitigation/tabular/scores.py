@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from deid_audit.core.notes import ALL, UNKNOWN
-from deid_audit.metrics.comparisons import Comparison
-from deid_audit.metrics.estimates import t_quantile
-from deid_audit.metrics.rates import Floats
-from deid_audit.metrics.seeds import Spread, seed_spread, widened
+from deid_audit.core import ALL, UNKNOWN
+from deid_audit.metrics import Comparison, Floats, Spread, seed_spread, t_quantile, widened
 from deid_audit.mitigation.tabular.rates import TABLE_RATES, Score, mean_score, scores
 from deid_audit.mitigation.tabular.table import LabelledTable, Positions
 

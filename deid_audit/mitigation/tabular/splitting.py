@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from deid_audit.core.errors import InputError, counted
-from deid_audit.groups.table import as_key
-from deid_audit.metrics.estimates import ALPHA
+from deid_audit.core import InputError, counted
+from deid_audit.groups import as_key
+from deid_audit.metrics import ALPHA
 from deid_audit.mitigation.tabular.features import names_patients
 from deid_audit.mitigation.tabular.table import LabelledTable
 

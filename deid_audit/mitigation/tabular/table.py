@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from deid_audit.groups.assignment import Grouping
+from deid_audit.groups import Grouping
 from deid_audit.mitigation.tabular.numbers import NumberStyle
 
 Positions = NDArray[np.intp]

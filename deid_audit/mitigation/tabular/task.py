@@ -6,16 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.errors import InputError, warn
-from deid_audit.core.extras import require_extra
-from deid_audit.groups.age import AgeBands
-from deid_audit.metrics.rates import Floats
+from deid_audit.core import InputError, require_extra, warn
+from deid_audit.groups import AgeBands
+from deid_audit.metrics import Floats
 from deid_audit.mitigation import tabular
 from deid_audit.mitigation.settings import DEV_SHARE, MitigationSettings
 from deid_audit.mitigation.task import Fit, frame_rows
-from deid_audit.results.audit import Row
-from deid_audit.results.mitigation import DEV, TEST
-from deid_audit.training.epochs import Progress
+from deid_audit.results import DEV, TEST, Row
+from deid_audit.training import Progress
 
 _GROUP = ["attribute", "group"]
 

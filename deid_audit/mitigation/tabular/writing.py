@@ -6,9 +6,8 @@ import re
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core.errors import InputError
-from deid_audit.io.output import check_destination, private_file
-from deid_audit.io.workbooks import MOST_CELL_CHARACTERS
+from deid_audit.core import InputError
+from deid_audit.io import MOST_CELL_CHARACTERS, check_destination, private_file
 from deid_audit.mitigation.tabular.numbers import as_float, is_number
 from deid_audit.mitigation.tabular.table import SYNTHETIC, LabelledTable
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from deid_audit.io.text import BOM, file_encoding, read_opening
+from deid_audit.io import BOM, file_encoding, read_opening
 from deid_audit.redaction.files.leftovers import Leftovers
 
 # Called with each note's text, in the order of `rows()`.

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from deid_audit.core.errors import InputError
-from deid_audit.io.tables import delimited_rows, dialect
-from deid_audit.io.text import read_lines
+from deid_audit.core import InputError
+from deid_audit.io import delimited_rows, dialect, read_lines
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
 from deid_audit.redaction.files.layout import TableLayout, check_found, is_header
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.spelling import folded
-from deid_audit.formats.rows.values import is_listing, unpacked
+from deid_audit.core import InputError, folded
+from deid_audit.formats import is_listing, unpacked
 from deid_audit.redaction.words import folded_words, words
 
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from deid_audit.core.errors import InputError
-from deid_audit.formats.jsonl import read_objects
-from deid_audit.formats.rows.row import Fields
-from deid_audit.io.text import BOM, read_lines
+from deid_audit.core import InputError
+from deid_audit.formats import Fields, read_objects
+from deid_audit.io import BOM, read_lines
 from deid_audit.redaction.files.annotations import is_annotation
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
 from deid_audit.redaction.files.hidden import Hidden

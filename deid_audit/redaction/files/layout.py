@@ -3,12 +3,10 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from deid_audit.core.errors import InputError, listing
+from deid_audit.core import InputError, listing
+from deid_audit.formats import Fields, has_offsets, is_blank
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.layouts import has_offsets
-from deid_audit.formats.rows.row import Fields
-from deid_audit.formats.rows.values import is_blank
-from deid_audit.io.tables import MOST_TITLE_ROWS
+from deid_audit.io import MOST_TITLE_ROWS
 from deid_audit.redaction.files.base import Row
 from deid_audit.redaction.files.hidden import Hidden
 from deid_audit.redaction.files.leftovers import Leftovers

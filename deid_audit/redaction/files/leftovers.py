@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from deid_audit.core.errors import counted, listing
+from deid_audit.core import counted, listing
 from deid_audit.redaction.files.annotations import is_annotation
 from deid_audit.redaction.files.hidden import Hidden, strings
 

@@ -10,15 +10,17 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from deid_audit.core.errors import InputError, counted, listing
-from deid_audit.core.notes import Note
-from deid_audit.formats.conll import looks_like_conll
-from deid_audit.formats.detection import visible_files
+from deid_audit.core import InputError, Note, counted, listing
+from deid_audit.formats import looks_like_conll, numbered, visible_files
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.row import numbered
-from deid_audit.io.limits import check_note_length
-from deid_audit.io.output import check_destination, check_new_folder, private_file, private_folder
-from deid_audit.io.text import read_start
+from deid_audit.io import (
+    check_destination,
+    check_new_folder,
+    check_note_length,
+    private_file,
+    private_folder,
+    read_start,
+)
 from deid_audit.redaction.files.base import NoteFile, Redact, Row
 from deid_audit.redaction.files.delimited import DelimitedFile
 from deid_audit.redaction.files.hidden import Hidden

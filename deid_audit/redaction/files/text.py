@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from operator import itemgetter
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note
-from deid_audit.io.text import read_text
+from deid_audit.core import InputError, Note
+from deid_audit.io import read_text
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile
 
 

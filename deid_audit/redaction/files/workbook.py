@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from deid_audit.core.errors import InputError
-from deid_audit.io.workbooks import MOST_CELL_CHARACTERS, cell_text, open_workbook
+from deid_audit.core import InputError
+from deid_audit.io import MOST_CELL_CHARACTERS, cell_text, open_workbook
 from deid_audit.redaction.files.base import NoteFile, Redact, Row
 from deid_audit.redaction.files.layout import TableLayout, check_found
 

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from deid_audit.core.errors import InputError, warn
-from deid_audit.core.notes import Corpus
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.assignment import Grouping, assign_groups
-from deid_audit.groups.sources import AGE, SEX
+from deid_audit.core import Corpus, InputError, warn
+from deid_audit.groups import AGE, SEX, AgeBands, Grouping, assign_groups
 
 _MOST_FILTERS = 6
 _MOST_GROUPS = 50

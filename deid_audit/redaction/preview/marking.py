@@ -9,14 +9,14 @@ from itertools import islice
 
 import numpy as np
 
-from deid_audit.anonymizers.base import Adapter
-from deid_audit.core.notes import Corpus, Note, Span
-from deid_audit.groups.assignment import Grouping
-from deid_audit.metrics.counts import FN, FP, TN, TP, GoldTokens
+from deid_audit.anonymizers import Adapter
+from deid_audit.core import Corpus, Note, Span
+from deid_audit.groups import Grouping
+from deid_audit.metrics import FN, FP, TN, TP, GoldTokens
 from deid_audit.redaction.masking import Style, united
 from deid_audit.redaction.preview.marks import Kind, Mark, Piece, lines
 from deid_audit.redaction.tagging import check_saved, tagged
-from deid_audit.running.execution import Execution
+from deid_audit.running import Execution
 
 _WITH_GOLD = {TP: Kind.HIDDEN, FN: Kind.LEAKED, FP: Kind.WRONG}
 _WITHOUT_GOLD = {FP: Kind.HIDDEN}

@@ -8,9 +8,8 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from deid_audit.core.notes import Span
-from deid_audit.core.tokens import is_token_character
-from deid_audit.io.text import BOM
+from deid_audit.core import Span, is_token_character
+from deid_audit.io import BOM
 from deid_audit.redaction.masking import Style, replacements
 
 _LINE_END = re.compile(r"\r\n|\r|\n")

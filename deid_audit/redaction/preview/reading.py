@@ -5,15 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from deid_audit.core.errors import InputError, warn
-from deid_audit.core.notes import Corpus, Note
-from deid_audit.formats.corpus import read_notes
-from deid_audit.formats.detection import read_records
-from deid_audit.groups.assignment import Grouping
-from deid_audit.groups.birth_dates import with_ages
-from deid_audit.groups.table import with_groups
-from deid_audit.io import limits
-from deid_audit.io.text import decode
+from deid_audit.core import Corpus, InputError, Note, warn
+from deid_audit.formats import read_notes, read_records
+from deid_audit.groups import Grouping, with_ages, with_groups
+from deid_audit.io import decode, limits
 from deid_audit.redaction.files.source import Source, is_bare_text, with_distinct_ids
 from deid_audit.redaction.files.text import plain_note
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL
+from deid_audit.core import ALL
 from deid_audit.report import evidence
 from deid_audit.report.audit.doubts import (
     likeliest_gaps,
@@ -19,7 +19,7 @@ from deid_audit.report.audit.leads import lead_lines
 from deid_audit.report.findings import rows_of
 from deid_audit.report.language import listed, message, plural, say
 from deid_audit.report.numbers import out_of, percent
-from deid_audit.results.audit import AuditResult
+from deid_audit.results import AuditResult
 
 _MOST_NAMED = 3
 _BETTER_OFF = message("Better off: {who}.")

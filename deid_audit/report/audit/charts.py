@@ -6,9 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL
-from deid_audit.metrics.rates import RATES, Metric
-from deid_audit.metrics.verdicts import GAP, TOO_SMALL
+from deid_audit.core import ALL
+from deid_audit.metrics import GAP, RATES, TOO_SMALL, Metric
 from deid_audit.report import evidence, names, wording
 from deid_audit.report.charts.comparing import (
     group_row,
@@ -41,7 +40,7 @@ from deid_audit.report.numbers import (
     ratio,
     short,
 )
-from deid_audit.results.audit import AuditResult
+from deid_audit.results import AuditResult
 
 # The miss rates, in percent, at which the heat map darkens. No miss at all has a shade of its own.
 _SHADE_STEPS = (2, 10, 25, 50)

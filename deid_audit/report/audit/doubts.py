@@ -5,15 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL, UNKNOWN
-from deid_audit.metrics.estimates import ALPHA
-from deid_audit.metrics.verdicts import GAP, INCONCLUSIVE, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
+from deid_audit.core import ALL, UNKNOWN
+from deid_audit.metrics import ALPHA, GAP, INCONCLUSIVE, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
 from deid_audit.report import evidence, names, wording
 from deid_audit.report.audit.gaps import comparisons, main_contributors
 from deid_audit.report.findings import Cases, Finding, rows_of
 from deid_audit.report.language import capitalized, count, listed, plural, say
 from deid_audit.report.numbers import EMPTY, between, out_of, p_value, percent, points
-from deid_audit.results.audit import AuditResult
+from deid_audit.results import AuditResult
 
 _MOST_OPEN_QUESTIONS = 3
 # Beyond the first, a difference that chance gives this often is not worth a reader's time.

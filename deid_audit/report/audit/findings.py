@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL
-from deid_audit.metrics.verdicts import GAP, TOO_SMALL, WITHIN_MARGIN
+from deid_audit.core import ALL
+from deid_audit.metrics import GAP, TOO_SMALL, WITHIN_MARGIN
 from deid_audit.report import evidence, wording
 from deid_audit.report.audit.doubts import doubts, likeliest_gaps, seen
 from deid_audit.report.audit.gaps import comparisons, gap_findings
@@ -13,7 +13,7 @@ from deid_audit.report.audit.leads import leads
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.numbers import out_of, percent, points
-from deid_audit.results.audit import AuditResult
+from deid_audit.results import AuditResult
 
 _MORE = message("{system} hides more of the sensitive words than {other}.")
 _FEWER = message("{system} hides fewer of the sensitive words than {other}.")

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from deid_audit.metrics.rates import RATES, Metric
-from deid_audit.metrics.verdicts import GAP, WITHIN_MARGIN
+from deid_audit.metrics import GAP, RATES, WITHIN_MARGIN, Metric
 from deid_audit.report import evidence, names, wording
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, say
 from deid_audit.report.numbers import out_of, points, rate_value
-from deid_audit.results.audit import AuditResult
-from deid_audit.results.gates import distinct_rows, in_scope
+from deid_audit.results import AuditResult, distinct_rows, in_scope
 
 _MOST_IN_FULL = 3
 _LEAST_CONTRIBUTION = 0.1

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from deid_audit.core.notes import ALL, UNKNOWN
-from deid_audit.metrics.verdicts import GAP
+from deid_audit.core import ALL, UNKNOWN
+from deid_audit.metrics import GAP
 from deid_audit.report import evidence, names
 from deid_audit.report.audit.doubts import untested_groups
 from deid_audit.report.audit.gaps import group_gaps, where
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, say
 from deid_audit.report.numbers import percent
-from deid_audit.results.audit import AuditResult
+from deid_audit.results import AuditResult
 
 _MOST_TOLD = 3
 

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from deid_audit.metrics.rates import METRICS, RATES
+from deid_audit.metrics import METRICS, RATES
 from deid_audit.report import wording
 from deid_audit.report.audit import charts as audit_charts
 from deid_audit.report.audit.brief import next_steps, outcomes
@@ -10,7 +10,7 @@ from deid_audit.report.audit.findings import between_systems, system_findings
 from deid_audit.report.audit.gaps import blind_spots, no_blind_spot
 from deid_audit.report.context import data_sentences, scope_sentences
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results.audit import AuditResult
+from deid_audit.results import AuditResult
 
 
 def audit_page(result: AuditResult) -> Page:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from deid_audit.core.notes import ALL
+from deid_audit.core import ALL
 from deid_audit.report import names
 from deid_audit.report.benchmark.wording import MEASURES, score
 from deid_audit.report.charts.comparing import group_row, rough, side_by_side
@@ -13,7 +13,7 @@ from deid_audit.report.charts.scales import score_scale, share_scale
 from deid_audit.report.findings import rows_of
 from deid_audit.report.language import count, say
 from deid_audit.report.numbers import percent, short
-from deid_audit.results.benchmark import BenchmarkResult
+from deid_audit.results import BenchmarkResult
 
 _SCORES = ("precision", "recall", "f1")
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL
+from deid_audit.core import ALL
 from deid_audit.report.benchmark.wording import score
 from deid_audit.report.evidence import performance
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import say
 from deid_audit.report.numbers import out_of
-from deid_audit.results.benchmark import BenchmarkResult
+from deid_audit.results import BenchmarkResult
 
 
 def benchmark_findings(result: BenchmarkResult) -> list[Finding]:

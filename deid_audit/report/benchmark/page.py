@@ -1,12 +1,12 @@
 """A benchmark's report.html: one offline file that holds no note text."""
 
-from deid_audit.benchmarking.labels import OTHER
+from deid_audit.benchmarking import OTHER
 from deid_audit.report.benchmark import charts as benchmark_charts
 from deid_audit.report.benchmark import wording as benchmark_wording
 from deid_audit.report.benchmark.findings import benchmark_findings
 from deid_audit.report.context import data_sentences
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results.benchmark import BenchmarkResult
+from deid_audit.results import BenchmarkResult
 
 
 def benchmark_page(result: BenchmarkResult) -> Page:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL, UNKNOWN
+from deid_audit.core import ALL, UNKNOWN
 from deid_audit.report import names
 from deid_audit.report.context import overlap_sentences, skipped_sentences
 from deid_audit.report.findings import rows_of
 from deid_audit.report.language import listed, localized, message, say
 from deid_audit.report.numbers import EMPTY, short
-from deid_audit.results.benchmark import BenchmarkResult
+from deid_audit.results import BenchmarkResult
 
 
 class MeasureText(NamedTuple):

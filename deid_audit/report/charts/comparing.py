@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from deid_audit.core.notes import ALL
-from deid_audit.metrics.verdicts import GAP, WITHIN_MARGIN
+from deid_audit.core import ALL
+from deid_audit.metrics import GAP, WITHIN_MARGIN
 from deid_audit.report import names
 from deid_audit.report.charts.model import Cell, Chart, Column, Mark, Row
 from deid_audit.report.language import capitalized, say

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import count
 
-from deid_audit.core.errors import InputError
+from deid_audit.core import InputError
 from deid_audit.report.charts.model import Chart
 from deid_audit.report.charts.png import png_file
 from deid_audit.report.charts.svg import svg_file

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL, UNKNOWN
-from deid_audit.metrics.verdicts import GAP, INCONCLUSIVE, WITHIN_MARGIN
+from deid_audit.core import ALL, UNKNOWN
+from deid_audit.metrics import GAP, INCONCLUSIVE, WITHIN_MARGIN
 from deid_audit.report.charts.model import Chart, Column, Interval, Mark, Row, Word
 from deid_audit.report.charts.scales import difference_scale, ratio_scale
 from deid_audit.report.findings import rows_of
@@ -14,7 +14,7 @@ from deid_audit.report.language import capitalized, plural, say
 from deid_audit.report.mitigation import wording
 from deid_audit.report.mitigation.wording import change, group_name
 from deid_audit.report.numbers import between, percent
-from deid_audit.results.mitigation import BASELINE, BETTER, TEST, WORSE, MitigationResult
+from deid_audit.results import BASELINE, BETTER, TEST, WORSE, MitigationResult
 
 _MARKS = {BETTER: Mark.BETTER, WORSE: Mark.WORSE}
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL
+from deid_audit.core import ALL
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.mitigation import wording
 from deid_audit.report.mitigation.gaps import absent_groups, gap_findings
 from deid_audit.report.mitigation.wording import MOST_NAMED, groups, patients
 from deid_audit.report.numbers import percent, points
-from deid_audit.results.mitigation import BASELINE, BETTER, TEST, WORSE, MitigationResult
+from deid_audit.results import BASELINE, BETTER, TEST, WORSE, MitigationResult
 
 # By the rate, and by whether any method improves it.
 _ANSWERS = {

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import UNKNOWN
-from deid_audit.metrics.verdicts import GAP, INCONCLUSIVE, UNDEFINED, WITHIN_MARGIN
+from deid_audit.core import UNKNOWN
+from deid_audit.metrics import GAP, INCONCLUSIVE, UNDEFINED, WITHIN_MARGIN
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, message, say
 from deid_audit.report.mitigation import wording
 from deid_audit.report.mitigation.wording import MOST_NAMED, groups, patients
 from deid_audit.report.numbers import percent
-from deid_audit.results.mitigation import BASELINE, TEST, MitigationResult
+from deid_audit.results import BASELINE, TEST, MitigationResult
 
 
 def gap_findings(result: MitigationResult) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from deid_audit.report.mitigation import wording
 from deid_audit.report.mitigation.charts import cost_chart, disparity_chart, group_chart
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results.mitigation import TEST, MitigationResult
+from deid_audit.results import TEST, MitigationResult
 
 _MOST_LABELS = 8
 

@@ -5,14 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core.notes import ALL, UNKNOWN
-from deid_audit.metrics.estimates import ALPHA
-from deid_audit.metrics.verdicts import INCONCLUSIVE, TOO_SMALL, UNDEFINED
+from deid_audit.core import ALL, UNKNOWN
+from deid_audit.metrics import ALPHA, INCONCLUSIVE, TOO_SMALL, UNDEFINED
 from deid_audit.report import names
 from deid_audit.report.findings import rows_of
 from deid_audit.report.language import listed, message, say
 from deid_audit.report.numbers import between, points, ratio
-from deid_audit.results.mitigation import BASELINE, BETTER, WORSE, MitigationResult
+from deid_audit.results import BASELINE, BETTER, WORSE, MitigationResult
 
 MOST_NAMED = 6
 RATES = {

@@ -8,11 +8,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import UNKNOWN
-from deid_audit.io.output import check_destination, private_file
-from deid_audit.redaction.preview.marking import Preview
-from deid_audit.redaction.preview.marks import Kind, Piece
+from deid_audit.core import UNKNOWN, InputError
+from deid_audit.io import check_destination, private_file
+from deid_audit.redaction import Kind, Piece, Preview
 from deid_audit.report import names
 from deid_audit.report.language import localized, say, use_language
 from deid_audit.report.preview.wording import kind_names, left_out_sentences, totals_sentence

@@ -1,7 +1,6 @@
 """The sentences that the preview's page and its terminal view share."""
 
-from deid_audit.redaction.preview.marking import Preview
-from deid_audit.redaction.preview.marks import Kind
+from deid_audit.redaction import Kind, Preview
 from deid_audit.report.language import plural, say
 
 

@@ -15,7 +15,7 @@ from deid_audit.report.numbers import between, out_of, p_value, percent, points
 from deid_audit.report.probe import names as probe_names
 from deid_audit.report.probe.findings import compared_rows
 from deid_audit.report.probe.parts import scored_parts
-from deid_audit.results.probe import ProbeResult
+from deid_audit.results import ProbeResult
 
 
 def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:

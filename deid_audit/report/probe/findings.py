@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from deid_audit.metrics.verdicts import GAP, INCONCLUSIVE, TOO_SMALL, WITHIN_MARGIN
+from deid_audit.metrics import GAP, INCONCLUSIVE, TOO_SMALL, WITHIN_MARGIN
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, plural, say
 from deid_audit.report.numbers import out_of, percent, points
@@ -17,7 +17,7 @@ from deid_audit.report.probe.parts import (
     scored_parts,
     uneven_parts,
 )
-from deid_audit.results.probe import ProbeResult
+from deid_audit.results import ProbeResult
 
 _MOST_DETAILS = 4
 _MOST_TIES = 3

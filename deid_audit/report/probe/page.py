@@ -1,12 +1,12 @@
 """A probe's report.html: one offline file that holds no note text."""
 
-from deid_audit.probing.tables import LEAST_SIZE
+from deid_audit.probing import LEAST_SIZE
 from deid_audit.report.probe import names as probe_names
 from deid_audit.report.probe.charts import factor_charts, gap_chart
 from deid_audit.report.probe.findings import about_probes, next_steps, outcome, probe_findings
 from deid_audit.report.probe.parts import leak_of, part_grids
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results.probe import ProbeResult
+from deid_audit.results import ProbeResult
 
 _NAMES_SHOWN = 15
 

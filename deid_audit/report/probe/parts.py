@@ -10,7 +10,7 @@ from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.numbers import out_of, percent
 from deid_audit.report.probe.names import PARTS, level, part
-from deid_audit.results.probe import ProbeResult
+from deid_audit.results import ProbeResult
 
 _MOST_LEVELS = 8
 _UNEVEN_FROM = 0.25

@@ -5,10 +5,19 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from deid_audit.surrogates import contacts, dates, numbers, places
-from deid_audit.surrogates.jobs import job
-from deid_audit.surrogates.lists import own_list
-from deid_audit.surrogates.names import Person, invented_name, name_pool, origins, person
+from deid_audit.surrogates import (
+    Person,
+    contacts,
+    dates,
+    invented_name,
+    job,
+    name_pool,
+    numbers,
+    origins,
+    own_list,
+    person,
+    places,
+)
 from deid_audit.surrogates.ordinary_words import ordinary_words
 from deid_audit.training.augmentation.fillers import filler
 from deid_audit.training.augmentation.grammar import Part

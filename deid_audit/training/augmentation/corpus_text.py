@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from random import Random
 
-from deid_audit.core.notes import Note
+from deid_audit.core import Note
 from deid_audit.training.augmentation.cast import Cast
 from deid_audit.training.augmentation.grammar import Part
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
-from deid_audit.core.notes import Note, Span, fresh_ids
+from deid_audit.core import Note, Span, fresh_ids
 from deid_audit.training.augmentation.composing import Composer
 from deid_audit.training.augmentation.corpus_text import plain_sentences, with_new_names
 from deid_audit.training.augmentation.grammar import Part

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from random import Random
 from string import ascii_uppercase
 
-from deid_audit.surrogates.names import invented_name, name_pool
-from deid_audit.surrogates.ordinary_words import ordinary_words, verb_forms
+from deid_audit.surrogates import invented_name, name_pool, verb_forms
+from deid_audit.surrogates.ordinary_words import ordinary_words
 from deid_audit.training.augmentation.grammar import rules
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from random import Random
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 from deid_audit.training.augmentation.grammar import Grammar, Part
 
 Parts = list[Part]

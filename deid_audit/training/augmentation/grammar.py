@@ -14,7 +14,7 @@ from importlib.resources import files
 from random import Random
 from typing import NamedTuple
 
-from deid_audit.surrogates.lists import read_lists
+from deid_audit.surrogates import read_lists
 
 _PACKAGE = "deid_audit.training.augmentation"
 _FILES = ("identifiers.txt", "clinical.txt", "fields.txt")

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Collection
 
-from deid_audit.core.errors import InputError, listing, warn
-from deid_audit.core.spelling import folded
+from deid_audit.core import InputError, folded, listing, warn
 
 _NAME = "name nombre per person persona"
 _ID = "id idnum identifier identificador"

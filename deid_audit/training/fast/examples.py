@@ -12,7 +12,7 @@ from deid_audit.anonymizers.fast.hashing import Keys
 from deid_audit.anonymizers.fast.lexicon import Lexicon
 from deid_audit.anonymizers.fast.pieces import JOINED, LINE_BREAK, Pieces, split
 from deid_audit.anonymizers.fast.tagger import embedding_rows
-from deid_audit.core.notes import Note
+from deid_audit.core import Note
 
 # A feature of fewer notes gets no embedding, and its hash is not stored.
 _FEWEST_NOTES = 3

@@ -11,8 +11,7 @@ from deid_audit.anonymizers.fast.features import FLAGS, SLOTS, VERSION
 from deid_audit.anonymizers.fast.network import Floats, Network
 from deid_audit.anonymizers.fast.storage import write_tagger
 from deid_audit.anonymizers.fast.tagger import Tagger
-from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Note
+from deid_audit.core import InputError, Note
 from deid_audit.training.fast.examples import Examples
 from deid_audit.training.fast.gradients import gradients
 from deid_audit.training.fast.optimizer import Optimizer

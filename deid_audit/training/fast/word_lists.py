@@ -7,13 +7,20 @@ from functools import cache
 
 from deid_audit.anonymizers.fast.letters import odds_table
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon
-from deid_audit.core.notes import Note
-from deid_audit.surrogates.dates import number_in_words
-from deid_audit.surrogates.jobs import known_jobs
-from deid_audit.surrogates.lists import own_list
-from deid_audit.surrogates.names import name_pool, origins
-from deid_audit.surrogates.ordinary_words import frequent_words, ordinary_words, titles, verb_forms
-from deid_audit.surrogates.places import known_countries, known_towns
+from deid_audit.core import Note
+from deid_audit.surrogates import (
+    frequent_words,
+    known_countries,
+    known_jobs,
+    known_towns,
+    name_pool,
+    number_in_words,
+    origins,
+    own_list,
+    titles,
+    verb_forms,
+)
+from deid_audit.surrogates.ordinary_words import ordinary_words
 from deid_audit.training.augmentation.corpus_text import parts_of
 from deid_audit.training.augmentation.grammar import rules
 

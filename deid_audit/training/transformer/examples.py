@@ -7,7 +7,7 @@ from datasets import Dataset
 
 from deid_audit.anonymizers.hf.decoding import OUTSIDE
 from deid_audit.anonymizers.hf.pieces import Integers, Splitter, windows
-from deid_audit.core.notes import Note
+from deid_audit.core import Note
 from deid_audit.training.sentences import sentence_starts
 
 # The ids of a window's pieces, and of their tags.

@@ -12,8 +12,7 @@ from safetensors import SafetensorError
 from deid_audit.anonymizers.hf.opening import best_device, open_model, quietly
 from deid_audit.anonymizers.hf.pieces import Splitter
 from deid_audit.anonymizers.hf.tagger import Tagger
-from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notes import Note, Span
+from deid_audit.core import InputError, Note, Span, listing
 from deid_audit.training.checkpoints import Arrays
 from deid_audit.training.settings import Tuning
 from deid_audit.training.transformer.examples import Window, encode, epoch_batches, tag_names

@@ -4,12 +4,12 @@ import re
 from functools import cache
 from random import Random
 
-from deid_audit.core.spelling import folded
-from deid_audit.groups.age import Age, AgeBands, read_age
+from deid_audit.core import folded
+from deid_audit.groups import Age, AgeBands, read_age
 from deid_audit.mitigation.notes.identifiers.casing import cased_like
 from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.sources import Source
-from deid_audit.surrogates.dates import number_in_words
+from deid_audit.surrogates import number_in_words
 
 # Newborns, infants, children and adolescents. An adult moves by a few years.
 _STAGES = (

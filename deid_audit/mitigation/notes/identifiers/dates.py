@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import cache
 
 from deid_audit.mitigation.notes.identifiers.casing import cased_like
-from deid_audit.surrogates.lists import own_list
+from deid_audit.surrogates import own_list
 
 _DAY, _MONTH, _YEAR = r"(?P<d>\d\d?)", r"(?P<m>\d\d?)", r"(?P<y>(?:19|20)\d\d|\d\d)"
 _FULL_YEAR, _JOINT = r"(?P<y>(?:19|20)\d\d)", " ?[-/.] ?"

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from deid_audit.core.spelling import folded
-from deid_audit.groups.sex import FEMALE, MALE
-from deid_audit.probing.name_words import words_of
-from deid_audit.probing.names import shipped_origins
-from deid_audit.surrogates.names import name_pool, origins
+from deid_audit.core import folded
+from deid_audit.groups import FEMALE, MALE
+from deid_audit.probing import shipped_origins, words_of
+from deid_audit.surrogates import name_pool, origins
 
 # The third role, beside a given name of either sex. All three are fields of a list of names.
 SURNAME = "surnames"

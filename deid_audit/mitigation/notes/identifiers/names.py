@@ -3,8 +3,8 @@
 import re
 from random import Random
 
-from deid_audit.core.spelling import folded
-from deid_audit.groups.sex import FEMALE, MALE
+from deid_audit.core import folded
+from deid_audit.groups import FEMALE, MALE
 from deid_audit.mitigation.notes.identifiers.casing import cased_like
 from deid_audit.mitigation.notes.identifiers.name_lists import (
     SURNAME,
@@ -15,7 +15,7 @@ from deid_audit.mitigation.notes.identifiers.name_lists import (
     sex_of,
 )
 from deid_audit.mitigation.notes.sources import Source
-from deid_audit.probing.name_words import (
+from deid_audit.probing import (
     LEADING_TITLE,
     PARTICLES,
     TITLES,

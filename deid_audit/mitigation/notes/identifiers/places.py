@@ -4,16 +4,14 @@ import re
 from functools import cache
 from random import Random
 
-from deid_audit.core.spelling import folded
-from deid_audit.groups.country import read_country
+from deid_audit.core import folded
+from deid_audit.groups import read_country
 from deid_audit.mitigation.notes.identifiers.casing import cased_like
 from deid_audit.mitigation.notes.identifiers.name_lists import is_listed
 from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.sources import Source
-from deid_audit.probing.name_words import WORD
-from deid_audit.surrogates import places
-from deid_audit.surrogates.lists import faker_list, own_list, read_lists
-from deid_audit.surrogates.names import name_pool
+from deid_audit.probing import WORD
+from deid_audit.surrogates import faker_list, name_pool, own_list, places, read_lists
 
 # Faker's lists of the places in a country. In any other country, a town stays as it is.
 _PLACES = {

@@ -4,15 +4,14 @@ import re
 from functools import cache
 from random import Random
 
-from deid_audit.core.spelling import folded
+from deid_audit.core import folded
 from deid_audit.mitigation.notes.identifiers.casing import cased_like
 from deid_audit.mitigation.notes.identifiers.name_lists import is_listed
 from deid_audit.mitigation.notes.identifiers.names import Names
 from deid_audit.mitigation.notes.sources import Source
-from deid_audit.probing.name_words import PARTICLES, WORD
-from deid_audit.surrogates.dates import number_in_words
-from deid_audit.surrogates.lists import own_list
-from deid_audit.surrogates.ordinary_words import frequent_words, ordinary_words
+from deid_audit.probing import PARTICLES, WORD
+from deid_audit.surrogates import frequent_words, number_in_words, own_list
+from deid_audit.surrogates.ordinary_words import ordinary_words
 
 # Each can stand for the others of its line, with the same article and adjectives.
 _ALIKE = (

@@ -5,10 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from random import Random
 
-from deid_audit.core.notes import Span
-from deid_audit.core.spelling import folded
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.sex import FEMALE
+from deid_audit.core import Span, folded
+from deid_audit.groups import FEMALE, AgeBands
 from deid_audit.mitigation.notes.age_phrases import dated
 from deid_audit.mitigation.notes.identifiers.ages import Ages
 from deid_audit.mitigation.notes.identifiers.casing import cased_like
@@ -18,11 +16,9 @@ from deid_audit.mitigation.notes.identifiers.places import Places
 from deid_audit.mitigation.notes.identifiers.relatives import Relatives
 from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.sources import Passage, Source
-from deid_audit.probing.gender import is_of_a_relative
-from deid_audit.surrogates import contacts
-from deid_audit.surrogates.jobs import job
-from deid_audit.surrogates.names import person
-from deid_audit.training.augmentation.grammar import Part
+from deid_audit.probing import is_of_a_relative
+from deid_audit.surrogates import contacts, job, person
+from deid_audit.training import Part
 
 _DIGIT = re.compile(r"\d")
 _NAMED = (Kind.PATIENT, Kind.PERSON)
