@@ -10,15 +10,10 @@ from statistics import median
 
 from playwright.sync_api import Browser, sync_playwright
 
+import deid_audit as da
 from benchmarks.real_counts import data_folder
-from deid_audit.anonymizers import as_adapters
-from deid_audit.auditing import AGE_BANDS
 from deid_audit.core import Corpus
 from deid_audit.formats import read_notes
-from deid_audit.groups import AgeBands, band_starts
-from deid_audit.redaction import groupings, make_preview
-from deid_audit.report import write_preview
-from deid_audit.running import Execution
 
 RUNS = 5
 _SET = """const field = document.querySelector({0!r}); field.value = {1!r};
@@ -41,14 +36,10 @@ def write_page(path: Path) -> None:
     start = time.process_time()
     folders = (data_folder() / "meddocan" / split for split in ("train", "dev", "test"))
     corpus = Corpus([note for folder in folders for note in read_notes(folder)])
-    filters = groupings(corpus, (), AgeBands(band_starts(AGE_BANDS)), "female")
     # `rules` leaks a lot, which gives the page the most to do.
-    preview = make_preview(
-        corpus, as_adapters("rules"), Execution(), has_gold=True, limit=1000, groupings=filters
-    )
-    write_preview(preview, path)
+    da.preview(corpus, "rules", path, sex_m="female")
     print(
-        f"{len(preview.notes):,} notes, {preview.totals.total():,} marked tokens, "
+        f"{len(corpus):,} notes, "
         f"{path.stat().st_size / 1e6:.1f} MB, made in {time.process_time() - start:.1f} s of CPU"
     )
 

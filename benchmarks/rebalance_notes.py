@@ -13,8 +13,8 @@ import pandas as pd
 
 import deid_audit as da
 from benchmarks.probe_tables import print_table
-from deid_audit.auditing import AGE_BANDS
 from deid_audit.cli.app import main as run
+from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import write_corpus
 from deid_audit.groups import AgeBands, assign_groups, band_starts
 from deid_audit.results import MitigationResult

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from deid_audit import defaults
 from deid_audit.anonymizers import Anonymizers, as_adapters
-from deid_audit.auditing import settings as defaults
 from deid_audit.auditing.cause_tables import cause_rows, label_rows
 from deid_audit.auditing.cohorts import Cohort
 from deid_audit.auditing.group_tables import blind_spot_rows, gap_rows, group_rows

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from deid_audit import defaults
 from deid_audit.anonymizers import Anonymizers, SavedPredictions, as_adapters
 from deid_audit.auditing import Plan, audited_labels
-from deid_audit.auditing import settings as defaults
 from deid_audit.benchmarking.fold import fold
 from deid_audit.benchmarking.labels import Labels
 from deid_audit.benchmarking.score_tables import group_rows, label_rows, summary_row
@@ -41,7 +41,7 @@ def benchmark(
     in `audit`.
     """
     settings = BenchmarkSettings.checked(
-        **({"by": by} if by else {}),
+        by=by,
         label_map=label_map or {},
         threshold=threshold,
         age_bands=age_bands,

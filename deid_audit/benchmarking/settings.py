@@ -14,7 +14,8 @@ _RECORDED = {"by", "age_bands", "min_patients", "skip_invalid", "sex_m", "label_
 class BenchmarkSettings(AuditSettings):
     """An audit's, with groups optional. Margins and references play no part."""
 
-    by: tuple[tuple[str, ...], ...] = ()
+    needs_attribute = False
+
     label_map: dict[str, str] = Field(default_factory=dict)
 
     @property

@@ -1,17 +1,18 @@
 """The `deid-audit` command and its subcommands."""
 
+from collections import Counter
 from collections.abc import Sequence
-from importlib.metadata import version
-from typing import Annotated
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
+import deid_audit
 from deid_audit.cli import (
     audit,
     benchmark,
-    corpus_convert,
-    corpus_describe,
-    corpus_fetch,
     demo,
     mitigate,
     preview,
@@ -21,32 +22,45 @@ from deid_audit.cli import (
     report,
     train,
 )
-from deid_audit.cli.command import Command
+from deid_audit.cli.corpus import convert, describe, fetch
 from deid_audit.cli.exit_status import BAD_INPUT, exit_status
+from deid_audit.core import warn
+from deid_audit.io import claimed
+
+
+class Command(TyperCommand):
+    """Warns of a repeated flag that takes one value, and keeps other runs out of its `--out`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        warn(
+            f"{flag.opts[0]} takes one value and was given {times} times; only the last is used"
+            for flag, times in Counter(given).items()
+            if times > 1 and isinstance(flag, TyperOption) and not flag.multiple
+        )
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        out = ctx.params.get("out")
+        with claimed(Path(out)) if out else nullcontext():
+            return super().invoke(ctx)
+
 
 # Tracebacks with local variables would print note text.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command("demo", cls=Command)(demo.command)
-app.command("audit", cls=Command)(audit.command)
-app.command("probe", cls=Command)(probe.command)
-app.command("benchmark", cls=Command)(benchmark.command)
-app.command("report", cls=Command)(report.command)
-app.command("preview", cls=Command)(preview.command)
-app.command("redact", cls=Command)(redact.command)
-app.command("train", cls=Command)(train.command)
-app.command("rebalance", cls=Command)(rebalance.command)
-app.command("mitigate", cls=Command)(mitigate.command)
-
 corpus = typer.Typer(help="Describe, convert or fetch a corpus.", rich_markup_mode=None)
-corpus.command("describe", cls=Command)(corpus_describe.command)
-corpus.command("convert", cls=Command)(corpus_convert.command)
-corpus.command("fetch", cls=Command)(corpus_fetch.command)
+for group, modules in (
+    (app, (demo, audit, probe, benchmark, report, preview, redact, train, rebalance, mitigate)),
+    (corpus, (describe, convert, fetch)),
+):
+    for module in modules:
+        group.command(module.__name__.rpartition(".")[2], cls=Command)(module.command)
 app.add_typer(corpus, name="corpus")
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"deid-audit {version('deid-audit')}")
+        typer.echo(f"deid-audit {deid_audit.__version__}")
         raise typer.Exit
 
 

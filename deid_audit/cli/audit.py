@@ -2,29 +2,12 @@
 
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from deid_audit.auditing import audit
-from deid_audit.auditing import settings as defaults
+import deid_audit as da
+from deid_audit import defaults
 from deid_audit.cli import flags
-from deid_audit.cli.audit_summary import print_summary
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.execution_flags import (
-    CHECKPOINTS_NAME,
-    Jobs,
-    Resume,
-    Scheduler,
-    Timeout,
-    resumable,
-)
-from deid_audit.cli.exit_status import GATE_FAILED
-from deid_audit.cli.report_flags import Charts, Lang
-from deid_audit.cli.terminal import print_line, progress_bar
-from deid_audit.core import InputError
-from deid_audit.reading import read_corpus
-from deid_audit.report import REPORT_NAME, check_results_folder, write_results
-from deid_audit.results import AUDIT
+from deid_audit.cli.terminal import print_line
 
 
 def command(
@@ -63,26 +46,32 @@ def command(
     require_margin: Annotated[
         bool, Option(help="Exit with 1 unless every recall comparison is within the margin.")
     ] = False,
-    timeout: Timeout = None,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    resume: Resume = False,
-    lang: Lang = "en",
-    charts: Charts = None,
+    timeout: flags.Timeout = None,
+    jobs: flags.Jobs = 1,
+    scheduler: flags.Scheduler = None,
+    resume: flags.Resume = False,
+    lang: flags.Lang = "en",
+    charts: flags.Charts = None,
     encoding: flags.Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Count an anonymizer's errors per patient group, and test the gaps."""
+    from deid_audit.cli.progress import progress_bar
+    from deid_audit.cli.runs import CHECKPOINTS_NAME, end_with, resumable
+    from deid_audit.cli.summaries.audit import print_summary
+    from deid_audit.report import REPORT_NAME, check_results_folder
+    from deid_audit.results import AUDIT
+
     check_results_folder(out, AUDIT, filter(None, (corpus, groups, config)))
-    references = _pairs(reference or [])
+    references = flags.pairs("--reference", "ATTRIBUTE=GROUP", reference)
     with progress_bar("Reading notes"):
-        notes = read_corpus(
+        notes = da.read_corpus(
             corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
         )
     with resumable(out / CHECKPOINTS_NAME, resume) as checkpoints:
         with progress_bar("Auditing notes", len(notes)) as advance:
-            result = audit(
+            result = da.audit(
                 notes,
                 anonymizer or "builtin",
                 by or (),
@@ -103,21 +92,7 @@ def command(
                 resume=checkpoints,
                 progress=advance,
             )
-        write_results(result, out, lang=lang, charts=charts)
+        da.write_results(result, out, lang=lang, charts=charts)
     print_summary(result)
     print_line(f"Report: {out / REPORT_NAME}")
-    gate = result.gate(fail_on_gap=fail_on_gap, require_margin=require_margin)
-    for message in gate.messages:
-        print_line(message)
-    if not gate.passed:
-        raise typer.Exit(GATE_FAILED)
-
-
-def _pairs(references: list[str]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for text in references:
-        attribute, _, group = text.partition("=")
-        if not attribute or not group or attribute in pairs:
-            raise InputError(f"--reference {text}: give ATTRIBUTE=GROUP, once for each attribute")
-        pairs[attribute] = group
-    return pairs
+    end_with(result.gate(fail_on_gap=fail_on_gap, require_margin=require_margin))

@@ -4,25 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
-from deid_audit.auditing import settings as defaults
-from deid_audit.benchmarking import benchmark
+import deid_audit as da
+from deid_audit import defaults
 from deid_audit.cli import flags
-from deid_audit.cli.benchmark_summary import print_summary
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.execution_flags import (
-    CHECKPOINTS_NAME,
-    Jobs,
-    Resume,
-    Scheduler,
-    Timeout,
-    resumable,
-)
-from deid_audit.cli.report_flags import Charts, Lang
-from deid_audit.cli.terminal import print_line, progress_bar
+from deid_audit.cli.terminal import print_line
 from deid_audit.core import InputError
-from deid_audit.reading import read_corpus
-from deid_audit.report import REPORT_NAME, check_results_folder, write_results
-from deid_audit.results import BENCHMARK
 
 
 def command(
@@ -45,26 +31,32 @@ def command(
         int, Option(metavar="N", help="Smaller groups are never named as the worst-served.")
     ] = defaults.MIN_PATIENTS,
     skip_invalid: flags.SkipInvalid = False,
-    timeout: Timeout = None,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    resume: Resume = False,
-    lang: Lang = "en",
-    charts: Charts = None,
+    timeout: flags.Timeout = None,
+    jobs: flags.Jobs = 1,
+    scheduler: flags.Scheduler = None,
+    resume: flags.Resume = False,
+    lang: flags.Lang = "en",
+    charts: flags.Charts = None,
     encoding: flags.Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Score anonymizers as published work does, overall and per label."""
+    from deid_audit.cli.progress import progress_bar
+    from deid_audit.cli.runs import CHECKPOINTS_NAME, resumable
+    from deid_audit.cli.summaries.benchmark import print_summary
+    from deid_audit.report import REPORT_NAME, check_results_folder
+    from deid_audit.results import BENCHMARK
+
     check_results_folder(out, BENCHMARK, filter(None, (corpus, groups, config)))
     renamed = _label_map(label_map or [])
     with progress_bar("Reading notes"):
-        notes = read_corpus(
+        notes = da.read_corpus(
             corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
         )
     with resumable(out / CHECKPOINTS_NAME, resume) as checkpoints:
         with progress_bar("Scoring notes", len(notes)) as advance:
-            result = benchmark(
+            result = da.benchmark(
                 notes,
                 anonymizer or "builtin",
                 by or (),
@@ -81,7 +73,7 @@ def command(
                 resume=checkpoints,
                 progress=advance,
             )
-        write_results(result, out, lang=lang, charts=charts)
+        da.write_results(result, out, lang=lang, charts=charts)
     print_summary(result)
     print_line(f"Report: {out / REPORT_NAME}")
 

@@ -1,8 +1,8 @@
-"""`--config FILE.toml` and `--seed`, which every command takes."""
+"""`--config FILE.toml`, which every command takes."""
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
@@ -10,7 +10,7 @@ from deid_audit.core import InputError, warn
 from deid_audit.io import BOM, check_nesting, read_text, too_deep
 
 
-def _load(context: typer.Context, path: Path | None) -> Path | None:
+def load_config(context: typer.Context, path: Path | None) -> Path | None:
     """The file's values become the flags' defaults, so a flag beats the file."""
     if path is None:
         return None
@@ -62,17 +62,3 @@ def _words(value: Any) -> list[str]:
     if isinstance(value, dict):
         return [f"{name}={_word(each)}" for name, each in value.items()]
     return [_word(each) for each in (value if isinstance(value, list) else [value])]
-
-
-Config = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="FILE.toml",
-        is_eager=True,
-        callback=_load,
-        help="Settings under the flags' names. A flag beats the file.",
-    ),
-]
-Seed = Annotated[
-    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seed for all that is random.")
-]

@@ -3,21 +3,20 @@
 from pathlib import Path
 
 from deid_audit.cli import audit, flags, preview
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.report_flags import Lang
 from deid_audit.cli.terminal import print_line
-from deid_audit.formats import sample_path
 
 PREVIEW_NAME = "preview.html"
 
 
 def command(
     out: flags.Out = Path("out/demo"),
-    lang: Lang = "en",
-    seed: Seed = 0,
-    config: Config = None,
+    lang: flags.Lang = "en",
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Audit the sample corpus and preview its redaction, offline."""
+    from deid_audit.formats import sample_path
+
     print_line("Demo on fictitious, model-written and model-labelled notes.")
     print_line("")
     by = ["sex", "age", "country"]

@@ -5,17 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.auditing import settings as audit_defaults
-from deid_audit.cli import flags, rebalance_flags, training_flags
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.mitigate_summary import print_summary
-from deid_audit.cli.report_flags import Charts, Lang
+import deid_audit as da
+from deid_audit import defaults
+from deid_audit.cli import flags
 from deid_audit.cli.terminal import print_line, print_problem
-from deid_audit.cli.time_left import training_progress
-from deid_audit.mitigation import mitigate, read_data
-from deid_audit.mitigation import settings as defaults
-from deid_audit.report import REPORT_NAME, check_results_folder, write_results
-from deid_audit.results import MITIGATE
 
 
 def command(
@@ -57,47 +50,53 @@ def command(
     birth_date: flags.BirthDate = None,
     note_date: flags.NoteDate = None,
     date_order: flags.DateOrder = None,
-    age_bands: flags.AgeBands = audit_defaults.AGE_BANDS,
+    age_bands: flags.AgeBands = defaults.AGE_BANDS,
     sex_m: flags.SexM = None,
     min_patients: Annotated[
         int, Option(metavar="N", help="Smaller groups are not tested.")
-    ] = audit_defaults.MIN_PATIENTS,
-    embedding: rebalance_flags.Embedding = None,
-    target: rebalance_flags.Target = None,
+    ] = defaults.MIN_PATIENTS,
+    embedding: flags.Embedding = None,
+    target: flags.Target = None,
     positive: Annotated[
         str | None,
         Option(metavar="CLASS", help="With --target: the class to find. Default: 1, or the rarer."),
     ] = None,
-    ignore: rebalance_flags.Ignore = None,
-    augment: training_flags.Augment = False,
-    updates: training_flags.Updates = None,
-    epochs: training_flags.Epochs = None,
-    patience: training_flags.Patience = None,
-    learning_rate: training_flags.LearningRate = None,
-    batch_size: training_flags.BatchSize = None,
-    keep_plain: training_flags.KeepPlain = None,
-    max_dev_notes: training_flags.MaxDevNotes = None,
-    window: training_flags.Window = None,
-    freeze_layers: training_flags.FreezeLayers = None,
-    device: training_flags.Device = None,
+    ignore: flags.Ignore = None,
+    augment: flags.Augment = False,
+    updates: flags.Updates = None,
+    epochs: flags.Epochs = None,
+    patience: flags.Patience = None,
+    learning_rate: flags.LearningRate = None,
+    batch_size: flags.BatchSize = None,
+    keep_plain: flags.KeepPlain = None,
+    max_dev_notes: flags.MaxDevNotes = None,
+    window: flags.Window = None,
+    freeze_layers: flags.FreezeLayers = None,
+    device: flags.Device = None,
     resume: Annotated[
         bool, Option(help="Keep the fits that earlier runs to this --out finished.")
     ] = True,
     jobs: Annotated[int, Option(metavar="N", help="Train this many models side by side.")] = 1,
-    lang: Lang = "en",
-    charts: Charts = None,
+    lang: flags.Lang = "en",
+    charts: flags.Charts = None,
     encoding: flags.Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Rebalance the training data, retrain, and show per group whether it helped."""
+    from deid_audit.cli.progress import training_progress
+    from deid_audit.cli.summaries.mitigate import print_summary
+    from deid_audit.mitigation import read_data
+    from deid_audit.report import REPORT_NAME, check_results_folder
+    from deid_audit.results import MITIGATE
+
     check_results_folder(out, MITIGATE, filter(None, (train, dev, test, groups, config)))
     dates = {"birth_date": birth_date, "note_date": note_date, "date_order": date_order}
     train_data, test_data = (read_data(path, groups, target, **dates) for path in (train, test))
     dev_data = read_data(dev, groups, target, **dates) if dev else None
     try:
         with training_progress() as progress:
-            result = mitigate(
+            result = da.mitigate(
                 train_data,
                 test_data,
                 by or (),
@@ -133,7 +132,7 @@ def command(
     except KeyboardInterrupt:
         print_problem("stopped", "finished fits are kept; run it again, without --no-resume")
         raise
-    write_results(result, out, lang=lang, charts=charts)
+    da.write_results(result, out, lang=lang, charts=charts)
     print_summary(result)
     print_line(f"Model of {result.chosen}: {out / result.systems[0]['spec']}")
     print_line(f"Report: {out / REPORT_NAME}")

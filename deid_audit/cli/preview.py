@@ -6,21 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.anonymizers import as_adapters
-from deid_audit.auditing import AGE_BANDS, AuditSettings
 from deid_audit.cli import flags
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.execution_flags import Jobs, Timeout
-from deid_audit.cli.preview_view import print_preview
-from deid_audit.cli.redaction_flags import Column, Style, United, saved_outputs
-from deid_audit.cli.report_flags import Lang
-from deid_audit.cli.terminal import print_line, progress_bar
-from deid_audit.groups import AgeBands
-from deid_audit.redaction import groupings, make_preview, masking, read_input
-from deid_audit.report import check_page, use_language, write_preview
-from deid_audit.running import Execution
-
-PAGE_LIMIT, TERMINAL_LIMIT = 1000, 5
+from deid_audit.cli.terminal import print_line
+from deid_audit.defaults import AGE_BANDS, PAGE_LIMIT, TERMINAL_LIMIT
 
 
 def command(
@@ -32,11 +20,11 @@ def command(
             help="A corpus, anything that `redact` takes, or - for a text on standard input.",
         ),
     ],
-    anonymizer: United = None,
+    anonymizer: flags.United = None,
     out: Annotated[
         Path | None, Option(metavar="FILE.html", help="Write a page instead of printing.")
     ] = None,
-    style: Style = masking.Style.MASK,
+    style: flags.Style = "mask",
     limit: Annotated[
         int | None,
         Option(
@@ -52,18 +40,26 @@ def command(
     date_order: flags.DateOrder = None,
     age_bands: flags.AgeBands = AGE_BANDS,
     sex_m: flags.SexM = None,
-    column: Column = None,
+    column: flags.Column = None,
     threshold: flags.Threshold = None,
     skip_invalid: flags.SkipInvalid = False,
-    timeout: Timeout = None,
-    jobs: Jobs = 1,
-    lang: Lang = "en",
+    timeout: flags.Timeout = None,
+    jobs: flags.Jobs = 1,
+    lang: flags.Lang = "en",
     encoding: flags.Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Show each note beside its redacted text, the worst first. It holds patient text."""
-    settings = AuditSettings.checked(by=by or "sex", age_bands=age_bands, sex_m=sex_m)
+    from deid_audit.anonymizers import as_adapters
+    from deid_audit.cli.progress import progress_bar
+    from deid_audit.cli.summaries.preview import print_preview
+    from deid_audit.groups import GroupSettings
+    from deid_audit.redaction import make_preview, read_input, saved_outputs
+    from deid_audit.report import check_page, preview_page, use_language, write_page
+    from deid_audit.running import Execution
+
+    settings = GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m)
     systems = as_adapters(anonymizer or "builtin", threshold, timeout)
     if out:
         inputs = [*filter(None, (input, groups, config)), *saved_outputs(systems)]
@@ -77,25 +73,15 @@ def command(
         note_date=note_date,
         date_order=date_order,
     )
-    corpus, has_gold = read.corpus, read.has_gold
-    filters = groupings(
-        read.rows, settings.by if by else (), AgeBands(settings.age_bands), settings.sex_m
-    )
     limit = limit or (PAGE_LIMIT if out else TERMINAL_LIMIT)
-    to_tag = len(corpus) if has_gold else min(len(corpus), limit)
+    to_tag = len(read.corpus) if read.has_gold else min(len(read.corpus), limit)
     with progress_bar("Tagging notes", to_tag) as advance:
+        execution = Execution(jobs=jobs, seed=seed, progress=advance)
         preview = make_preview(
-            corpus,
-            systems,
-            Execution(jobs=jobs, seed=seed, progress=advance),
-            has_gold=has_gold,
-            limit=limit,
-            groupings=[read.by_note(each) for each in filters],
-            style=style,
-            skip_invalid=skip_invalid,
+            read, systems, execution, settings, limit=limit, style=style, skip_invalid=skip_invalid
         )
     if out:
-        write_preview(preview, out, lang)
+        write_page(preview_page(preview, lang), out)
         print_line(f"Preview: {out}")
     else:
         with use_language(lang):

@@ -3,43 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from deid_audit.auditing import MARGIN
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.execution_flags import (
-    CHECKPOINTS_NAME,
-    Jobs,
-    Resume,
-    Scheduler,
-    Timeout,
-    resumable,
-)
-from deid_audit.cli.exit_status import GATE_FAILED
-from deid_audit.cli.flags import Anonymizers, Encoding, Threshold
-from deid_audit.cli.probe_summary import print_summary
-from deid_audit.cli.report_flags import Charts, Lang
-from deid_audit.cli.terminal import print_line, progress_bar
+import deid_audit as da
+from deid_audit.cli import flags
+from deid_audit.cli.terminal import print_line
 from deid_audit.core import InputError, counted
-from deid_audit.probing import (
-    FACTORS,
-    LABEL_KINDS,
-    MAX_TEMPLATES,
-    REPEATS,
-    ProbeSettings,
-    export_probes,
-    measure,
-    prepare,
-)
-from deid_audit.reading import read_corpus
-from deid_audit.report import REPORT_NAME, check_results_folder, write_results
-from deid_audit.results import PROBE
-from deid_audit.running import Execution
+from deid_audit.defaults import MARGIN, MAX_TEMPLATES, REPEATS
 
 
 def command(
-    anonymizer: Anonymizers = None,
+    anonymizer: flags.Anonymizers = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Folder for the tables and the report.")
     ] = None,
@@ -47,7 +21,8 @@ def command(
         list[str] | None,
         Option(
             metavar="FACTOR[=LEVEL,...]",
-            help=f"{', '.join(FACTORS)}; all by default. Repeat for several.",
+            help="name-origin, name-sex, name-frequency, id-country, age-form, writing, position; "
+            "all by default. Repeat for several.",
         ),
     ] = None,
     reference: Annotated[
@@ -63,7 +38,9 @@ def command(
     ] = None,
     slot: Annotated[
         list[str] | None,
-        Option(metavar="LABEL=SLOT", help=f"What a corpus label holds: {', '.join(LABEL_KINDS)}."),
+        Option(
+            metavar="LABEL=SLOT", help="What a corpus label holds: name, id, phone, address, age."
+        ),
     ] = None,
     templates: Annotated[
         Path | None, Option(metavar="FILE.txt", help="Use your templates, not the shipped ones.")
@@ -84,7 +61,7 @@ def command(
     max_templates: Annotated[
         int, Option(metavar="N", help="Where there are more templates, draw this many.")
     ] = MAX_TEMPLATES,
-    threshold: Threshold = None,
+    threshold: flags.Threshold = None,
     margin: Annotated[
         float, Option(metavar="DIFFERENCE", help="Differences up to this do not matter.")
     ] = MARGIN,
@@ -92,17 +69,25 @@ def command(
     require_margin: Annotated[
         bool, Option(help="Exit with 1 unless every comparison is within the margin.")
     ] = False,
-    timeout: Timeout = None,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    resume: Resume = False,
-    lang: Lang = "en",
-    charts: Charts = None,
-    encoding: Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    timeout: flags.Timeout = None,
+    jobs: flags.Jobs = 1,
+    scheduler: flags.Scheduler = None,
+    resume: flags.Resume = False,
+    lang: flags.Lang = "en",
+    charts: flags.Charts = None,
+    encoding: flags.Encoding = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Would the same note leak if the patient had another name? Needs no annotated data."""
+    from deid_audit.cli.progress import progress_bar
+    from deid_audit.cli.runs import CHECKPOINTS_NAME, end_with, resumable
+    from deid_audit.cli.summaries.probe import print_summary
+    from deid_audit.probing import ProbeSettings, export_probes, measure, prepare
+    from deid_audit.report import REPORT_NAME, check_results_folder
+    from deid_audit.results import PROBE
+    from deid_audit.running import Execution
+
     if out is not None:
         inputs = (corpus, groups, templates, names, probes, config)
         check_results_folder(out, PROBE, filter(None, inputs))
@@ -112,15 +97,15 @@ def command(
         raise InputError("--groups describes the notes of --corpus, and there is no --corpus")
     settings = ProbeSettings.checked(
         vary=vary,
-        reference=_pairs("--reference", "FACTOR=LEVEL", reference or []),
-        slots=_pairs("--slot", "LABEL=SLOT", slot or []),
+        reference=flags.pairs("--reference", "FACTOR=LEVEL", reference),
+        slots=flags.pairs("--slot", "LABEL=SLOT", slot),
         repeats=repeats,
         max_templates=max_templates,
         margin=margin,
         threshold=threshold,
         seed=seed,
     )
-    notes = read_corpus(corpus, groups) if corpus else None
+    notes = da.read_corpus(corpus, groups) if corpus else None
     prepared = prepare(settings, corpus=notes, templates=templates, names=names, probes=probes)
     if export is not None:
         export_probes(prepared.chosen, prepared.caveats, export)
@@ -133,20 +118,7 @@ def command(
                 jobs=jobs, scheduler=scheduler, resume=checkpoints, seed=seed, progress=advance
             )
             result = measure(prepared, anonymizer or "builtin", execution, timeout)
-        write_results(result, out, lang=lang, charts=charts)
+        da.write_results(result, out, lang=lang, charts=charts)
     print_summary(result)
     print_line(f"Report: {out / REPORT_NAME}")
-    gate = result.gate(fail_on_gap=fail_on_gap, require_margin=require_margin)
-    for message in gate.messages:
-        print_line(message)
-    if not gate.passed:
-        raise typer.Exit(GATE_FAILED)
-
-
-def _pairs(flag: str, shape: str, texts: list[str]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for text in texts:
-        key, _, value = map(str.strip, text.partition("="))
-        if not key or not value or pairs.setdefault(key, value) != value:
-            raise InputError(f"{flag} {text}: give {shape}, with the flag once for each")
-    return pairs
+    end_with(result.gate(fail_on_gap=fail_on_gap, require_margin=require_margin))

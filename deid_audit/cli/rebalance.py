@@ -5,15 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.auditing import AGE_BANDS
-from deid_audit.cli import flags, rebalance_flags
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.tables import print_table
+import deid_audit as da
+from deid_audit.cli import flags
 from deid_audit.cli.terminal import print_line
-from deid_audit.cli.time_left import training_progress
 from deid_audit.core import counted
-from deid_audit.formats import FORMATS
-from deid_audit.mitigation import read_data, rebalance
+from deid_audit.defaults import AGE_BANDS
 
 
 def command(
@@ -35,7 +31,7 @@ def command(
     ] = "mcrage",
     to: Annotated[
         str | None,
-        Option(metavar="|".join(FORMATS), help="The notes' format, if --out does not tell it."),
+        Option(metavar=flags.FORMATS, help="The notes' format, if --out does not tell it."),
     ] = None,
     groups: flags.Groups = None,
     birth_date: flags.BirthDate = None,
@@ -43,19 +39,23 @@ def command(
     date_order: flags.DateOrder = None,
     age_bands: flags.AgeBands = AGE_BANDS,
     sex_m: flags.SexM = None,
-    embedding: rebalance_flags.Embedding = None,
-    target: rebalance_flags.Target = None,
-    ignore: rebalance_flags.Ignore = None,
+    embedding: flags.Embedding = None,
+    target: flags.Target = None,
+    ignore: flags.Ignore = None,
     encoding: flags.Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Add synthetic notes or rows until every group is as large as the largest."""
+    from deid_audit.cli.progress import training_progress
+    from deid_audit.cli.summaries.layout import print_table
+    from deid_audit.mitigation import read_data
+
     source = read_data(
         data, groups, target, birth_date=birth_date, note_date=note_date, date_order=date_order
     )
     with training_progress("Rebalancing") as progress:
-        cells = rebalance(
+        cells = da.rebalance(
             source,
             by or (),
             out,

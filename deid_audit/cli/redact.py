@@ -5,16 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.anonymizers import as_adapters
 from deid_audit.cli import flags
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.execution_flags import Jobs, Resume, Scheduler, Timeout, resumable
-from deid_audit.cli.redaction_flags import Column, Style, United, saved_outputs
-from deid_audit.cli.terminal import print_line, progress_bar
+from deid_audit.cli.terminal import print_line
 from deid_audit.core import counted
 from deid_audit.io import working_folder
-from deid_audit.redaction import Source, checked_notes, masking, write_redacted
-from deid_audit.running import Execution
 
 
 def command(
@@ -23,19 +17,25 @@ def command(
         Argument(metavar="INPUT", help="A text file, JSON Lines, a table, or a folder of them."),
     ],
     out: Annotated[Path, Option(metavar="PATH", help="The copy: a file, or a new folder.")],
-    anonymizer: United = None,
-    style: Style = masking.Style.MASK,
-    column: Column = None,
+    anonymizer: flags.United = None,
+    style: flags.Style = "mask",
+    column: flags.Column = None,
     threshold: flags.Threshold = None,
-    timeout: Timeout = None,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    resume: Resume = False,
+    timeout: flags.Timeout = None,
+    jobs: flags.Jobs = 1,
+    scheduler: flags.Scheduler = None,
+    resume: flags.Resume = False,
     encoding: flags.Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Write a copy of the notes, in the same form, with what the anonymizer finds hidden."""
+    from deid_audit.anonymizers import as_adapters
+    from deid_audit.cli.progress import progress_bar
+    from deid_audit.cli.runs import resumable
+    from deid_audit.redaction import Source, checked_notes, saved_outputs, write_redacted
+    from deid_audit.running import Execution
+
     source = Source(input, column or ())
     systems = as_adapters(anonymizer or "builtin", threshold, timeout)
     source.check_out(out, [*filter(None, [config]), *saved_outputs(systems)])

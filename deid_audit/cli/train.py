@@ -5,14 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.cli import training_flags
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.flags import Encoding
+import deid_audit as da
+from deid_audit.cli import flags
 from deid_audit.cli.terminal import print_line, print_problem
-from deid_audit.cli.time_left import training_progress
 from deid_audit.core import counted
-from deid_audit.reading import read_corpus
-from deid_audit.training import Workspace, train
 
 
 def command(
@@ -34,28 +30,31 @@ def command(
         Path | None,
         Option(metavar="TABLE", help="Table with id and patient_id, if the notes lack the latter."),
     ] = None,
-    augment: training_flags.Augment = False,
+    augment: flags.Augment = False,
     resume: Annotated[bool, Option(help="Go on from the last checkpoint in --out.")] = False,
-    updates: training_flags.Updates = None,
-    epochs: training_flags.Epochs = None,
-    patience: training_flags.Patience = None,
-    learning_rate: training_flags.LearningRate = None,
-    batch_size: training_flags.BatchSize = None,
-    keep_plain: training_flags.KeepPlain = None,
-    max_dev_notes: training_flags.MaxDevNotes = None,
-    window: training_flags.Window = None,
-    freeze_layers: training_flags.FreezeLayers = None,
-    device: training_flags.Device = None,
-    encoding: Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
+    updates: flags.Updates = None,
+    epochs: flags.Epochs = None,
+    patience: flags.Patience = None,
+    learning_rate: flags.LearningRate = None,
+    batch_size: flags.BatchSize = None,
+    keep_plain: flags.KeepPlain = None,
+    max_dev_notes: flags.MaxDevNotes = None,
+    window: flags.Window = None,
+    freeze_layers: flags.FreezeLayers = None,
+    device: flags.Device = None,
+    encoding: flags.Encoding = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Train a tagger on annotated notes. The model is as confidential as they are."""
-    corpora = [read_corpus(path, groups) for path in corpus]
-    dev_corpus = read_corpus(dev, groups) if dev else None
+    from deid_audit.cli.progress import training_progress
+    from deid_audit.training import Workspace
+
+    corpora = [da.read_corpus(path, groups) for path in corpus]
+    dev_corpus = da.read_corpus(dev, groups) if dev else None
     try:
         with training_progress() as progress:
-            manifest = train(
+            manifest = da.train(
                 corpora,
                 out,
                 model=model,

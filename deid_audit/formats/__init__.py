@@ -29,4 +29,4 @@ from deid_audit.formats.rows.layouts import has_offsets
 from deid_audit.formats.rows.row import Fields, Row, as_rows, bare_record, numbered
 from deid_audit.formats.rows.values import is_blank, is_listing, unpacked, whole_number
 from deid_audit.formats.sample import sample_path
-from deid_audit.formats.writing import FORMATS, check_corpus_destination, write_corpus
+from deid_audit.formats.writing import check_corpus_destination, write_corpus

@@ -8,6 +8,7 @@ from deid_audit.groups.ids import SCIENTIFIC_NOTATION, how_ids_differ, lost_digi
 from deid_audit.groups.names import matching_names
 from deid_audit.groups.patients import patient_warnings, refuse_rounded_patients
 from deid_audit.groups.readings import AGES_FROM_DATES
+from deid_audit.groups.settings import GroupSettings
 from deid_audit.groups.sex import FEMALE, MALE, read_sex
 from deid_audit.groups.sources import AGE, LOOKS_MISSING, SEX, gather
 from deid_audit.groups.table import as_key, with_groups

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from deid_audit.auditing import AGE_BANDS
 from deid_audit.core import warn
+from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import check_corpus_destination, write_corpus
 from deid_audit.groups import AgeBands
 from deid_audit.mitigation import tabular

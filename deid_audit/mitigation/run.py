@@ -6,10 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from deid_audit.auditing import settings as audit_defaults
+from deid_audit import defaults
 from deid_audit.auditing import versions
 from deid_audit.core import warn
-from deid_audit.mitigation import settings as defaults
 from deid_audit.mitigation.choice import choice_caveats, choice_rows
 from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
 from deid_audit.mitigation.fitting import fit_arms, gathered_warnings
@@ -37,9 +36,9 @@ def mitigate(
     seeds: int = defaults.SEEDS,
     model: str | None = None,
     precision_margin: float = defaults.PRECISION_MARGIN,
-    age_bands: str | Sequence[int | str] = audit_defaults.AGE_BANDS,
+    age_bands: str | Sequence[int | str] = defaults.AGE_BANDS,
     sex_m: str | None = None,
-    min_patients: int = audit_defaults.MIN_PATIENTS,
+    min_patients: int = defaults.MIN_PATIENTS,
     embedding: str | None = None,
     target: str | None = None,
     positive: str | None = None,

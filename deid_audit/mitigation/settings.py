@@ -5,11 +5,10 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from deid_audit.auditing import AuditSettings
+from deid_audit.defaults import PRECISION_MARGIN, SEEDS
 from deid_audit.results import BASELINE
 
-SEEDS = 5
 DEV_SHARE = 0.2
-PRECISION_MARGIN = 0.01
 
 _RECORDED = ("by", "age_bands", "sex_m", "min_patients", "ratio_margin", "precision_margin")
 
@@ -24,9 +23,7 @@ class MitigationSettings(AuditSettings):
     @classmethod
     def for_data(cls, target: str | None, by: Any, **values: Any) -> Self:
         """A table needs no attribute: its classes alone can be rebalanced."""
-        if target is None or by:
-            return cls.checked(by=by, **values)
-        return cls.checked(by="class", **values).model_copy(update={"by": ()})
+        return cls.checked(**values, **({"by": by} if by or target is None else {}))
 
     @property
     def each_seed(self) -> range:

@@ -17,6 +17,6 @@ from deid_audit.probing.name_words import (
 from deid_audit.probing.names import shipped_origins
 from deid_audit.probing.notes import export_probes
 from deid_audit.probing.run import measure, prepare, probe
-from deid_audit.probing.settings import FACTORS, LABEL_KINDS, MAX_TEMPLATES, REPEATS, ProbeSettings
+from deid_audit.probing.settings import FACTORS, ProbeSettings
 from deid_audit.probing.tables import LEAST_SIZE
 from deid_audit.probing.templates import Slot

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from deid_audit.auditing import AGE_BANDS
 from deid_audit.core import Corpus, InputError, Note, Span, counted, folded, listing
+from deid_audit.defaults import AGE_BANDS
 from deid_audit.groups import FEMALE, MALE, AgeBands, assign_groups, band_starts
 from deid_audit.probing import gender
 from deid_audit.probing.mentions import name_slots

@@ -9,14 +9,15 @@ from random import Random
 from typing import Any
 
 from deid_audit.anonymizers import Anonymizers, as_adapters, path_digest
-from deid_audit.auditing import MARGIN, provenance
+from deid_audit.auditing import provenance
 from deid_audit.core import Corpus, InputError, Note, as_corpus, warn
+from deid_audit.defaults import MARGIN, MAX_TEMPLATES, REPEATS
 from deid_audit.probing.corpus_templates import corpus_templates
 from deid_audit.probing.design import make_probes
 from deid_audit.probing.names import read_name_lists
 from deid_audit.probing.notes import Caveats, ProbeNote, export_probes, read_probes
 from deid_audit.probing.scoring import checked_coverage, score
-from deid_audit.probing.settings import MAX_TEMPLATES, MOST_ROUNDS, REPEATS, ProbeSettings
+from deid_audit.probing.settings import MOST_ROUNDS, ProbeSettings
 from deid_audit.probing.tables import system_rows
 from deid_audit.probing.templates import read_templates, shipped_templates
 from deid_audit.results import PROBE, TABLES, ProbeResult

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from deid_audit.auditing import MARGIN
 from deid_audit.core import InputError
+from deid_audit.defaults import MARGIN, MAX_TEMPLATES, REPEATS
+from deid_audit.settings import Seed, Settings
 
 # Each factor, and the level that the others are compared with.
 FACTORS = {
@@ -19,34 +20,20 @@ FACTORS = {
     "position": "form-field",
 }
 LABEL_KINDS = ("name", "id", "phone", "address", "age")
-REPEATS = 1
-MAX_TEMPLATES = 120
 # Templates times repeats. The statistics' memory grows with its square.
 MOST_ROUNDS = 1200
 
 
-class ProbeSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
+class ProbeSettings(Settings):
     # The levels wanted of each factor; none means all. No factor means all that apply.
-    vary: dict[str, tuple[str, ...]] = {}
-    reference: dict[str, str] = {}
-    slots: dict[str, str] = {}
+    vary: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    reference: dict[str, str] = Field(default_factory=dict)
+    slots: dict[str, str] = Field(default_factory=dict, title="slot")
     repeats: Annotated[int, Field(ge=1, le=10)] = REPEATS
     max_templates: Annotated[int, Field(ge=1, le=1000)] = MAX_TEMPLATES
     margin: Annotated[float, Field(gt=0, lt=1)] = MARGIN
     threshold: float | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-
-    @classmethod
-    def checked(cls, **values: Any) -> Self:
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            flag = "".join(f"--{name}: ".replace("_", "-") for name in problem["loc"][:1])
-            message = flag.replace("slots", "slot") + problem["msg"].removeprefix("Value error, ")
-            raise InputError(message) from None
+    seed: Seed = 0
 
     def reference_of(self, factor: str) -> str:
         return self.reference.get(factor, FACTORS[factor])

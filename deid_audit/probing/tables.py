@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 
-from deid_audit.auditing import MIN_PATIENTS
+from deid_audit.defaults import MIN_PATIENTS
 from deid_audit.metrics import (
     TOO_SMALL,
     Comparison,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from deid_audit.core import Span, without_overlaps
+from deid_audit.core import InputError, Span, without_overlaps
 from deid_audit.io import BOM
 
 _BETWEEN_SPACES = re.compile(r"\S+")
@@ -15,6 +15,12 @@ _BETWEEN_SPACES = re.compile(r"\S+")
 class Style(StrEnum):
     MASK = "mask"
     LABEL = "label"
+
+
+def as_style(name: str) -> Style:
+    if name not in tuple(Style):
+        raise InputError(f"style '{name}': expected {' or '.join(Style)}")
+    return Style(name)
 
 
 class Replacement(NamedTuple):

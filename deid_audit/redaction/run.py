@@ -8,7 +8,7 @@ from typing import TypeVar
 from deid_audit.anonymizers import Adapter, Anonymizers, LiveAdapter, as_adapters
 from deid_audit.core import Corpus, InputError, Note, is_missing, warn
 from deid_audit.redaction.files.source import Source
-from deid_audit.redaction.masking import Style, redacted
+from deid_audit.redaction.masking import as_style, redacted
 from deid_audit.redaction.tagging import check_saved, tagged
 from deid_audit.running import Execution, Progress, Scheduler
 
@@ -36,8 +36,7 @@ def redact(
     # Going through these would give letters, keys or column names.
     if isinstance(texts, str | Mapping) or hasattr(texts, "columns"):
         raise InputError("redact takes a list of texts, such as [text] or table['text']")
-    if style not in tuple(Style):
-        raise InputError(f"style '{style}': expected {' or '.join(Style)}")
+    style = as_style(style)
     execution = Execution(jobs=jobs, scheduler=scheduler, seed=seed, progress=progress)
     systems = as_adapters(anonymizer, threshold)
     for system in systems:
@@ -49,7 +48,7 @@ def redact(
     }
     found = tagged(notes.values(), systems, execution)
     for number, (note, spans) in zip(notes, found, strict=True):
-        cells[number] = redacted(note.text, spans, Style(style))
+        cells[number] = redacted(note.text, spans, style)
     return cells
 
 
@@ -76,7 +75,7 @@ def write_redacted(
     systems: Sequence[Adapter],
     execution: Execution,
     out: Path,
-    style: Style,
+    style: str,
 ) -> int:
     """The number of notes that changed. Each is tagged only as the copy comes to it."""
     found = tagged(corpus, systems, execution)
@@ -88,7 +87,7 @@ def write_redacted(
         note, spans = next(found, (None, []))
         if note is None or note.text != text:
             raise edited
-        result = redacted(text, spans, style)
+        result = redacted(text, spans, as_style(style))
         changed += result != text
         return result
 

@@ -2,9 +2,19 @@
 
 from collections.abc import Generator, Iterable, Sequence
 from itertools import chain
+from pathlib import Path
 
-from deid_audit.anonymizers import SKIP_HINT, Adapter, invalid_notes
-from deid_audit.core import MEDDOCAN_LABELS, NO_LABEL, Corpus, Note, Span, counted, warn
+from deid_audit.anonymizers import SKIP_HINT, Adapter, LiveAdapter, invalid_notes
+from deid_audit.core import (
+    MEDDOCAN_LABELS,
+    NO_LABEL,
+    Corpus,
+    Note,
+    Span,
+    counted,
+    warn,
+)
+from deid_audit.formats import visible_files
 from deid_audit.redaction.words import folded_words, words
 from deid_audit.running import Execution, find_spans
 
@@ -56,3 +66,10 @@ def check_saved(
             )
     warn(warnings)
     return ids
+
+
+def saved_outputs(systems: Iterable[Adapter]) -> list[Path]:
+    """The files behind `predictions:` and `redacted:`, which --out must not replace either."""
+    saved = (each.spec for each in systems if not isinstance(each, LiveAdapter))
+    paths = [Path(spec.partition(":")[2]).expanduser() for spec in saved]
+    return [file for path in paths for file in (visible_files(path) if path.is_dir() else [path])]

@@ -2,7 +2,7 @@
 
 from deid_audit.results.audit import AuditResult, CorpusResult, Row
 from deid_audit.results.benchmark import BenchmarkResult
-from deid_audit.results.gates import distinct_rows, in_scope
+from deid_audit.results.gates import Gate, distinct_rows, in_scope
 from deid_audit.results.mitigation import BASELINE, BETTER, DEV, TEST, WORSE, MitigationResult
 from deid_audit.results.probe import TABLES, ProbeResult
 from deid_audit.results.storage import (

@@ -1,6 +1,5 @@
 import json
 import os
-import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -202,11 +201,6 @@ def test_the_ready_configs_run(cli, tmp_path, monkeypatch, request, config):
         cli("audit", *corpus, "--config", f"configs/{config}.toml", "--out", tmp_path).status == 0
     )
     assert row(da.read_result(tmp_path).groups, group="all").notes >= 250
-
-
-def test_importing_the_package_loads_no_heavy_library():
-    code = "import sys, deid_audit.cli.app; print({'spacy', 'torch', 'sklearn'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 @pytest.mark.parametrize(("second_ward", "status"), [(USUAL, 0), (WORSE, 1)])

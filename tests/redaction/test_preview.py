@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import deid_audit as da
 from deid_audit.anonymizers import as_adapters
 from deid_audit.formats import sample_path
-from deid_audit.redaction import Kind, make_preview
+from deid_audit.groups import GroupSettings
+from deid_audit.redaction import Kind, make_preview, read_input
 from deid_audit.redaction.masking import Style, redacted
 from deid_audit.running import Execution
 from tests.support.capitals import SPEC
@@ -18,7 +19,9 @@ from tests.support.markup import note, record
 
 
 def preview_of(corpus, anonymizer, limit=10_000):
-    return make_preview(corpus, as_adapters(anonymizer), Execution(), has_gold=True, limit=limit)
+    return make_preview(
+        read_input(corpus), as_adapters(anonymizer), Execution(), GroupSettings(), limit=limit
+    )
 
 
 def page_data(path):

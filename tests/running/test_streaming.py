@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import deid_audit as da
-from deid_audit.cli import terminal
+from deid_audit.cli import progress
 from deid_audit.core import batches, spool
 from tests.support import troubled
 from tests.support.markup import record
@@ -89,12 +89,12 @@ def test_very_long_notes_come_in_smaller_batches():
     ("total", "line"), [(200, "Work: 32%, 64 of 200"), (None, "Work: 64 done")]
 )
 def test_a_log_shows_progress_once_work_proves_long(capsys, monkeypatch, total, line):
-    with terminal.progress_bar("Work", total) as advance:
+    with progress.progress_bar("Work", total) as advance:
         advance(64)
     assert not capsys.readouterr().err
 
-    monkeypatch.setattr(terminal, "SECONDS_BEFORE_FIRST_LINE", 0.001)
-    with terminal.progress_bar("Work", total) as advance:
+    monkeypatch.setattr(progress, "SECONDS_BEFORE_FIRST_LINE", 0.001)
+    with progress.progress_bar("Work", total) as advance:
         advance(64)
         printed = ""
         while "64" not in printed:

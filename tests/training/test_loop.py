@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from deid_audit import InputError
-from deid_audit.cli.time_left import TimeLeft
+from deid_audit.cli.progress import TimeLeft
 from deid_audit.training.epochs import fit
 from deid_audit.training.settings import Tuning
 from tests.support.markup import note

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from deid_audit.auditing import AGE_BANDS, AuditSettings
+from deid_audit.auditing import AuditSettings
 from deid_audit.core import (
     AttributeValue,
     Corpus,
@@ -20,6 +20,7 @@ from deid_audit.core import (
     require_extra,
     synthetic_marks,
 )
+from deid_audit.defaults import AGE_BANDS
 from deid_audit.groups import Age, AgeBands, read_age
 from deid_audit.mitigation.notes.drafts import Draft, draft_notes
 from deid_audit.mitigation.notes.embedding import TFIDF

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from deid_audit.auditing import AGE_BANDS
 from deid_audit.core import Corpus, GroupTable, InputError, Note, folded, listing
+from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import PATIENT_ID, find
 from deid_audit.groups import (
     AGES_FROM_DATES,

@@ -10,11 +10,12 @@ from itertools import islice
 import numpy as np
 
 from deid_audit.anonymizers import Adapter
-from deid_audit.core import Corpus, Note, Span
-from deid_audit.groups import Grouping
+from deid_audit.core import Corpus, InputError, Note, Span, warn
+from deid_audit.groups import AGE, SEX, Grouping, GroupSettings, assign_groups
 from deid_audit.metrics import FN, FP, TN, TP, GoldTokens
-from deid_audit.redaction.masking import Style, united
+from deid_audit.redaction.masking import Style, as_style, united
 from deid_audit.redaction.preview.marks import Kind, Mark, Piece, lines
+from deid_audit.redaction.preview.reading import Input
 from deid_audit.redaction.tagging import check_saved, tagged
 from deid_audit.running import Execution
 
@@ -52,17 +53,20 @@ class Preview:
 
 
 def make_preview(
-    corpus: Corpus,
+    read: Input,
     systems: Sequence[Adapter],
     execution: Execution,
+    settings: GroupSettings,
     *,
-    has_gold: bool,
     limit: int,
-    groupings: Sequence[Grouping] = (),
-    style: Style = Style.MASK,
+    style: str = Style.MASK,
     skip_invalid: bool = False,
 ) -> Preview:
-    """Most leaks first, then most wrongly hidden. Only `limit` notes are ever held."""
+    """Mark the worst notes: most leaks first, then most wrongly hidden. Only `limit` are held."""
+    if not isinstance(limit, int) or limit < 1:
+        raise InputError(f"--limit {limit}: expected a whole number from 1")
+    style, corpus, has_gold = as_style(style), read.corpus, read.has_gold
+    groupings = [read.by_note(each) for each in filters(read.rows, settings)]
     skipped = check_saved(corpus, systems, skip=skip_invalid)
     places = {note.id: index for index, note in enumerate(corpus) if note.id not in skipped}
     notes: Iterable[Note] = (note for note in corpus if note.id in places)
@@ -101,3 +105,35 @@ def _marks(note: Note, hidden: Sequence[Span], kinds: dict[int, Kind]) -> Iterat
     for start, end, outcome, code in tokens[tokens[:, 2] != TN].tolist():
         label = found[bisect_right(found_ends, start)].label if outcome == FP else labels[code]
         yield Mark(start, end, kinds[outcome], label)
+
+
+_MOST_FILTERS = 6
+_MOST_GROUPS = 50
+
+
+def filters(corpus: Corpus, settings: GroupSettings) -> list[Grouping]:
+    """The groups to filter by: those asked for, or else sex, age and others with few groups."""
+    by, bands, sex_m = settings.by, settings.bands, settings.sex_m
+    if by:
+        assignment = assign_groups(corpus, by, bands, sex_m)
+        warn(assignment.warnings)
+        return assignment.groupings
+    stated = dict.fromkeys(corpus.table.columns if corpus.table else ())
+    stated |= dict.fromkeys(name for attributes in corpus.facts.attributes for name in attributes)
+    usual: list[Grouping] = []
+    for name in dict.fromkeys([SEX, AGE, *stated]):
+        try:
+            assignment = assign_groups(corpus, [[name]], bands, sex_m)
+        except InputError as error:
+            if name in stated:
+                warn([f"no filter by '{name}': {error}"])
+            continue
+        (grouping,) = assignment.groupings
+        # `Sexo` has already served for `sex`.
+        is_new = all(grouping.of_note != other.of_note for other in usual)
+        if is_new and 0 < len(grouping.groups) <= _MOST_GROUPS:
+            usual.append(grouping)
+            warn(assignment.warnings)
+        if len(usual) == _MOST_FILTERS:
+            break
+    return usual

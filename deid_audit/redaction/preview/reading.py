@@ -1,11 +1,13 @@
 """What a preview reads: annotated notes where there are any, and otherwise bare texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from io import IOBase
+from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
-from deid_audit.core import Corpus, InputError, Note, warn
+from deid_audit.core import Corpus, InputError, Note, as_corpus, is_missing, warn
 from deid_audit.formats import read_notes, read_records
 from deid_audit.groups import Grouping, with_ages, with_groups
 from deid_audit.io import decode, limits
@@ -28,15 +30,23 @@ class Input(NamedTuple):
 
 
 def read_input(
-    source: Path | BinaryIO, wanted: Sequence[str], groups: Path | None, **dates: str | None
+    source: str | PathLike[str] | BinaryIO | Iterable[Note] | Iterable[str],
+    wanted: Sequence[str] = (),
+    groups: Path | None = None,
+    **dates: str | None,
 ) -> Input:
-    """`wanted` names the keys or columns of the notes, where the usual names do not serve."""
-    if not isinstance(source, Path):
-        read = _one_note_a_row(_read(source), has_gold=False)
+    """Read what is to be previewed. `wanted` names the keys or columns of a file's notes."""
+    if isinstance(source, IOBase):
+        read = _one_note_a_row(_read(cast(BinaryIO, source)), has_gold=False)
+    elif not isinstance(source, str | PathLike):
+        if any(wanted):
+            raise InputError("column is for a file; in memory, pass table[column]")
+        corpus = _in_memory(source)
+        return _one_note_a_row(corpus, has_gold=bool(corpus.facts.labels))
     elif any(wanted):
-        read = _read_columns(Source(source, wanted))
+        read = _read_columns(Source(Path(source), wanted))
     else:
-        read = _read_path(source)
+        read = _read_path(Path(source))
     rows = with_groups(read.rows, groups) if groups else read.rows
     read = read._replace(rows=with_ages(rows, **dates))
     warn(read.rows.warnings)
@@ -45,6 +55,16 @@ def read_input(
 
 def _one_note_a_row(corpus: Corpus, *, has_gold: bool) -> Input:
     return Input(corpus, has_gold, corpus, range(len(corpus)))
+
+
+def _in_memory(notes: Iterable[Any]) -> Corpus:
+    if isinstance(notes, Corpus) or hasattr(notes, "columns"):
+        return as_corpus(notes)
+    return Corpus(
+        Note(f"#{number}", each) if isinstance(each, str) else each
+        for number, each in enumerate(notes)
+        if not is_missing(each)
+    )
 
 
 def _read(stream: BinaryIO) -> Corpus:

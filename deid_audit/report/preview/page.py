@@ -26,12 +26,12 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{path}: a report gets mailed, and a preview must not; change --out")
 
 
-def write_preview(preview: Preview, path: Path, lang: str = "en") -> None:
+def preview_page(preview: Preview, lang: str) -> str:
     script = (files("deid_audit.report") / "templates" / "preview.js").read_text("utf-8")
     environment = page_environment()
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     with use_language(lang):
-        page = environment.get_template("preview.html").render(
+        return environment.get_template("preview.html").render(
             preview=preview,
             source=Path(preview.source).name or preview.source,
             totals=totals_sentence(preview),
@@ -41,6 +41,9 @@ def write_preview(preview: Preview, path: Path, lang: str = "en") -> None:
             # The page's policy lets this script run, and no other.
             script_sha256=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
+
+
+def write_page(page: str, path: Path) -> None:
     with private_file(path) as draft:
         draft.write_bytes(page.encode("utf-8", "replace"))
 

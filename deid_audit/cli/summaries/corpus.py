@@ -1,57 +1,19 @@
-"""`deid-audit corpus describe`."""
+"""A corpus in the terminal: its notes, tokens and labels per group."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
-from deid_audit.auditing import GroupContent, describe
-from deid_audit.auditing import settings as defaults
-from deid_audit.cli.config import Config, Seed
-from deid_audit.cli.flags import (
-    AgeBands,
-    BirthDate,
-    By,
-    DateOrder,
-    Encoding,
-    Groups,
-    NoteDate,
-    Notes,
-    SexM,
-)
-from deid_audit.cli.tables import print_table
+from deid_audit.auditing import Description, GroupContent
+from deid_audit.cli.summaries.layout import print_table
 from deid_audit.cli.terminal import print_line
 from deid_audit.core import ALL
-from deid_audit.reading import read_corpus
 from deid_audit.report import group_name, percent
 
 # As many as fit beside MEDDOCAN's labels in 80 columns.
 _GROUPS_ABREAST = 5
 
 
-def command(
-    corpus: Notes,
-    by: By = None,
-    groups: Groups = None,
-    birth_date: BirthDate = None,
-    note_date: NoteDate = None,
-    date_order: DateOrder = None,
-    age_bands: AgeBands = defaults.AGE_BANDS,
-    sex_m: SexM = None,
-    encoding: Encoding = None,
-    seed: Seed = 0,
-    config: Config = None,
-) -> None:
-    """Show notes, labels and sensitive tokens per group.
-
-    Without --by, the groups are those of sex and age, where the corpus tells them.
-    """
-    description = describe(
-        read_corpus(
-            corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
-        ),
-        by or (),
-        age_bands,
-        sex_m,
-    )
+def print_summary(description: Description) -> None:
     print_table(
         "Notes, and the share of their tokens that are sensitive",
         ("Group", "Notes", "Patients", "Tokens", "Sensitive", "Density", "95% interval"),

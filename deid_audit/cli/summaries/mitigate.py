@@ -2,8 +2,7 @@
 
 from rich.console import Console
 
-from deid_audit.cli.audit_summary import print_findings
-from deid_audit.cli.tables import print_table
+from deid_audit.cli.summaries.layout import print_findings, print_table
 from deid_audit.core import ALL
 from deid_audit.report import capitalized, mitigation_findings, percent, rows_of
 from deid_audit.report.mitigation import wording

@@ -1,12 +1,21 @@
-"""A table in the terminal, whose cells stay text."""
+"""Tables and findings in the terminal. Users' text is never read as Rich markup."""
 
 from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
+from rich.text import Text
 
-from deid_audit.cli.terminal import plain
+from deid_audit.cli.terminal import printable
+from deid_audit.report import (
+    Finding,
+)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style=style)
 
 
 def print_table(
@@ -23,3 +32,11 @@ def print_table(
     console = Console(highlight=False)
     console.print(plain(title, "bold"))
     console.print(table)
+
+
+def print_findings(console: Console, findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        console.print(plain(finding.headline, "bold yellow" if finding.kind == "gap" else "bold"))
+        for detail in finding.lines():
+            console.print(Padding(plain(detail), (0, 0, 0, 2), expand=False))
+        console.print()

@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 from rich.console import Console
 
-from deid_audit.cli.tables import print_table
-from deid_audit.cli.terminal import plain
+from deid_audit.cli.summaries.layout import plain, print_table
 from deid_audit.core import ALL, counted
 from deid_audit.report import data_sentences, group_name, percent, rows_of, score, score_end, speed
 from deid_audit.report.benchmark import wording

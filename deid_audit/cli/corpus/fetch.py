@@ -6,14 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.cli.config import Config, Seed
+from deid_audit.cli import flags
 from deid_audit.cli.terminal import print_line
 from deid_audit.core import InputError, listing
-from deid_audit.formats import PUBLISHED, SPLITS, fetch
 
 
 def command(
-    name: Annotated[str, Argument(metavar="NAME", help=f"One of: {listing(PUBLISHED)}.")],
+    name: Annotated[str, Argument(metavar="NAME", help="One of: meddocan.")],
     source: Annotated[
         Path | None,
         Option(
@@ -28,10 +27,12 @@ def command(
             help="Keep it in DIR/NAME, not in your cache folder.",
         ),
     ] = None,
-    seed: Seed = 0,
-    config: Config = None,
+    seed: flags.Seed = 0,
+    config: flags.Config = None,
 ) -> None:
     """Download a published corpus once, check it, and print where it is."""
+    from deid_audit.formats import PUBLISHED, SPLITS, fetch
+
     if (corpus := PUBLISHED.get(name.lower())) is None:
         raise InputError(f"unknown corpus '{name}'; expected {listing(PUBLISHED)}")
     folder = fetch(

@@ -5,9 +5,7 @@ from typing import Any
 
 from rich.console import Console
 
-from deid_audit.cli.audit_summary import print_findings
-from deid_audit.cli.tables import print_table
-from deid_audit.cli.terminal import plain
+from deid_audit.cli.summaries.layout import plain, print_findings, print_table
 from deid_audit.report import (
     EMPTY,
     VERDICTS,

@@ -1,14 +1,12 @@
 """An audit in the terminal: findings first, then recall per group."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 
-from deid_audit.cli.terminal import plain
+from deid_audit.cli.summaries.layout import plain, print_findings
 from deid_audit.core import ALL
 from deid_audit.metrics import GAP
 from deid_audit.report import (
@@ -36,14 +34,6 @@ def print_summary(result: AuditResult) -> None:
     for sentence in data_sentences(result):
         console.print(plain(sentence))
     console.print()
-
-
-def print_findings(console: Console, findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        console.print(plain(finding.headline, "bold yellow" if finding.kind == "gap" else "bold"))
-        for detail in finding.lines():
-            console.print(Padding(plain(detail), (0, 0, 0, 2), expand=False))
-        console.print()
 
 
 def _recall_table(result: AuditResult, system: str) -> Table:

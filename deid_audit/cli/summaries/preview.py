@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from deid_audit.cli.terminal import plain
+from deid_audit.cli.summaries.layout import plain
 from deid_audit.redaction import Kind, MarkedNote, Piece, Preview
 from deid_audit.report import count, kind_names, left_out_sentences, names, say, totals_sentence
 

@@ -1,0 +1,1 @@
+"""`deid-audit corpus`."""

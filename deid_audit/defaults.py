@@ -1,0 +1,17 @@
+"""Defaults that the command line and the functions share. `--help` loads this, so keep it light."""
+
+AGE_BANDS = "0-17,18-44,45-64,65+"
+MIN_PATIENTS = 10
+MARGIN = 0.02
+RATIO_MARGIN = (0.8, 1.25)
+
+# Probes
+REPEATS = 1
+MAX_TEMPLATES = 120
+
+# Mitigation
+SEEDS = 5
+PRECISION_MARGIN = 0.01
+
+# Notes in a preview
+PAGE_LIMIT, TERMINAL_LIMIT = 1000, 5
