@@ -1,4 +1,4 @@
-"""How well `builtin` does on MEDDOCAN and on free text: the tables of docs/model-card.md."""
+"""`builtin` on MEDDOCAN and on free text: docs/model-card.md and docs/evaluation/taggers.md."""
 
 import argparse
 from dataclasses import replace

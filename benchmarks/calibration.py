@@ -1,4 +1,4 @@
-"""False alarms, coverage and power on real counts: the tables of docs/statistics.md."""
+"""False alarms, coverage and power on real counts: docs/evaluation/calibration.md."""
 
 import argparse
 from collections.abc import Mapping, Sequence

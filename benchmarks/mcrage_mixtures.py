@@ -1,4 +1,4 @@
-"""MCRAGE on mixtures whose means are known, as training goes on: docs/mcrage.md."""
+"""MCRAGE on mixtures whose means are known, as training goes on: docs/evaluation/mcrage.md."""
 
 import argparse
 import tomllib

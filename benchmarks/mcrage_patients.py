@@ -1,4 +1,4 @@
-"""MCRAGE's published experiment on blood counts, with more baselines: docs/mcrage.md."""
+"""MCRAGE's published experiment on blood counts, with more baselines: docs/evaluation/mcrage.md."""
 
 import argparse
 import time

@@ -1,4 +1,4 @@
-"""deid-audit beside Fairlearn and presidio-evaluator, and at scale: the tables of docs/scale.md."""
+"""deid-audit beside Fairlearn and presidio-evaluator, and at scale: docs/evaluation/speed.md."""
 
 import os
 import statistics

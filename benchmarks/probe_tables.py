@@ -1,4 +1,4 @@
-"""Markdown tables, as docs/probes.md holds them."""
+"""Markdown tables, as the pages of docs/evaluation/ hold them."""
 
 from collections.abc import Iterable, Sequence
 

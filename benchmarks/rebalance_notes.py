@@ -1,4 +1,4 @@
-"""Does rebalancing protect MEDDOCAN's children better? The tables of docs/rebalancing.md.
+"""Does rebalancing protect MEDDOCAN's children better? See docs/evaluation/rebalancing.md.
 
 Run it in the repository's root. Other flags, such as `--jobs 2`, go to `deid-audit mitigate`.
 A stopped run goes on where it was.
