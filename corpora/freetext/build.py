@@ -2,14 +2,16 @@
 
 import json
 import re
+from dataclasses import asdict
 from pathlib import Path
+
+from deid_audit.surrogates import Text, scan, text_and_spans
 
 FOLDER = Path(__file__).parent
 HALVES = ("tuning", "heldout")
 
 _NOTE_START = re.compile(r"^# ", re.MULTILINE)
 _HEADER = re.compile(r"(\S+) ([FM]) (\d+) (usual|lower|upper|no-accents)")
-_MARK = re.compile(r"\[([A-Z_]+) ([^\[\]]+)\]")
 
 
 def build(source: Path) -> str:
@@ -28,12 +30,10 @@ def _record(block: str, origin: str) -> dict[str, object]:
     if (header := _HEADER.fullmatch(first_line)) is None:
         raise ValueError(f"{origin}: expected '# ID F|M AGE usual|lower|upper|no-accents'")
     note_id, sex, age, writing = header.groups()
-    text, *pieces = _MARK.split(body.strip())
-    spans = []
-    for label, words, after in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-        spans.append({"start": len(text), "end": len(text) + len(words), "label": label})
-        text += words + after
-    if "[" in text or "]" in text:
-        raise ValueError(f"{origin}: a bracket is not part of a '[LABEL words]' mark")
+    nodes = [node for _, node in scan(body.strip())]
+    parts = [node for node in nodes if isinstance(node, Text)]
+    text, spans = text_and_spans(parts)
+    if parts != nodes or "[" in text or "]" in text:
+        raise ValueError(f"{origin}: a bracket or brace is not part of a '[LABEL words]' mark")
     attributes = {"sex": sex, "age": int(age), "writing": writing}
-    return {"id": note_id, "text": text, "spans": spans, "attributes": attributes}
+    return {"id": note_id, "text": text, "spans": [*map(asdict, spans)], "attributes": attributes}

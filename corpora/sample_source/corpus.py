@@ -3,13 +3,16 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import date, timedelta
 from random import Random
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
+
+from deid_audit.core import Span
 
 from .dates import completed_years
 from .lexicon import table
-from .notes import Span, write_note
+from .notes import write_note
 from .patients import Patient, draw_patients
 from .slots import WithheldError
 from .templates import STYLES, Template, templates
@@ -24,7 +27,7 @@ _ATTEMPTS = 2_000
 class Record(TypedDict):
     id: str
     text: str
-    spans: list[Span]
+    spans: list[dict[str, Any]]
     patient_id: str
     attributes: dict[str, str | int]
 
@@ -99,7 +102,7 @@ def build(seed: int = DEFAULT_SEED) -> list[Record]:
         Record(
             id=f"n{number:03}",
             text=visit.text,
-            spans=visit.spans,
+            spans=[asdict(span) for span in visit.spans],
             patient_id=f"p{visit.patient_number:03}",
             attributes=_attributes(visit.patient, visit.day),
         )

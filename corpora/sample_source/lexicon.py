@@ -2,9 +2,13 @@
 
 import tomllib
 import unicodedata
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from random import Random
 from typing import Any
+
+from deid_audit.surrogates import expand_text, from_pattern
 
 DATA = Path(__file__).parent / "data"
 
@@ -27,3 +31,10 @@ def gendered(forms: str, female: bool) -> str:
 def without_accents(text: str, keep: str = "") -> str:
     text = text.replace("ł", "l").replace("Ł", "L")  # The stroke has no Unicode decomposition.
     return "".join(c if c in keep else unicodedata.normalize("NFD", c)[0] for c in text)
+
+
+def draw_text(pattern: str, rng: Random, lists: Mapping[str, Sequence[str]] | None = None) -> str:
+    """Fill a template whose slots are these lists, and then its digits."""
+    return from_pattern(
+        rng, expand_text(pattern, rng, lambda slot: rng.choice((lists or {})[slot]))
+    )

@@ -3,19 +3,14 @@
 from collections.abc import Callable
 from datetime import date
 from random import Random
-from typing import TypedDict
+
+from deid_audit.core import Span
+from deid_audit.surrogates import Text, text_and_spans
 
 from .lexicon import without_accents
-from .markup import Piece
 from .patients import Patient
 from .slots import Slots
 from .templates import Template
-
-
-class Span(TypedDict):
-    start: int
-    end: int
-    label: str
 
 
 def _unaccented(text: str) -> str:
@@ -41,16 +36,11 @@ def write_note(
 ) -> tuple[str, list[Span]]:
     pieces = Slots(rng, patient, template.style, today, previous).expand(template.body)
     habit = rng.choices(list(_HABITS.values()), _HABIT_WEIGHTS[template.style])[0]
-    return _assemble([Piece(habit(piece.text), piece.label) for piece in pieces])
-
-
-def _assemble(pieces: list[Piece]) -> tuple[str, list[Span]]:
-    text = ""
-    spans: list[Span] = []
+    parts: list[Text] = []
     for piece in pieces:
-        if piece.label:
-            spans.append(Span(start=len(text), end=len(text) + len(piece.text), label=piece.label))
         # An abbreviation that ends a sentence keeps a single full stop.
-        doubled = text.endswith(".") and piece.text.startswith(".")
-        text += piece.text[doubled:]
+        doubled = bool(parts) and parts[-1].text.endswith(".") and piece.text.startswith(".")
+        if text := habit(piece.text)[doubled:]:
+            parts.append(Text(text, piece.label))
+    text, spans = text_and_spans(parts)
     return text.rstrip(), spans

@@ -7,8 +7,7 @@ from random import Random
 
 from .dates import completed_years
 from .identity import Document, draw_document, draw_insurance
-from .lexicon import gendered, split, table
-from .markup import draw_text
+from .lexicon import draw_text, gendered, split, table
 from .names import Name, draw_name, draw_relative, origins
 from .places import Place, draw_place
 from .templates import days
@@ -51,12 +50,12 @@ class Patient:
         return "female" if self.name.female else "male"
 
 
-def _deck(rng: Random, weights: Mapping[str, int], size: int) -> list[str]:
-    """Values in exact proportion. Each deck is shuffled apart, which keeps them independent."""
+def _shuffled_shares(rng: Random, weights: Mapping[str, int], size: int) -> list[str]:
+    """Values in exact proportion. Each factor is shuffled apart, which keeps them independent."""
     pool = [value for value, weight in weights.items() for _ in range(weight)]
-    deck = [pool[index * len(pool) // size] for index in range(size)]
-    rng.shuffle(deck)
-    return deck
+    values = [pool[index * len(pool) // size] for index in range(size)]
+    rng.shuffle(values)
+    return values
 
 
 def _companions(age: int, female: bool) -> list[str]:
@@ -88,7 +87,7 @@ def _patient(rng: Random, sex: str, ages: str, country: str, origin: str, withhe
         place=draw_place(rng, country),
         document=draw_document(rng, country, name, born, age),
         insurance=draw_insurance(rng, country),
-        chart=draw_text("[{1..9}#####|{1..9}######|{1..9}######|{10..99}-#####|0#######]", rng),
+        chart=draw_text("{?|{1..9}#####|{1..9}######|{1..9}######|{10..99}-#####|0#######}", rng),
         job=gendered(rng.choice(split(table("words")["people"]["jobs"])), female),
         side=rng.choice(["derech", "izquierd"]),
         companion=companion,
@@ -99,5 +98,5 @@ def _patient(rng: Random, sex: str, ages: str, country: str, origin: str, withhe
 
 def draw_patients(rng: Random, count: int) -> list[Patient]:
     factors = [{"female": 1, "male": 1}, _AGES, _COUNTRIES, dict.fromkeys(origins(), 1), _WITHHELD]
-    decks = [_deck(rng, weights, count) for weights in factors]
-    return [_patient(rng, *values) for values in zip(*decks, strict=True)]
+    columns = [_shuffled_shares(rng, weights, count) for weights in factors]
+    return [_patient(rng, *values) for values in zip(*columns, strict=True)]

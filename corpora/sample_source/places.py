@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from .lexicon import split, table
-from .markup import draw_text
+from .lexicon import draw_text, split, table
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Place:
 
 
 def _phone(rng: Random, pattern: str) -> str:
-    # Patterns hold "_" where a space goes, so that a lone "#" stays a digit.
+    # Patterns hold "_" where a space goes, so that each number draws its own separator.
     return draw_text(pattern, rng).replace("_", rng.choice([" ", " ", "-", ""]))
 
 

@@ -11,7 +11,8 @@ from deid_audit.groups import FEMALE, MALE, AgeBands, assign_groups, band_starts
 from deid_audit.probing import gender
 from deid_audit.probing.mentions import name_slots
 from deid_audit.probing.name_words import overlaps
-from deid_audit.probing.templates import Segment, Slot, Template, Text
+from deid_audit.probing.templates import Segment, Slot, Template
+from deid_audit.surrogates import Text
 
 # Folded labels. A `person` may be anyone; a `name` is the patient's.
 _LABELS = {

@@ -8,7 +8,7 @@ from random import Random
 from deid_audit.core import InputError, Note, folded
 from deid_audit.groups import FEMALE, MALE
 from deid_audit.probing.identifiers import AGE_FORMS, countries, draw_age, draw_papers
-from deid_audit.probing.names import NameList, People, dealt, shipped_frequencies, shipped_origins
+from deid_audit.probing.names import NameList, People, shipped_frequencies, shipped_origins
 from deid_audit.probing.notes import ProbeNote
 from deid_audit.probing.rendering import FIRST_NAME, NAME_PARTS, WRITINGS, Patient, render
 from deid_audit.probing.settings import FACTORS, ProbeSettings
@@ -19,10 +19,10 @@ from deid_audit.probing.templates import (
     Segment,
     Slot,
     Template,
-    Text,
     position_frames,
     without_names,
 )
+from deid_audit.surrogates import Text, shuffled_cycle
 
 _POSITIONS = ("form-field", "prose")
 
@@ -111,7 +111,7 @@ def _base_cases(
 ) -> Iterator[tuple[Template, _Case]]:
     """What the levels share. Its patients come from all the shipped origins in turn."""
     random = Random(f"{settings.seed} {factor}")
-    origins = dealt([People(each, random) for each in shipped_origins().values()], random)
+    origins = shuffled_cycle([People(each, random) for each in shipped_origins().values()], random)
     for template in templates:
         for number in range(_PLANS[factor].notes * settings.repeats):
             sex = template.sex or (FEMALE, MALE)[number % 2]
@@ -143,7 +143,7 @@ def _change(
 ) -> Callable[[Template, _Case], _Case]:
     people = {name: People(each, random) for name, each in (lists or shipped_origins()).items()}
     # The same order at every level, so that a case meets both halves of one frame.
-    frames = dealt(range(len(position_frames())), Random(0))
+    frames = shuffled_cycle(range(len(position_frames())), Random(0))
 
     def changed(template: Template, case: _Case) -> _Case:
         patient, person = case.patient, case.patient.person

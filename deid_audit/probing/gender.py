@@ -7,7 +7,7 @@ from unicodedata import normalize
 from deid_audit.core import Span
 from deid_audit.groups import FEMALE, MALE
 from deid_audit.probing.name_words import overlaps
-from deid_audit.probing.templates import Agreement
+from deid_audit.surrogates import Agreement
 
 _PERSON = (
     ("paciente", "paciente"),

@@ -1,6 +1,5 @@
-"""Made-up identity numbers, phones, addresses and ages. Numbers pass their checks."""
+"""A probe patient's papers and age, by country and by form."""
 
-import re
 import tomllib
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,14 +9,19 @@ from typing import Any
 
 from deid_audit.groups import FEMALE
 from deid_audit.probing.templates import DATA
+from deid_audit.surrogates import (
+    CONSONANTS,
+    from_pattern,
+    in_thousands,
+    number_in_words,
+    write_curp,
+    write_dni,
+    write_nie,
+    write_peruvian_dni,
+    write_rut,
+)
 
 AGE_FORMS = ("years", "months", "days", "words")
-
-_UP_TO_29 = """cero un dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce
-    quince dieciséis diecisiete dieciocho diecinueve veinte veintiún veintidós veintitrés
-    veinticuatro veinticinco veintiséis veintisiete veintiocho veintinueve"""
-_TENS = "treinta cuarenta cincuenta sesenta setenta ochenta noventa"
-_CONSONANTS = "BCDFGHJLMNPRSTVZ"
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +44,9 @@ class Age:
 
     @property
     def number(self) -> str:
-        return _in_words(self.years) if self.form == "words" else str(getattr(self, self.form))
+        return (
+            number_in_words(self.years) if self.form == "words" else str(getattr(self, self.form))
+        )
 
     @property
     def unit(self) -> str:
@@ -55,7 +61,7 @@ def countries() -> dict[str, dict[str, Any]]:
 
 def draw_papers(country: str, sex: str, random: Random) -> Papers:
     shapes = countries()[country]
-    address = _with_digits(random.choice(shapes["addresses"]), random)
+    address = from_pattern(random, random.choice(shapes["addresses"]))
     return Papers(
         shapes["id_kind"],
         _identity_number(country, sex, random),
@@ -69,76 +75,36 @@ def draw_age(random: Random) -> Age:
     return Age(random.randint(2, 95), random.randint(2, 23), random.randint(2, 29))
 
 
-def _in_words(number: int) -> str:
-    small = _UP_TO_29.split()
-    if number < len(small):
-        return small[number]
-    tens, units = divmod(number, 10)
-    return _TENS.split()[tens - 3] + (f" y {small[units]}" if units else "")
-
-
-def _with_digits(shape: str, random: Random) -> str:
-    """`#` is any digit, and `%` any but zero."""
-    return re.sub("[#%]", lambda mark: str(random.randint(int(mark[0] == "%"), 9)), shape)
-
-
 def _phone(shapes: list[str], region: str, random: Random) -> str:
     import phonenumbers
 
     while True:
-        phone = _with_digits(random.choice(shapes), random)
+        phone = from_pattern(random, random.choice(shapes))
         if phonenumbers.is_valid_number(phonenumbers.parse(phone, region)):
             return phone
 
 
 def _identity_number(country: str, sex: str, random: Random) -> str:
-    """Half are written with the separators that the country uses."""
-    from stdnum.cl import rut
-    from stdnum.es import dni, nie
-
-    is_spaced = random.random() < 0.5
-    dash = "-" if is_spaced else ""
-
-    def dotted(number: int) -> str:
-        return f"{number:,}".replace(",", "." if is_spaced else "")
-
+    """Draw a country's number. Half are written with the separators that it uses."""
+    dot, dash = (".", "-") if random.random() < 0.5 else ("", "")
     match country:
         case "spain":
-            number = random.randrange(10_000_000, 80_000_000)
-            return f"{dotted(number)}{dash}{dni.calc_check_digit(str(number))}"
+            return write_dni(random.randrange(10_000_000, 80_000_000), dot=dot, dash=dash)
         case "spain-nie":
-            letter, digits = random.choice("XYZ"), f"{random.randrange(10**7):07}"
-            return dash.join([letter, digits, nie.calc_check_digit(letter + digits)])
+            return write_nie(
+                random.choice("XYZ") + dash, f"{random.randrange(10**7):07}", dash=dash
+            )
         case "argentina":
-            return dotted(random.randrange(10_000_000, 56_000_000))
+            return in_thousands(random.randrange(10_000_000, 56_000_000), dot)
         case "chile":
-            number = random.randrange(5_000_000, 27_000_000)
-            return f"{dotted(number)}-{rut.calc_check_digit(str(number))}"
+            return write_rut(random.randrange(5_000_000, 27_000_000), dot=dot)
         case "colombia":
             old, new = random.randrange(10**7, 10**8), random.randrange(10**9, 12 * 10**8)
-            return dotted(random.choice([old, new]))
+            return in_thousands(random.choice([old, new]), dot)
         case "mexico":
-            return _curp(sex, random)
-    return _peruvian_dni(is_spaced, random)
-
-
-def _peruvian_dni(with_check_digit: bool, random: Random) -> str:
-    from stdnum.pe import cui
-
-    digits = str(random.randrange(10_000_000, 80_000_000))
-    return f"{digits}-{cui.calc_check_digits(digits)[0]}" if with_check_digit else digits
-
-
-def _curp(sex: str, random: Random) -> str:
-    from stdnum.mx import curp
-
-    while True:
-        born = date(1940, 1, 1) + timedelta(days=random.randrange(30_000))
-        letters = random.choices(_CONSONANTS, k=6)
-        start = (
-            f"{letters[0]}{random.choice('AEIOU')}{letters[1]}{letters[2]}{born:%y%m%d}"
-            f"{'M' if sex == FEMALE else 'H'}{random.choice(countries()['mexico']['states'])}"
-            f"{''.join(letters[3:])}{'0' if born.year < 2000 else 'A'}"
-        )
-        if curp.is_valid(number := start + curp.calc_check_digit(start)):
-            return str(number)
+            born = date(1940, 1, 1) + timedelta(days=random.randrange(30_000))
+            letters = "".join(random.choices(CONSONANTS, k=6))
+            initials = letters[0] + random.choice("AEIOU") + letters[1:3]
+            state = random.choice(countries()[country]["states"])
+            return write_curp(initials, born, state, letters[3:], female=sex == FEMALE)
+    return write_peruvian_dni(random.randrange(10_000_000, 80_000_000), with_check=bool(dash))

@@ -3,19 +3,17 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from deid_audit.core import ALL, InputError
 from deid_audit.groups import FEMALE, MALE
 from deid_audit.io import BOM, read_text
 from deid_audit.probing.templates import DATA
-
-Item = TypeVar("Item")
+from deid_audit.surrogates import shuffled_cycle
 
 _KEYS = ("female", "male", "surnames", "surname_count", "surname_first")
 _LEVEL = re.compile(r"[^\W_][\w-]{0,39}")
@@ -56,8 +54,11 @@ class People:
 
     def __init__(self, source: NameList, random: Random) -> None:
         self._source = source
-        self._first = {FEMALE: dealt(source.female, random), MALE: dealt(source.male, random)}
-        self._surnames = dealt(source.surnames, random)
+        self._first = {
+            FEMALE: shuffled_cycle(source.female, random),
+            MALE: shuffled_cycle(source.male, random),
+        }
+        self._surnames = shuffled_cycle(source.surnames, random)
 
     def first_name(self, sex: str) -> str:
         return next(self._first[sex])
@@ -67,12 +68,6 @@ class People:
         while len(surnames) < self._source.surname_count:
             surnames[next(self._surnames)] = None
         return Person(self._source, sex, self.first_name(sex), tuple(surnames))
-
-
-def dealt(items: Sequence[Item], random: Random) -> Iterator[Item]:
-    """Like cards: all of them in a random order, and again."""
-    while True:
-        yield from random.sample(items, len(items))
 
 
 @cache

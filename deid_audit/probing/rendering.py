@@ -9,7 +9,8 @@ from deid_audit.core import Span
 from deid_audit.groups import FEMALE
 from deid_audit.probing.identifiers import Age, Papers
 from deid_audit.probing.names import Person
-from deid_audit.probing.templates import Agreement, Segment, Slot
+from deid_audit.probing.templates import Segment, Slot
+from deid_audit.surrogates import Agreement
 
 FIRST_NAME, SURNAME = "first-name", "surname"
 NAME_PARTS = (FIRST_NAME, SURNAME)
@@ -27,7 +28,7 @@ _LABELS = {
 
 
 def _without_accents(text: str) -> str:
-    """Ñ is a letter of its own, and those who leave out accents keep it."""
+    """Drop accents, but keep ñ: it is a letter of its own."""
     apart = unicodedata.normalize("NFD", text).replace("n\u0303", "ñ").replace("N\u0303", "Ñ")
     return "".join(character for character in apart if not unicodedata.combining(character))
 
@@ -64,7 +65,7 @@ class _Run(NamedTuple):
 
 
 def render(segments: Iterable[Segment], patient: Patient, writing: str = "usual") -> Rendered:
-    """Each run is rewritten before it is measured, since a change of case can change a length."""
+    """Write a note for a patient, in one of `WRITINGS`."""
     texts: list[str] = []
     gold, parts, names, end = [], [], [], 0
     for segment in segments:
@@ -79,6 +80,7 @@ def render(segments: Iterable[Segment], patient: Patient, writing: str = "usual"
         else:
             runs = [_Run(segment.text)]
         for run in runs:
+            # Rewritten before it is measured, since a change of case can change a length.
             texts.append(WRITINGS[writing](run.text))
             end += len(texts[-1])
             if run.part:

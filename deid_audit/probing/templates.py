@@ -1,4 +1,4 @@
-"""Notes with slots, and the file format that they are written in."""
+"""A probe's templates: their slots, and the file that holds them."""
 
 import re
 import unicodedata
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from deid_audit.core import MEDDOCAN_LABELS, InputError
 from deid_audit.io import read_lines
+from deid_audit.surrogates import Agreement, Placeholder, Text, scan
 
 DATA = Path(__file__).with_name("data")
 
@@ -19,27 +20,19 @@ SLOTS = NAME_SLOTS | COUNTRY_SLOTS | {"initials", "id_kind", "age"}
 # Only for a form's field in a user's note. It stays empty for a patient with one surname.
 SECOND_SURNAME = "second_surname"
 
-_MARK = re.compile(r"\{\{|\}\}|\[\[|\{([^{}\n]*)\}|\[([A-Z_]{3,}) ([^\]\n]+)\]|[{}]")
+# By the character that opens the markup.
+_EXPECTED = {
+    "[": "[LABEL text] takes a MEDDOCAN label, such as FECHAS, and no slot; write [[ for a plain "
+    "bracket",
+    **dict.fromkeys(
+        "{}",
+        "expected {masculine|feminine}, a doubled brace, or one of the slots "
+        + ", ".join(sorted(SLOTS)),
+    ),
+}
 _SEPARATOR = re.compile(r"-{3,}\s*")
 # A full stop after a short word may be that of an abbreviation, such as Sra.
 _SENTENCE_END = re.compile(r"(?<=\n)|(?<=\w{5}\. )|(?<=\d\. )|(?<=^\. )")
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    """Words that stay as they are. With a label they are an identifier, which is not scored."""
-
-    text: str = field(repr=False)
-    label: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Agreement:
-    """Words that follow the patient's sex."""
-
-    male: str = field(repr=False)
-    female: str = field(repr=False)
-    label: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +74,7 @@ def position_frames() -> list[tuple[Template, Template]]:
 
 
 def read_templates(path: Path) -> list[Template]:
-    """Templates between lines of `---`. Lines that start with `#` are comments."""
+    """Read templates between lines of `---`. Lines that start with `#` are comments."""
     blocks: list[list[tuple[int, str]]] = [[]]
     for number, line in enumerate(read_lines(path), start=1):
         if _SEPARATOR.fullmatch(line):
@@ -126,28 +119,14 @@ def without_names(template: Template) -> tuple[Segment, ...]:
 
 
 def _segments(line: str, where: str) -> Iterator[Segment]:
-    position = 0
-    for mark in _MARK.finditer(line):
-        yield Text(line[position : mark.start()])
-        position = mark.end()
-        inside = mark[1] or ""
-        if mark[0] in ("{{", "}}", "[["):
-            yield Text(mark[0][0])
-        elif mark[2]:
-            if mark[2] not in MEDDOCAN_LABELS or "{" in mark[3]:
-                raise InputError(
-                    f"{where}, column {mark.start() + 1}: [LABEL text] takes a MEDDOCAN label, "
-                    "such as FECHAS, and no slot; write [[ for a plain bracket"
-                )
-            yield Text(mark[3], mark[2])
-        elif inside.count("|") == 1:
-            male, female = inside.split("|")
-            yield Agreement(male, female)
-        elif inside.lower() in SLOTS:
-            yield Slot(inside.lower(), in_capitals=inside.isupper())
-        else:
-            raise InputError(
-                f"{where}, column {mark.start() + 1}: expected {{masculine|feminine}}, a doubled "
-                f"brace, or one of the slots {', '.join(sorted(SLOTS))}"
-            )
-    yield Text(line[position:])
+    """Parse a line. Choices and ranges are refused: a probe's notes differ in one thing only."""
+    for offset, node in scan(line):
+        match node:
+            case Text(_, label) if label is None or label in MEDDOCAN_LABELS:
+                yield node
+            case Agreement(label=None):
+                yield node
+            case Placeholder(name) if name.lower() in SLOTS:
+                yield Slot(name.lower(), in_capitals=name.isupper())
+            case _:
+                raise InputError(f"{where}, column {offset + 1}: {_EXPECTED[line[offset]]}")

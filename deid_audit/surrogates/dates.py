@@ -1,8 +1,10 @@
 """Dates and ages as Spanish-speaking clinicians write them."""
 
+import datetime
 from random import Random
 
 from deid_audit.surrogates.lists import own_list
+from deid_audit.surrogates.numbers import in_thousands
 
 _UNITS = (
     "cero un dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince "
@@ -13,8 +15,34 @@ _TENS = "treinta cuarenta cincuenta sesenta setenta ochenta noventa"
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
 
+def write_date(day: datetime.date, pattern: str, month: str = "", **words: str) -> str:
+    """Fill a pattern such as `{d} de {month} de {y}`.
+
+    `month` is another spelling of the month's name, and `words` add or replace slots.
+    """
+    # Not taken from the locale, which would make the text depend on the machine.
+    month = month or own_list("dates", "months")[day.month - 1]
+    short = words.pop("mon", month[:3])
+    return pattern.format(
+        d=day.day,
+        dd=f"{day.day:02}",
+        day="primero" if day.day == 1 else number_in_words(day.day),
+        m=day.month,
+        mm=f"{day.month:02}",
+        month=month,
+        mon=short,
+        MON=short.upper(),
+        roman=_ROMAN[day.month - 1],
+        y=day.year,
+        yy=f"{day.year % 100:02}",
+        dotted=in_thousands(day.year, "."),
+        year=_year_in_words(day.year),
+        **words,
+    )
+
+
 def date(rng: Random, form: str = "full") -> str:
-    """`form` is `full`, `day` (no year), `weekday`, `compact`, `month` (no day) or `year`."""
+    """Draw a date. `form` is `full`, `day` (no year), `weekday`, `compact`, `month` or `year`."""
     day, month = rng.randint(1, 28 + 2 * (rng.random() < 0.9)), rng.randint(1, 12)
     day = min(day, 28) if month == 2 else day
     year = rng.randint(1925, 2005) if rng.random() < 0.3 else rng.randint(2006, 2032)
@@ -24,28 +52,18 @@ def date(rng: Random, form: str = "full") -> str:
     if rng.random() < 0.2:
         name = name.capitalize()
     short = "sept" if month == 9 and rng.random() < 0.4 else name[:3]
-    pattern = rng.choice(own_list("dates", form)).replace(";", ",")
-    return pattern.format(
-        d=day,
-        dd=f"{day:02}",
-        day="primero" if day == 1 else number_in_words(day),
+    return write_date(
+        datetime.date(year, month, day),
+        rng.choice(own_list("dates", form)).replace(";", ","),
+        name,
+        mon=short,
         weekday=rng.choice(own_list("dates", "weekdays")),
         feast=rng.choice(own_list("dates", "feasts")),
-        m=month,
-        mm=f"{month:02}",
-        month=name,
-        mon=short,
-        MON=short.upper(),
-        roman=_ROMAN[month - 1],
-        y=year,
-        yy=f"{year % 100:02}",
-        dotted=f"{year // 1000}.{year % 1000:03}",
-        year=_year_in_words(year),
     )
 
 
 def age(rng: Random, stage: str = "adult") -> str:
-    """An age with its unit. `stage` is `infant`, `child` or `adult`."""
+    """Draw an age with its unit. `stage` is `infant`, `child` or `adult`."""
     years = rng.randint(2, 17) if stage == "child" else rng.randint(18, 99)
     months, days = rng.randint(2, 23 if stage == "infant" else 11), rng.randint(2, 29)
     return rng.choice(own_list("dates", stage)).format(
@@ -61,7 +79,7 @@ def age(rng: Random, stage: str = "adult") -> str:
 
 
 def number_in_words(number: int) -> str:
-    """From 0 to 99, as it stands before a masculine noun."""
+    """Spell a number from 0 to 99, as it stands before a masculine noun."""
     units = _UNITS.split()
     if number < len(units):
         return units[number]

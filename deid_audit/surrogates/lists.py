@@ -2,11 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
-from typing import Any
+from random import Random
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
 
 
 @cache
@@ -17,6 +20,7 @@ def read_lists(package: str, file: str) -> Mapping[str, tuple[str, ...]]:
 
 
 def own_list(file: str, name: str) -> tuple[str, ...]:
+    """One of the lists in this package's `data/`."""
     return read_lists("deid_audit.surrogates", file)[name]
 
 
@@ -33,6 +37,12 @@ def faker_list(provider: str, locale: str, name: str) -> tuple[str, ...]:
     if not isinstance(entries, list | tuple):
         return ()
     return tuple(sorted({entry if isinstance(entry, str) else entry[1] for entry in entries}))
+
+
+def shuffled_cycle(items: Sequence[Item], rng: Random) -> Iterator[Item]:
+    """Yield all the items in a random order, again and again."""
+    while True:
+        yield from rng.sample(items, len(items))
 
 
 def _flattened(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, tuple[str, ...]]]:

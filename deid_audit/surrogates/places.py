@@ -1,6 +1,5 @@
 """Streets, towns, countries, hospitals and other bodies, in Spain and Latin America."""
 
-import re
 from functools import cache
 from random import Random
 
@@ -9,6 +8,7 @@ from babel import Locale
 from deid_audit.surrogates.lists import faker_list, own_list
 from deid_audit.surrogates.names import invented_name, name_pool, origins, person
 from deid_audit.surrogates.numbers import from_pattern
+from deid_audit.surrogates.templates import expand_text
 
 _FAKER_PLACES = (
     *(("es_ES", "states"), ("es_ES", "regions"), ("es_MX", "states")),
@@ -91,6 +91,5 @@ def _filled(rng: Random, kind: str) -> str:
             return invented_name(rng, rng.choice(origins()))
         case "month":
             return rng.choice(own_list("dates", "months")).capitalize()
-    pattern = from_pattern(rng, rng.choice(own_list("places", kind)))
-    pattern = pattern.replace(";", ",").replace("♯", "#")
-    return re.sub(r"\{(\w+)\}", lambda match: _filled(rng, match[1]), pattern)
+    pattern = from_pattern(rng, rng.choice(own_list("places", kind))).replace(";", ",")
+    return expand_text(pattern, rng, lambda slot: _filled(rng, slot))

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
-from random import Random
 
 import pytest
 from stdnum.ar import cuit
@@ -19,7 +18,6 @@ from stdnum.pe import cui
 
 from corpora.sample_source.corpus import DEFAULT_SEED, Record, Visit, build, visits
 from corpora.sample_source.lexicon import without_accents
-from corpora.sample_source.markup import draw_text
 from corpora.sample_source.templates import STYLES, days, templates
 
 ROOT = Path(__file__).parents[2]
@@ -93,12 +91,6 @@ def test_notes_are_many_and_distinct(records: list[Record]) -> None:
 
 def test_no_markup_is_left(records: list[Record]) -> None:
     assert [r["id"] for r in records if re.search(r"[{}\[\]]|\d\.\.\d|##", r["text"])] == []
-
-
-@pytest.mark.parametrize("source", ["[a|b", "a]", "{a", "a}"])
-def test_unbalanced_markup_is_refused(source: str) -> None:
-    with pytest.raises(ValueError, match="markup"):
-        draw_text(source, Random(0))
 
 
 def test_spans_are_ordered_trimmed_and_cover_whole_words(records: list[Record]) -> None:

@@ -19,7 +19,14 @@ from deid_audit.core import folded
 from deid_audit.probing import Slot, shipped_origins
 from deid_audit.probing.identifiers import Age, countries, draw_papers
 from deid_audit.probing.names import shipped_lists
-from deid_audit.probing.templates import DATA, NAME_SLOTS, position_frames, shipped_templates
+from deid_audit.probing.templates import (
+    DATA,
+    NAME_SLOTS,
+    position_frames,
+    read_templates,
+    shipped_templates,
+)
+from deid_audit.surrogates import Text, parse
 from tests.conftest import ROOT
 
 LONG = 6
@@ -37,11 +44,16 @@ def wordings(template):
         yield "".join(each.text if hasattr(each, "text") else getattr(each, sex) for each in kept)
 
 
+def outside_markup(text):
+    nodes = (node for line in text.splitlines() for node in parse(line))
+    return " ".join(node.text for node in nodes if isinstance(node, Text))
+
+
 def other_texts(source):
     if source == "augmentation":
         files = (ROOT / "deid_audit/training/augmentation/data").iterdir()
         texts = [file.read_text(encoding="utf-8") for file in files]
-        return texts + [re.sub(r"\{[^{}]*\}|<[^<>]*>", " ", text) for text in texts]
+        return [*texts, *map(outside_markup, texts)]
     texts = []
     for file in (ROOT / "corpora" / source).glob("*.jsonl"):
         for note in da.read_corpus(file):
@@ -118,3 +130,10 @@ def test_ages_in_words_read_back():
     for years in range(2, 96):
         words = Age(years, 2, 2, "words").number
         assert text2num(re.sub(r"[uú]n$", "uno", words), "es") == years
+
+
+@pytest.mark.parametrize("markup", ["{?|a|b}", "{1..9}", "[FECHAS {a|b}]", "{date}", "}"])
+def test_a_probes_template_holds_nothing_drawn_or_unknown(tmp_path, markup):
+    (path := tmp_path / "templates.txt").write_text(f"{{name}} {markup}", encoding="utf-8")
+    with pytest.raises(da.InputError, match="line 1, column 8: "):
+        read_templates(path)

@@ -10,7 +10,7 @@ import pytest
 
 from deid_audit import AuditWarning, InputError, read_corpus
 from deid_audit.core import folded
-from deid_audit.training import Part
+from deid_audit.surrogates import Text
 from deid_audit.training.augmentation import augment
 from deid_audit.training.augmentation.cast import Cast
 from deid_audit.training.augmentation.grammar import Grammar, rules
@@ -55,7 +55,7 @@ def test_the_extra_notes_have_fresh_ids_and_clean_spans():
 def test_the_seed_alone_decides_the_notes():
     assert augment(corpus(size=3), seed=1) != augment(corpus(size=3), seed=2)
     script = (
-        "from tests.test_augmentation import *;"
+        "from tests.training.test_augmentation import *;"
         "print(ascii([each.text for each in augment(corpus(size=10), seed=1)]))"
     )
     other = subprocess.run(
@@ -118,7 +118,7 @@ def test_every_line_of_the_grammar_can_be_written():
     for line in (line for lines in rules().values() for line in lines):
         for _ in range(5):
             text = "".join(part.text for part in grammar.write(line) if part.label is None)
-            assert not re.search(r"[{}|~@]|<\w", text), line
+            assert not re.search("[{}|]", text), line
 
 
 class TestOtherLabels:
@@ -148,7 +148,7 @@ def word_runs(text):
 @cache
 def template_runs():
     rng = Random(0)
-    grammar = Grammar(rng, lambda slot: Part(" \0 "), female=True)
+    grammar = Grammar(rng, lambda slot: Text(" \0 "), female=True)
     lines = [line for lines in rules().values() for line in lines if " " in line]
     written = (grammar.write(line) for line in lines for _ in range(20 + 25 * line.count("|")))
     return set().union(*(word_runs("".join(part.text for part in parts)) for parts in written))

@@ -9,7 +9,7 @@ from random import Random
 
 from deid_audit.mitigation.notes.identifiers.ages import can_move
 from deid_audit.mitigation.notes.sources import Passage
-from deid_audit.training import Part
+from deid_audit.surrogates import Text
 
 _BEFORE = re.compile(r"(?i)\b(?:(?:a|desde|hasta|hacia|sobre) (?:l[oa]s|la edad de)|con) $")
 _AFTER = re.compile(r"(?i)(?: (?:años|meses|semanas|días))?(?: de (?:edad|vida))?\b")
@@ -34,16 +34,16 @@ def can_be_dated(passage: Passage) -> bool:
     return bool(_SIMPLE.fullmatch(passage.text)) and not _TIME.search(passage.text)
 
 
-def dated(sentence: list[Part], phrase: list[Part], rng: Random) -> list[Part]:
+def dated(sentence: list[Text], phrase: list[Text], rng: Random) -> list[Text]:
     """The phrase opens the sentence or closes it. Both start and end with unmarked text."""
     if rng.random() < 0.5:
-        joint = Part(rng.choice((", ", " ")))
+        joint = Text(rng.choice((", ", " ")))
         return [*_opened(phrase, str.upper), joint, *_opened(sentence, str.lower)]
     *rest, last = sentence
     before, stop, after = last.text.rpartition(".")
-    return [*rest, Part(f"{before} "), *_opened(phrase, str.lower), Part(stop + after)]
+    return [*rest, Text(f"{before} "), *_opened(phrase, str.lower), Text(stop + after)]
 
 
-def _opened(parts: list[Part], case: Callable[[str], str]) -> list[Part]:
+def _opened(parts: list[Text], case: Callable[[str], str]) -> list[Text]:
     first, *rest = parts
-    return [Part(case(first.text[:1]) + first.text[1:]), *rest]
+    return [Text(case(first.text[:1]) + first.text[1:]), *rest]

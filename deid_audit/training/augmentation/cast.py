@@ -7,6 +7,7 @@ from random import Random
 
 from deid_audit.surrogates import (
     Person,
+    Text,
     contacts,
     dates,
     invented_name,
@@ -20,93 +21,93 @@ from deid_audit.surrogates import (
 )
 from deid_audit.surrogates.ordinary_words import ordinary_words
 from deid_audit.training.augmentation.fillers import filler
-from deid_audit.training.augmentation.grammar import Part
 
 # Were infants only in their own sentences, "de 12 días" would pass for a duration in all others.
 _STAGES = ("adult", "adult", "adult", "child", "infant", "infant")
 _DRAWN: dict[str, tuple[str, Callable[[Random], str]]] = {
-    "DATE": ("date", dates.date),
-    "DAY": ("date", partial(dates.date, form="day")),
-    "MONTH": ("date", partial(dates.date, form="month")),
-    "YEAR": ("date", partial(dates.date, form="year")),
-    "COMPACT_DATE": ("date", partial(dates.date, form="compact")),
-    "WEEKDAY": ("date", partial(dates.date, form="weekday")),
-    "DAY_NUMBER": ("date", lambda rng: str(rng.randint(1, 28))),
-    "AGE": ("age", lambda rng: dates.age(rng, rng.choice(_STAGES))),
-    "ADULT_AGE": ("age", dates.age),
-    "CHILD_AGE": ("age", partial(dates.age, stage="child")),
-    "INFANT_AGE": ("age", partial(dates.age, stage="infant")),
-    "YEARS": ("age", lambda rng: str(rng.randint(1, 99))),
-    "KIN": ("kin", lambda rng: rng.choice(own_list("people", "kin"))),
-    "KIN_AGE": ("kin", lambda rng: dates.age(rng, rng.choice(("adult", "child")))),
-    "WIFE": ("kin", lambda rng: "mujer"),
-    "STREET": ("street", places.street),
-    "TOWN": ("town", places.town),
-    "DISTRICT": ("town", places.district),
-    "POSTCODE": ("town", places.postcode),
-    "COUNTRY": ("country", places.country),
-    "HOSPITAL": ("hospital", places.hospital),
-    "CENTRE": ("health centre", places.health_centre),
-    "INSTITUTION": ("institution", places.institution),
-    "MAKER": ("institution", places.manufacturer),
-    "IDENTITY": ("identity number", numbers.identity_number),
-    "RECORD": ("record number", numbers.record_number),
-    "INSURANCE": ("insurance number", numbers.insurance_number),
-    "EPISODE": ("episode number", numbers.episode_number),
-    "LICENCE": ("licence number", numbers.licence_number),
-    "PHONE": ("phone", numbers.phone_number),
-    "FAX": ("fax", numbers.phone_number),
+    "date": ("date", dates.date),
+    "day": ("date", partial(dates.date, form="day")),
+    "month": ("date", partial(dates.date, form="month")),
+    "year": ("date", partial(dates.date, form="year")),
+    "compact_date": ("date", partial(dates.date, form="compact")),
+    "weekday": ("date", partial(dates.date, form="weekday")),
+    "day_number": ("date", lambda rng: str(rng.randint(1, 28))),
+    "age": ("age", lambda rng: dates.age(rng, rng.choice(_STAGES))),
+    "adult_age": ("age", dates.age),
+    "child_age": ("age", partial(dates.age, stage="child")),
+    "infant_age": ("age", partial(dates.age, stage="infant")),
+    "years": ("age", lambda rng: str(rng.randint(1, 99))),
+    "kin": ("kin", lambda rng: rng.choice(own_list("people", "kin"))),
+    "kin_age": ("kin", lambda rng: dates.age(rng, rng.choice(("adult", "child")))),
+    "wife": ("kin", lambda rng: "mujer"),
+    "street": ("street", places.street),
+    "town": ("town", places.town),
+    "district": ("town", places.district),
+    "postcode": ("town", places.postcode),
+    "country": ("country", places.country),
+    "hospital": ("hospital", places.hospital),
+    "health_centre": ("health centre", places.health_centre),
+    "institution": ("institution", places.institution),
+    "maker": ("institution", places.manufacturer),
+    "identity": ("identity number", numbers.identity_number),
+    "record": ("record number", numbers.record_number),
+    "insurance": ("insurance number", numbers.insurance_number),
+    "episode": ("episode number", numbers.episode_number),
+    "licence_number": ("licence number", numbers.licence_number),
+    "phone": ("phone", numbers.phone_number),
+    "fax": ("fax", numbers.phone_number),
 }
 _PARTICLES = ("de", "de", "del", "de la", "De la", "de los", "El", "Al", "Ben", "San", "da", "van")
 
 
 class Cast:
-    """`sentences` are the corpus's own, without identifiers."""
+    """Fills the slots of one note. `sentences` are the corpus's own, without identifiers."""
 
     def __init__(self, rng: Random, sentences: Sequence[str] = ()) -> None:
         self._rng, self._sentences = rng, sentences
         self._patient = self._someone()
         self.female = self._patient.sex == "female"
 
-    def fill(self, slot: str) -> Part:
+    def fill(self, slot: str) -> Text:
+        """Draw a slot's text. An identifier has its kind as its label."""
         if slot in _DRAWN:
             kind, draw = _DRAWN[slot]
-            return Part(draw(self._rng), kind)
-        if slot.isupper():
-            return self._personal(slot)
-        return Part(filler(slot, self._rng, self._sentences))
+            return Text(draw(self._rng), kind)
+        if (words := filler(slot, self._rng, self._sentences)) is not None:
+            return Text(words)
+        return self._personal(slot)
 
-    def _personal(self, slot: str) -> Part:
+    def _personal(self, slot: str) -> Text:
         rng = self._rng
         # A new name at most mentions shows the tagger more of them.
         patient = self._patient if rng.random() < 0.3 else self._someone()
         match slot:
-            case "PATIENT" | "OTHER_PATIENT":
-                return Part(self._written(patient, listed=0.08), "patient")
-            case "FORM_NAME":
-                return Part(self._written(patient, listed=0.4), "patient")
-            case "GIVEN":
-                return Part(self._called(patient), "patient")
-            case "SURNAMES":
-                return Part(" ".join(patient.surnames[: rng.randint(1, 2)]), "patient")
-            case "STAFF":
-                return Part(self._staff_name(self._someone()), "staff")
-            case "RELATIVE":
+            case "patient" | "other_patient":
+                return Text(self._written(patient, listed=0.08), "patient")
+            case "form_name":
+                return Text(self._written(patient, listed=0.4), "patient")
+            case "given":
+                return Text(self._called(patient), "patient")
+            case "surnames":
+                return Text(" ".join(patient.surnames[: rng.randint(1, 2)]), "patient")
+            case "staff":
+                return Text(self._staff_name(self._someone()), "staff")
+            case "relative_name":
                 other = self._someone()
                 name = self._called(other) if rng.random() < 0.5 else self._written(other, 0.03)
-                return Part(name, "relative")
-            case "SEX":
-                return Part(rng.choice(own_list("people", self._patient.sex)), "sex")
-            case "SEX_LETTER":
-                return Part(rng.choice("FM" if self.female else "HVM"), "sex")
-            case "CHILD":
-                return Part("niña" if self.female else "niño", "sex")
-            case "JOB":
-                return Part(job(rng, female=self.female), "job")
-            case "EMAIL":
-                return Part(contacts.email(rng, patient), "email")
-            case "URL":
-                return Part(contacts.web_address(rng, patient), "url")
+                return Text(name, "relative")
+            case "sex":
+                return Text(rng.choice(own_list("people", self._patient.sex)), "sex")
+            case "sex_letter":
+                return Text(rng.choice("FM" if self.female else "HVM"), "sex")
+            case "child":
+                return Text("niña" if self.female else "niño", "sex")
+            case "job":
+                return Text(job(rng, female=self.female), "job")
+            case "email":
+                return Text(contacts.email(rng, patient), "email")
+            case "url":
+                return Text(contacts.web_address(rng, patient), "url")
         raise KeyError(slot)
 
     def _someone(self) -> Person:
@@ -135,7 +136,7 @@ class Cast:
         return self._rng.choice(own_list("people", "nicknames")) if nicknamed else someone.given
 
     def _written(self, someone: Person, listed: float) -> str:
-        """`listed` is the chance that the surnames come first."""
+        """Write a whole name. `listed` is the chance that the surnames come first."""
         rng = self._rng
         given, surnames, first = someone.given, " ".join(someone.surnames), someone.surnames[0]
         if rng.random() < listed:

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping
 from random import Random
 
 from deid_audit.core import Note
+from deid_audit.surrogates import Text
 from deid_audit.training.augmentation.cast import Cast
-from deid_audit.training.augmentation.grammar import Part
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}\.) +(?=[A-ZÁÉÍÓÚ])|[\r\n]+")
-_SLOTS = {"staff": "STAFF", "street": "STREET", "hospital": "HOSPITAL", "town": "TOWN"}
+# Kinds whose slot has their name.
+_SWAPPED_KINDS = ("staff", "street", "hospital", "town")
 _SWAPPED_SHARE = 0.6
 
 
@@ -23,35 +24,35 @@ def plain_sentences(notes: Iterable[Note]) -> list[str]:
     return found
 
 
-def parts_of(note: Note) -> list[Part]:
-    """Where spans overlap, the later one keeps only what the earlier leaves."""
+def parts_of(note: Note) -> list[Text]:
+    """Cut a note at its spans. Of two that overlap, the later keeps what the earlier leaves."""
     parts, position = [], 0
     for span in sorted(note.spans, key=lambda span: (span.start, -span.end)):
         if span.end > position:
             start = max(span.start, position)
             parts += [
-                Part(note.text[position:start]),
-                Part(note.text[start : span.end], span.label),
+                Text(note.text[position:start]),
+                Text(note.text[start : span.end], span.label),
             ]
             position = span.end
-    return [*parts, Part(note.text[position:])]
+    return [*parts, Text(note.text[position:])]
 
 
-def with_new_names(note: Note, rng: Random, labels: Mapping[str, str]) -> list[Part]:
-    """With many names and places swapped, where the label says surely what a span is."""
+def with_new_names(note: Note, rng: Random, labels: Mapping[str, str]) -> list[Text]:
+    """Swap many names and places, where the label says surely what a span is."""
     kinds: dict[str, set[str]] = {}
     for kind, label in labels.items():
         kinds.setdefault(label, set()).add(kind)
     cast = Cast(rng)
 
-    def swapped(part: Part) -> Part:
+    def swapped(part: Text) -> Text:
         possible = kinds.get(part.label or "", set())
         if not possible or part.text[0].isdigit() or rng.random() > _SWAPPED_SHARE:
             return part
         if "patient" in possible and possible <= {"patient", "staff", "relative"}:
-            slot = "PATIENT" if " " in part.text else "GIVEN"
-        elif len(possible) > 1 or (slot := _SLOTS.get(min(possible), "")) == "":
+            slot = "patient" if " " in part.text else "given"
+        elif len(possible) > 1 or (slot := min(possible)) not in _SWAPPED_KINDS:
             return part
-        return part._replace(text=cast.fill(slot).text)
+        return Text(cast.fill(slot).text, part.label)
 
     return [swapped(part) for part in parts_of(note)]

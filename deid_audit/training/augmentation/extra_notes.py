@@ -5,9 +5,9 @@ from dataclasses import replace
 from random import Random
 
 from deid_audit.core import Note, Span, fresh_ids
+from deid_audit.surrogates import Text, text_and_spans
 from deid_audit.training.augmentation.composing import Composer
 from deid_audit.training.augmentation.corpus_text import plain_sentences, with_new_names
-from deid_audit.training.augmentation.grammar import Part
 from deid_audit.training.augmentation.labels import label_map
 from deid_audit.training.augmentation.styles import restyled
 
@@ -16,7 +16,7 @@ _COPIED_SHARE, _MOST_COPIED = 1.0, 1_000
 
 
 def augment(notes: Sequence[Note], *, seed: int) -> list[Note]:
-    """The extra notes only: restyled copies with new names, then short made-up notes.
+    """Make extra notes: restyled copies with new names, then short made-up notes.
 
     They carry the corpus's own labels, and sentences of its notes: they are as confidential.
     """
@@ -29,18 +29,15 @@ def augment(notes: Sequence[Note], *, seed: int) -> list[Note]:
     sentences = plain_sentences(notes)
     for _ in range(min(_COMPOSED_PER_NOTE * len(notes), _MOST_COMPOSED)):
         parts = restyled(Composer(rng, sentences, labels).write(), rng, one_case=0.35)
-        text, spans = _joined(Part(text, kind and labels[kind]) for text, kind in parts)
+        text, spans = _joined(Text(part.text, part.label and labels[part.label]) for part in parts)
         if text:
             extra.append(Note(next(ids), text, spans))
     return extra
 
 
-def _joined(parts: Iterable[Part]) -> tuple[str, tuple[Span, ...]]:
-    texts, spans, position = [], [], 0
-    for text, label in parts:
-        if label is not None and text:
-            # As in MEDDOCAN, a phone's plus sign stays outside.
-            spans.append(Span(position + text.startswith("+"), position + len(text), label))
-        texts.append(text)
-        position += len(text)
-    return "".join(texts), tuple(spans)
+def _joined(parts: Iterable[Text]) -> tuple[str, tuple[Span, ...]]:
+    text, spans = text_and_spans(parts)
+    # As in MEDDOCAN, a phone's plus sign stays outside.
+    return text, tuple(
+        replace(span, start=span.start + 1) if text[span.start] == "+" else span for span in spans
+    )

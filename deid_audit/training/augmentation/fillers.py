@@ -9,12 +9,11 @@ from deid_audit.surrogates.ordinary_words import ordinary_words
 from deid_audit.training.augmentation.grammar import rules
 
 
-def filler(slot: str, rng: Random, sentences: Sequence[str]) -> str:
+def filler(slot: str, rng: Random, sentences: Sequence[str]) -> str | None:
+    """Draw words that identify nobody, many of them invented; None if the slot is no filler."""
     match slot:
         case "word":
             return rng.choice(ordinary_words())
-        case "Word":
-            return rng.choice(ordinary_words()).capitalize()
         case "verb":
             return rng.choice(verb_forms())
         case "rare_word":
@@ -36,7 +35,7 @@ def filler(slot: str, rng: Random, sentences: Sequence[str]) -> str:
             words = rng.choice(sentences).split() if sentences else ["estable"]
             first = rng.randrange(max(len(words) - 6, 1))
             return " ".join(words[first : first + rng.randint(3, 9)]).rstrip(".,;")
-    raise KeyError(slot)
+    return None
 
 
 def _stem(rng: Random) -> str:

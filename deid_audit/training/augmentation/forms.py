@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 from deid_audit.core import folded
-from deid_audit.training.augmentation.grammar import Grammar, Part
+from deid_audit.surrogates import Nodes, Text, capitalized, parse
+from deid_audit.training.augmentation.grammar import Grammar
 
-Parts = list[Part]
+Parts = list[Text]
 
 # Between a field's name and its value.
 _JOINS = (
@@ -40,11 +41,11 @@ _COLUMNS = (" | ", " | ", "|", "\t", "\t", ";", "   ", ",")
 
 
 class Forms:
-    """`usable` says whether the corpus has a label for every identifier in some parts."""
+    """Writes one form. `usable` says whether the corpus labels every identifier in some parts."""
 
     def __init__(self, rng: Random, grammar: Grammar, usable: Callable[[Parts], bool]) -> None:
         self._rng, self._grammar, self._usable = rng, grammar, usable
-        self._case = rng.choice((_capitalised, _capitalised, _capitalised, str.upper))
+        self._in_capitals = rng.choice((False, False, False, True))
 
     def write(self) -> Parts:
         layouts = (self._listed, self._table, self._exported, self._results, self._message)
@@ -55,9 +56,9 @@ class Forms:
         parts = []
         numbered = self._rng.random() < 0.08
         for number, (name, value) in enumerate(self._fields(self._rng.randint(3, 10)), start=1):
-            parts += [Part(f"{number}. ")] if numbered else []
+            parts += [Text(f"{number}. ")] if numbered else []
             end = "\n" if "\n" in join or self._rng.random() < 0.3 else between
-            parts += [*self._name(name), Part(join), *self._grammar.write(value), Part(end)]
+            parts += [*self._name(name), Text(join), *self._grammar.filled(value), Text(end)]
         return parts
 
     def _exported(self) -> Parts:
@@ -70,9 +71,9 @@ class Forms:
             key = "".join(part.text for part in written)
             key = "_".join(folded(key).replace(".", "").split()) if before[0] in '"<' else key
             parts += [
-                Part(before.format(key)),
-                *self._grammar.write(value),
-                Part(after.format(key)),
+                Text(before.format(key)),
+                *self._grammar.filled(value),
+                Text(after.format(key)),
             ]
         return parts
 
@@ -82,14 +83,14 @@ class Forms:
         framed = between == " | " and rng.random() < 0.6
 
         def row(cells: Iterable[Parts]) -> Parts:
-            joined = [part for cell in cells for part in (Part(between), *cell)][1:]
-            return [Part("| "), *joined, Part(" |\n")] if framed else [*joined, Part("\n")]
+            joined = [part for cell in cells for part in (Text(between), *cell)][1:]
+            return [Text("| "), *joined, Text(" |\n")] if framed else [*joined, Text("\n")]
 
         parts = row(self._name(name) for name, _ in fields) if rng.random() < 0.85 else []
         if parts and rng.random() < 0.3:
-            parts.append(Part("|---" * len(fields) + "|\n" if framed else "-" * 12 + "\n"))
+            parts.append(Text("|---" * len(fields) + "|\n" if framed else "-" * 12 + "\n"))
         for _ in range(rng.randint(1, 4)):
-            parts += row(self._grammar.write(value) for _, value in fields)
+            parts += row(self._grammar.filled(value) for _, value in fields)
         return parts
 
     def _results(self) -> Parts:
@@ -99,31 +100,35 @@ class Forms:
 
     def _message(self) -> Parts:
         """A segment of an HL7 message. Its bars are written as `!`, since `|` marks a choice."""
-        parts = self._grammar.write("<segment>\n")
-        return [part._replace(text=part.text.replace("!", "|")) for part in parts]
+        parts = self._grammar.write("{segment}\n")
+        return [Text(part.text.replace("!", "|"), part.label) for part in parts]
 
-    def _fields(self, count: int) -> list[tuple[str, str]]:
+    def _fields(self, count: int) -> list[tuple[Nodes, Nodes]]:
+        """Draw fields' names and values, with their slots still open."""
         rules = self._rng.choices(("identifying_field", "plain_field"), (2, 1), k=count - 1)
         rules.insert(self._rng.choice((0, 0, 1, count // 2)), "name_field")
         fields = []
         for rule in rules:
             line = self._grammar.line_of(rule)
             while " = " not in line:
-                line = self._grammar.line_of(line.strip("<>"))
-            name, _, value = self._grammar.chosen(line).partition(" = ")
-            if self._usable(self._grammar.write(name + value)):
+                line = self._grammar.line_of(line.strip("{}"))
+            wording = self._grammar.wording(line)
+            name, value = _name_and_value(wording)
+            if self._usable(self._grammar.filled(wording)):
                 # Now and then a name that says nothing, as in a form that we have never seen.
-                fields.append(("<Word>" if self._rng.random() < 0.04 else name, value))
+                fields.append((parse("{Word}") if self._rng.random() < 0.04 else name, value))
         return fields
 
-    def _name(self, name: str) -> Parts:
-        first, *rest = self._grammar.write(name)
-        later = [part._replace(text=part.text.upper()) for part in rest]
-        return [
-            first._replace(text=self._case(first.text)),
-            *(later if self._case is str.upper else rest),
-        ]
+    def _name(self, name: Nodes) -> Parts:
+        parts = self._grammar.filled(name)
+        if self._in_capitals:
+            return [Text(part.text.upper(), part.label) for part in parts]
+        return capitalized(parts)
 
 
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+def _name_and_value(field: Nodes) -> tuple[Nodes, Nodes]:
+    for place, node in enumerate(field):
+        if isinstance(node, Text) and " = " in node.text:
+            before, _, after = node.text.partition(" = ")
+            return [*field[:place], Text(before)], [Text(after), *field[place + 1 :]]
+    raise ValueError("a field is written as 'name = value'")

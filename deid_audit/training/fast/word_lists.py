@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from functools import cache
+from random import Random
 
 from deid_audit.anonymizers.fast.letters import odds_table
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon
 from deid_audit.core import Note
 from deid_audit.surrogates import (
+    Text,
     frequent_words,
     known_countries,
     known_jobs,
@@ -22,14 +24,17 @@ from deid_audit.surrogates import (
 )
 from deid_audit.surrogates.ordinary_words import ordinary_words
 from deid_audit.training.augmentation.corpus_text import parts_of
-from deid_audit.training.augmentation.grammar import rules
+from deid_audit.training.augmentation.grammar import Grammar, rules
 
 _HISPANIC = ("spanish", "latin_american")
 _CLINICAL = ("condition", "complaint", "state", "body", "test", "unit", "analyte", "abbreviation")
 
 
 def lexicon_for(notes: Iterable[Note]) -> Lexicon:
-    """Of the notes it keeps only how common each run of three letters is outside their spans."""
+    """Build a model's lexicon.
+
+    Of the notes it keeps only how common each run of three letters is outside their spans.
+    """
     lists = _lists()
     names = _words_in(name for names in lists[:NAME_LISTS] for name in names)
     unmarked = _words_in(part.text for note in notes for part in parts_of(note) if not part.label)
@@ -70,8 +75,10 @@ def _surnames(of: Iterable[str]) -> set[str]:
 
 
 def _words_of(*lists: str) -> set[str]:
+    """The words of these lists of the grammar, in both genders."""
+    grammars = [Grammar(Random(0), Text, female=female) for female in (False, True)]
     entries = [entry for name in lists for entry in rules()[name]]
-    return _words_in(entry.replace("@", ending) for entry in entries for ending in "oa")
+    return _words_in(part.text for e in entries for each in grammars for part in each.write(e))
 
 
 def _words_in(texts: Iterable[str]) -> set[str]:

@@ -17,8 +17,7 @@ from deid_audit.mitigation.notes.identifiers.relatives import Relatives
 from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.sources import Passage, Source
 from deid_audit.probing import is_of_a_relative
-from deid_audit.surrogates import contacts, job, person
-from deid_audit.training import Part
+from deid_audit.surrogates import Text, contacts, job, person
 
 _DIGIT = re.compile(r"\d")
 _NAMED = (Kind.PATIENT, Kind.PERSON)
@@ -52,10 +51,10 @@ class Rewriter:
             if passage.phrase:
                 parts = dated(parts, _parts(passage.phrase, fresh), self._rng)
             text += _joint(text, passage)
-            for written, label in parts:
-                if label is not None:
-                    spans.append(Span(len(text), len(text) + len(written), label))
-                text += written
+            for part in parts:
+                if part.label is not None:
+                    spans.append(Span(len(text), len(text) + len(part.text), part.label))
+                text += part.text
         return text, tuple(spans)
 
     def _fresh(self, source: Source, mention: Mention) -> str:
@@ -115,13 +114,13 @@ class Rewriter:
         return _DIGIT.sub(lambda _: next(new), text)
 
 
-def _parts(passage: Passage, fresh: Mapping[tuple[Source, Mention], str]) -> list[Part]:
+def _parts(passage: Passage, fresh: Mapping[tuple[Source, Mention], str]) -> list[Text]:
     source, parts, position = passage.source, [], passage.start
     for mention in passage.within(source.mentions):
-        parts.append(Part(source.note.text[position : mention.span.start]))
-        parts.append(Part(fresh[source, mention], mention.span.label))
+        parts.append(Text(source.note.text[position : mention.span.start]))
+        parts.append(Text(fresh[source, mention], mention.span.label))
         position = mention.span.end
-    return [*parts, Part(source.note.text[position : passage.end])]
+    return [*parts, Text(source.note.text[position : passage.end])]
 
 
 def _joint(text: str, passage: Passage) -> str:
