@@ -10,7 +10,15 @@ from faker import Faker
 
 from deid_audit.core import Span, folded
 from deid_audit.redaction.masking import Style, redacted, united
-from deid_audit.surrogates import contacts, dates, invented_name, numbers, origins, person, places
+from deid_audit.surrogates import (
+    dates,
+    email_address,
+    invented_name,
+    numbers,
+    origins,
+    person,
+    places,
+)
 
 Writer = Callable[[str, Sequence[Span]], str]
 # From the hidden text and its label to a stand-in.
@@ -23,7 +31,7 @@ _WORD = re.compile(r"[^\W_]+")
 _STAND_INS: dict[str, Callable[[Random], str]] = {
     "CALLE": places.street,
     "CENTRO": places.health_centre,
-    "CORREO": lambda rng: contacts.email(rng, person(rng)),
+    "CORREO": lambda rng: email_address(rng, person(rng)),
     "EDAD": dates.age,
     "FAMILIARES": lambda rng: rng.choice(("tía", "abuelo", "prima", "cuñado")),
     "FECHAS": dates.date,

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from .corpus import DEFAULT_SEED, build, to_jsonl
+from corpora.sample_source.corpus import DEFAULT_SEED, build, to_jsonl
 
 DEFAULT_OUT = Path(__file__).parent.parent / "sample" / "notes.jsonl"
 

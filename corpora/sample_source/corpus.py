@@ -1,21 +1,34 @@
-"""Gives each patient a first note and its follow-ups, and serializes the corpus."""
+"""Writes each patient's first note and its follow-ups, and serializes the corpus."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from datetime import date, timedelta
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple, TypedDict
 
+from corpora.sample_source.patients import Patient, completed_years, draw_patients
+from corpora.sample_source.slots import Slots, WithheldError
+from corpora.sample_source.sources import STYLES, Template, table, templates, without_accents
 from deid_audit.core import Span
+from deid_audit.surrogates import Text, text_and_spans
 
-from .dates import completed_years
-from .lexicon import table
-from .notes import write_note
-from .patients import Patient, draw_patients
-from .slots import WithheldError
-from .templates import STYLES, Template, templates
+_unaccented = partial(without_accents, keep="ñÑºª")
+
+_HABITS: dict[str, Callable[[str], str]] = {
+    "standard": lambda text: text,
+    "unaccented": _unaccented,
+    "lower": lambda text: _unaccented(text).lower(),
+    "upper": lambda text: text.upper(),
+    "upper-unaccented": lambda text: _unaccented(text).upper(),
+}
+_HABIT_WEIGHTS = {
+    "prose": (92, 5, 0, 3, 0),
+    "shorthand": (48, 17, 20, 5, 10),
+    "form": (80, 5, 0, 8, 7),
+}
 
 DEFAULT_SEED = 0
 PATIENTS = 320
@@ -39,6 +52,21 @@ class Visit(NamedTuple):
     day: date
     text: str
     spans: list[Span]
+
+
+def write_note(
+    rng: Random, template: Template, patient: Patient, today: date, previous: date
+) -> tuple[str, list[Span]]:
+    pieces = Slots(rng, patient, template.style, today, previous).expand(template.body)
+    habit = rng.choices(list(_HABITS.values()), _HABIT_WEIGHTS[template.style])[0]
+    parts: list[Text] = []
+    for piece in pieces:
+        # An abbreviation that ends a sentence keeps a single full stop.
+        doubled = bool(parts) and parts[-1].text.endswith(".") and piece.text.startswith(".")
+        if text := habit(piece.text)[doubled:]:
+            parts.append(Text(text, piece.label))
+    text, spans = text_and_spans(parts)
+    return text.rstrip(), spans
 
 
 def _first_visit(rng: Random, number: int, patient: Patient, uses: Counter[str]) -> Visit:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from stdnum import luhn
 
+from corpora.sample_source.names import Name
+from corpora.sample_source.sources import draw_text, without_accents
 from deid_audit.surrogates import (
     in_thousands,
     write_cuil,
@@ -15,9 +17,6 @@ from deid_audit.surrogates import (
     write_peruvian_dni,
     write_rut,
 )
-
-from .lexicon import draw_text, without_accents
-from .names import Name
 
 
 class Document(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from .lexicon import gendered, split, table
+from corpora.sample_source.sources import gendered, split, table
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def draw_relative(rng: Random, patient: Name, age: int, kinship: str) -> Name:
 
 
 def draw_clinician(rng: Random, country: str) -> Name:
-    """Drawn without regard to the patient, so staff names weigh the same on every group."""
+    """Draw a name without regard to the patient, so staff names weigh the same on every group."""
     local = "castilian" if country == "ES" else rng.choice(["castilian", "latin-american"])
     tradition = local if rng.random() < 0.7 else rng.choice(list(table("names")))
     return draw_name(rng, tradition, rng.random() < 0.5, rng.randint(28, 64))

@@ -1,16 +1,13 @@
-"""Draws the patients, before any template or writing style is known."""
+"""Draws the patients and their places, before any template or writing style is known."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from random import Random
 
-from .dates import completed_years
-from .identity import Document, draw_document, draw_insurance
-from .lexicon import draw_text, gendered, split, table
-from .names import Name, draw_name, draw_relative, origins
-from .places import Place, draw_place
-from .templates import days
+from corpora.sample_source.identity import Document, draw_document, draw_insurance
+from corpora.sample_source.names import Name, draw_name, draw_relative, origins
+from corpora.sample_source.sources import days, draw_text, gendered, split, table
 
 _AGES = {
     "3d-27d": 4,
@@ -23,6 +20,77 @@ _AGES = {
 }
 _COUNTRIES = {"ES": 35, "MX": 15, "AR": 14, "CL": 12, "CO": 12, "PE": 12}
 _WITHHELD = {"": 96, "sex": 2, "age": 2}
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a patient lives and is treated. It is the same in all of their notes."""
+
+    town: str
+    province: str
+    postcode: str
+    street: str
+    clinic_street: str
+    mobile: str
+    landline: str
+    fax: str
+    hospital: str
+    centre: str
+    school: str
+    residence: str
+    company: str
+    lab: str
+    domain: str
+
+
+def _phone(rng: Random, pattern: str) -> str:
+    # Patterns hold "_" where a space goes, so that each number draws its own separator.
+    return draw_text(pattern, rng).replace("_", rng.choice([" ", " ", "-", ""]))
+
+
+def draw_place(rng: Random, code: str) -> Place:
+    country = table("countries")[code]
+    shared = table("words")["places"]
+    lists = {"street": split(country["streets"]), "invented": split(shared["invented"])}
+    town, province, postcode, landline = rng.choice(country["towns"])
+
+    def draw(pattern: str) -> str:
+        return draw_text(pattern, rng, lists)
+
+    return Place(
+        town=town,
+        province=province,
+        postcode=draw(postcode),
+        street=draw(country["address"] + country["flat"]),
+        clinic_street=draw(country["address"]),
+        mobile=_phone(rng, country["mobile"]),
+        landline=_phone(rng, landline),
+        fax=_phone(rng, landline),
+        hospital=draw(country["hospital"]),
+        centre=draw(country["centre"]),
+        school=draw(shared["school"]),
+        residence=draw(shared["residence"]),
+        company=draw(shared["company"]),
+        lab=draw(shared["lab"]),
+        domain=draw(shared["domain"]),
+    )
+
+
+def completed_months(born: date, today: date) -> int:
+    return (today.year - born.year) * 12 + today.month - born.month - (today.day < born.day)
+
+
+def completed_years(born: date, today: date) -> int:
+    return completed_months(born, today) // 12
+
+
+def write_age(born: date, today: date, years_unit: str = " años") -> str:
+    months = completed_months(born, today)
+    if months == 0:
+        return f"{(today - born).days} días"
+    if months < 24:
+        return "1 mes" if months == 1 else f"{months} meses"
+    return f"{months // 12}{years_unit}"
 
 
 @dataclass(frozen=True)

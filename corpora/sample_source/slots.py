@@ -4,13 +4,17 @@ import re
 from datetime import date, timedelta
 from random import Random
 
+from corpora.sample_source.names import Name, draw_clinician
+from corpora.sample_source.patients import Patient, completed_years, write_age
+from corpora.sample_source.sources import (
+    draw_text,
+    fragments,
+    gendered,
+    split,
+    table,
+    without_accents,
+)
 from deid_audit.surrogates import Text, expand, parse, write_date
-
-from .dates import completed_years, write_age
-from .lexicon import draw_text, gendered, split, table, without_accents
-from .names import Name, draw_clinician
-from .patients import Patient
-from .templates import fragments
 
 _NAME = "NOMBRE_SUJETO_ASISTENCIA"
 _STAFF = "NOMBRE_PERSONAL_SANITARIO"

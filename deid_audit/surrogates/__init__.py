@@ -1,10 +1,9 @@
-"""Made-up names, numbers, dates and places to swap into notes.
+"""Made-up names, numbers, dates and places, and the templates that they are written into.
 
 Every function draws from the `random.Random` that it is given, and from nothing else.
 """
 
 from deid_audit.surrogates.dates import number_in_words, write_date
-from deid_audit.surrogates.jobs import job, known_jobs
 from deid_audit.surrogates.lists import faker_list, own_list, read_lists, shuffled_cycle
 from deid_audit.surrogates.names import Person, invented_name, name_pool, origins, person
 from deid_audit.surrogates.numbers import (
@@ -18,8 +17,7 @@ from deid_audit.surrogates.numbers import (
     write_peruvian_dni,
     write_rut,
 )
-from deid_audit.surrogates.ordinary_words import frequent_words, titles, verb_forms
-from deid_audit.surrogates.places import known_countries, known_towns
+from deid_audit.surrogates.places import email_address, known_countries, known_towns, web_address
 from deid_audit.surrogates.templates import (
     Agreement,
     Nodes,
@@ -33,4 +31,12 @@ from deid_audit.surrogates.templates import (
     parse,
     scan,
     text_and_spans,
+)
+from deid_audit.surrogates.words import (
+    frequent_words,
+    job,
+    known_jobs,
+    ordinary_words,
+    titles,
+    verb_forms,
 )

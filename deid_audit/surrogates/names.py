@@ -57,7 +57,7 @@ def name_pool(origin: str) -> NamePool:
 
 
 def person(rng: Random, *, origin: str | None = None, sex: Sex | None = None) -> Person:
-    """Without an origin or a sex, each is drawn evenly."""
+    """Draw a person. An origin or a sex that is not given is drawn evenly."""
     origin = origin or rng.choice(origins())
     sex = sex or ("female" if rng.random() < 0.5 else "male")
     pool = name_pool(origin)
@@ -71,7 +71,7 @@ def person(rng: Random, *, origin: str | None = None, sex: Sex | None = None) ->
 
 
 def invented_name(rng: Random, origin: str) -> str:
-    """The start of one name joined to the end of another: it sounds right and is in no list."""
+    """Join the start of one name to the end of another: it sounds right and is in no list."""
     pool = name_pool(origin)
     names = rng.choice((pool.female, pool.male, pool.surnames, pool.surnames))
     first, second = (rng.choice(names).split()[-1].lower() for _ in range(2))

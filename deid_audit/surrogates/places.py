@@ -1,12 +1,14 @@
-"""Streets, towns, countries, hospitals and other bodies, in Spain and Latin America."""
+"""Streets, towns, countries, hospitals and other bodies, and addresses on the internet."""
 
+import re
 from functools import cache
 from random import Random
 
 from babel import Locale
 
+from deid_audit.core import folded
 from deid_audit.surrogates.lists import faker_list, own_list
-from deid_audit.surrogates.names import invented_name, name_pool, origins, person
+from deid_audit.surrogates.names import Person, invented_name, name_pool, origins, person
 from deid_audit.surrogates.numbers import from_pattern
 from deid_audit.surrogates.templates import expand_text
 
@@ -93,3 +95,28 @@ def _filled(rng: Random, kind: str) -> str:
             return rng.choice(own_list("dates", "months")).capitalize()
     pattern = from_pattern(rng, rng.choice(own_list("places", kind))).replace(";", ",")
     return expand_text(pattern, rng, lambda slot: _filled(rng, slot))
+
+
+def email_address(rng: Random, owner: Person) -> str:
+    given, surname = _slug(owner.given), _slug(owner.surnames[0])
+    user = rng.choice((given, given, given[0], "")) + rng.choice(("", ".", "_", "-")) + surname
+    user += from_pattern(rng, rng.choice(("", "", "##", "19##", "#")))
+    return f"{user.lstrip('._-')}@{_domain(rng)}"
+
+
+def web_address(rng: Random, owner: Person) -> str:
+    start = rng.choice(("https://", "http://", "www.", "https://www."))
+    name = _slug(owner.full_name)
+    path = rng.choice(("", f"/{name}", "/informe/######", "/ver?id=****", f"/p/{name}-##"))
+    return start + _domain(rng) + from_pattern(rng, path.replace("?", "\0")).replace("\0", "?")
+
+
+def _domain(rng: Random) -> str:
+    host = rng.choice(own_list("places", "hosts"))
+    if rng.random() < 0.3:
+        host += rng.choice(("", "-", ".")) + _slug(rng.choice(own_list("places", "towns")))
+    return f"{host}.{rng.choice(own_list('places', 'domains'))}"
+
+
+def _slug(name: str) -> str:
+    return re.sub("[^a-z]", "", folded(name)) or "x"

@@ -228,10 +228,10 @@ def _fit_fast(
 
 def _learner(model: str, notes: Sequence[Note], tuning: Tuning, seed: int) -> Learner[Any]:
     if model == "spacy":
-        from deid_audit.training.spacy_ner.learner import SpacyLearner
+        from deid_audit.training.spacy_ner import SpacyLearner
 
         return SpacyLearner(notes, tuning, seed)
-    from deid_audit.training.transformer.learner import TransformerLearner
+    from deid_audit.training.transformer import TransformerLearner
 
     return TransformerLearner(model, notes, tuning, seed)
 

@@ -17,8 +17,7 @@ from stdnum.mx import curp
 from stdnum.pe import cui
 
 from corpora.sample_source.corpus import DEFAULT_SEED, Record, Visit, build, visits
-from corpora.sample_source.lexicon import without_accents
-from corpora.sample_source.templates import STYLES, days, templates
+from corpora.sample_source.sources import STYLES, days, templates, without_accents
 
 ROOT = Path(__file__).parents[2]
 COMMITTED = ROOT / "corpora" / "sample" / "notes.jsonl"

@@ -12,8 +12,8 @@ from text_to_num import text2num
 from deid_audit import InputError
 from deid_audit.anonymizers.patterns import find_patterns
 from deid_audit.surrogates import (
-    contacts,
     dates,
+    email_address,
     faker_list,
     invented_name,
     name_pool,
@@ -22,6 +22,7 @@ from deid_audit.surrogates import (
     own_list,
     person,
     places,
+    web_address,
 )
 
 
@@ -81,9 +82,7 @@ def test_dates_exist():
     )
 
 
-@pytest.mark.parametrize(
-    ("draw", "label"), [(contacts.email, "EMAIL"), (contacts.web_address, "URL")]
-)
+@pytest.mark.parametrize(("draw", "label"), [(email_address, "EMAIL"), (web_address, "URL")])
 def test_addresses_on_the_net_are_well_formed(draw, label):
     for text in drawn(lambda rng: draw(rng, person(rng))):
         assert [(span.end - span.start, span.label) for span in find_patterns(text)] == [

@@ -12,8 +12,8 @@ from deid_audit import AuditWarning, InputError, read_corpus
 from deid_audit.core import folded
 from deid_audit.surrogates import Text
 from deid_audit.training.augmentation import augment
-from deid_audit.training.augmentation.cast import Cast
 from deid_audit.training.augmentation.grammar import Grammar, rules
+from deid_audit.training.augmentation.slots import SlotFiller
 from tests.conftest import ROOT
 from tests.support.markup import covered, note
 
@@ -114,7 +114,7 @@ def test_names_go_into_the_corpus_own_sentences():
 
 def test_every_line_of_the_grammar_can_be_written():
     rng = Random(0)
-    grammar = Grammar(rng, Cast(rng).fill, female=True)
+    grammar = Grammar(rng, SlotFiller(rng).fill, female=True)
     for line in (line for lines in rules().values() for line in lines):
         for _ in range(5):
             text = "".join(part.text for part in grammar.write(line) if part.label is None)

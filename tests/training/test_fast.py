@@ -15,8 +15,7 @@ from deid_audit.anonymizers.fast.network import Network
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import ARRAYS, read_tagger
 from deid_audit.surrogates import person
-from deid_audit.training.fast import gradients as gradients_module
-from deid_audit.training.fast import train_fast
+from deid_audit.training.fast import gradients, train_fast
 from deid_audit.training.fast.examples import Batch, gold_tags
 from tests.support.markup import note
 
@@ -126,8 +125,8 @@ def test_solving_a_text_in_stretches_is_close_to_solving_it_whole():
 
 
 def test_gradients_are_those_of_finite_differences(monkeypatch):
-    monkeypatch.setattr(gradients_module, "SEQUENCE", 4)
-    monkeypatch.setattr(gradients_module, "MARGIN", 0.0)
+    monkeypatch.setattr(gradients, "SEQUENCE", 4)
+    monkeypatch.setattr(gradients, "MARGIN", 0.0)
     rng, width = np.random.default_rng(0), 3
     shapes = {
         "embeddings": (6, width),
@@ -150,7 +149,7 @@ def test_gradients_are_those_of_finite_differences(monkeypatch):
             total += logsumexp(totals) - totals[paths.index(tuple(tags))]
         return total
 
-    found = gradients_module.gradients(network, batch, lambda: np.ones((8, width))).weights
+    found = gradients.backpropagate(network, batch, lambda: np.ones((8, width))).weights
     for name, values in weights.items():
         nudge = rng.normal(size=values.shape) * 1e-6
         up, down = (loss(replace(network, **{name: values + way * nudge})) for way in (1, -1))

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from random import Random
 
 from deid_audit.surrogates import Text, capitalized, merge_text
-from deid_audit.training.augmentation.cast import Cast
 from deid_audit.training.augmentation.forms import Forms
 from deid_audit.training.augmentation.grammar import Grammar
+from deid_audit.training.augmentation.slots import SlotFiller
 
 _THE_PATIENT = re.compile(r"\b(?:[Ee]l|[Ll]a|(?<=\ba)l|(?<=\bde)l) (?:paciente|enferm[oa])\b")
 # These give themselves away by shape or by their own cue, so they can stand anywhere.
@@ -26,7 +26,7 @@ class Composer:
 
     def __init__(self, rng: Random, sentences: Sequence[str], kinds: Collection[str]) -> None:
         self._rng, self._sentences, self._kinds = rng, sentences, kinds
-        self._slots = Cast(rng, sentences)
+        self._slots = SlotFiller(rng, sentences)
         self._grammar = Grammar(rng, self._slots.fill, female=self._slots.female)
 
     def write(self) -> list[Text]:

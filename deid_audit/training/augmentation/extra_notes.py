@@ -1,15 +1,21 @@
-"""How many notes of each sort augmentation adds."""
+"""The notes that augmentation adds: the corpus's own with new names, and made-up ones."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
 from deid_audit.core import Note, Span, fresh_ids
 from deid_audit.surrogates import Text, text_and_spans
 from deid_audit.training.augmentation.composing import Composer
-from deid_audit.training.augmentation.corpus_text import plain_sentences, with_new_names
 from deid_audit.training.augmentation.labels import label_map
+from deid_audit.training.augmentation.slots import SlotFiller
 from deid_audit.training.augmentation.styles import restyled
+
+_SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}\.) +(?=[A-ZÁÉÍÓÚ])|[\r\n]+")
+# Kinds whose slot has their name.
+_SWAPPED_KINDS = ("staff", "street", "hospital", "town")
+_SWAPPED_SHARE = 0.6
 
 _COMPOSED_PER_NOTE, _MOST_COMPOSED = 12, 6_000
 _COPIED_SHARE, _MOST_COPIED = 1.0, 1_000
@@ -33,6 +39,50 @@ def augment(notes: Sequence[Note], *, seed: int) -> list[Note]:
         if text:
             extra.append(Note(next(ids), text, spans))
     return extra
+
+
+def plain_sentences(notes: Iterable[Note]) -> list[str]:
+    """The whole sentences, of a handy length, that touch no span."""
+    found = []
+    for note in notes:
+        masked = "".join("\0" if part.label else part.text for part in parts_of(note))
+        sentences = map(str.strip, _SENTENCE_END.split(masked))
+        found += [each for each in sentences if 25 <= len(each) <= 200 and "\0" not in each]
+    return found
+
+
+def parts_of(note: Note) -> list[Text]:
+    """Cut a note at its spans. Of two that overlap, the later keeps what the earlier leaves."""
+    parts, position = [], 0
+    for span in sorted(note.spans, key=lambda span: (span.start, -span.end)):
+        if span.end > position:
+            start = max(span.start, position)
+            parts += [
+                Text(note.text[position:start]),
+                Text(note.text[start : span.end], span.label),
+            ]
+            position = span.end
+    return [*parts, Text(note.text[position:])]
+
+
+def with_new_names(note: Note, rng: Random, labels: Mapping[str, str]) -> list[Text]:
+    """Swap many names and places, where the label says surely what a span is."""
+    kinds: dict[str, set[str]] = {}
+    for kind, label in labels.items():
+        kinds.setdefault(label, set()).add(kind)
+    slots = SlotFiller(rng)
+
+    def swapped(part: Text) -> Text:
+        possible = kinds.get(part.label or "", set())
+        if not possible or part.text[0].isdigit() or rng.random() > _SWAPPED_SHARE:
+            return part
+        if "patient" in possible and possible <= {"patient", "staff", "relative"}:
+            slot = "patient" if " " in part.text else "given"
+        elif len(possible) > 1 or (slot := min(possible)) not in _SWAPPED_KINDS:
+            return part
+        return Text(slots.fill(slot).text, part.label)
+
+    return [swapped(part) for part in parts_of(note)]
 
 
 def _joined(parts: Iterable[Text]) -> tuple[str, tuple[Span, ...]]:

@@ -50,7 +50,7 @@ class Examples:
         self.lengths = np.array(passages)
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.has_identifier = np.add.reduceat(self.tags, self.firsts) > 0
-        self._disguise_rate = self._disguise_rates()
+        self._word_dropout_rate = self._word_dropout_rates()
 
     def shuffled(self, passages: NDArray[np.intp], rng: np.random.Generator) -> NDArray[np.intp]:
         """The indices of these passages' pieces, the passages in a random order."""
@@ -61,9 +61,9 @@ class Examples:
         return places
 
     def batch(self, places: NDArray[np.intp], rng: np.random.Generator) -> Batch:
-        """With some words disguised as never seen, so that context and shape must do the work."""
+        """Make a batch with word dropout, so that context and shape must do the work."""
         rows, flags = self.rows[places].astype(np.intp), self.flags[places]
-        rate = self._disguise_rate[places]
+        rate = self._word_dropout_rate[places]
         unseen = rng.random(len(places)) < rate
         rows[unseen, _WORD] = _WORD
         for slot in _AFFIXES:
@@ -77,8 +77,8 @@ class Examples:
             rows[np.repeat(rng.random(len(places) // 16) < 0.1, 16), slot] = slot
         return Batch(rows, flags, self.tags[places])
 
-    def _disguise_rates(self) -> NDArray[np.float32]:
-        """Rare words often, and those of identifiers more often than the rest."""
+    def _word_dropout_rates(self) -> NDArray[np.float32]:
+        """Drop rare words often, and those of identifiers more often than the rest."""
         words = self.rows[:, _WORD]
         times = np.bincount(words)[words] * (words != _WORD)
         scale = len(words) / 250_000
@@ -87,7 +87,7 @@ class Examples:
 
 
 def gold_tags(note: Note, pieces: Pieces, labels: Sequence[str]) -> NDArray[np.intp]:
-    """Where spans overlap, the earlier or longer one stays whole and the other keeps the rest."""
+    """Tag each piece. Of two spans that overlap, the earlier or longer one stays whole."""
     tags = np.full(len(pieces), OUTSIDE, np.intp)
     taken = 1
     for span in sorted(note.spans, key=lambda span: (span.start, -span.end)):

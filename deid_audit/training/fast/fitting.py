@@ -13,8 +13,7 @@ from deid_audit.anonymizers.fast.storage import write_tagger
 from deid_audit.anonymizers.fast.tagger import Tagger
 from deid_audit.core import InputError, Note
 from deid_audit.training.fast.examples import Examples
-from deid_audit.training.fast.gradients import gradients
-from deid_audit.training.fast.optimizer import Optimizer
+from deid_audit.training.fast.gradients import Optimizer, backpropagate
 from deid_audit.training.fast.word_lists import lexicon_for
 
 _WIDTH = 96
@@ -96,7 +95,7 @@ def _fit(
             kept = examples.has_identifier | hard | (rng.random(len(hard)) < _EASY_SHARE)
             waiting = np.append(waiting, examples.shuffled(np.flatnonzero(kept), rng))
         places, waiting = waiting[:_BATCH], waiting[_BATCH:]
-        found = gradients(network, examples.batch(places, rng), dropout)
+        found = backpropagate(network, examples.batch(places, rng), dropout)
         errors[places] = found.errors
         done = (step + 1) / steps
         optimizer.step(found, _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)))
@@ -105,7 +104,7 @@ def _fit(
 
 
 def _dropout(rng: np.random.Generator) -> Callable[[], Floats]:
-    """Masks are cut from one long random run: drawing each anew would take longer than a layer."""
+    """Cut masks from one long random run: drawing each anew would take longer than a layer."""
     size = _BATCH * _WIDTH
     pool = ((rng.random(4 * size) >= _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
 

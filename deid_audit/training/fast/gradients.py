@@ -1,4 +1,4 @@
-"""The gradient of the CRF's negative log-likelihood with respect to every weight."""
+"""Gradient descent on the CRF's negative log-likelihood: the gradients, and the optimizer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,6 +21,11 @@ SEQUENCE = 32
 # The gold tag starts this far behind, so it has to win clearly.
 MARGIN = 2.0
 
+_MOMENTUM, _MEMORY, _EPSILON = 0.9, 0.99, 1e-6
+_RATES = {"flag_embeddings": 1.0, "kernels": 1.0, "biases": 1.0, "output": 1.0, "transitions": 5.0}
+_EMBEDDING_RATE = 10.0
+_WEIGHT_DECAY = 0.05
+
 
 @dataclass(frozen=True)
 class Gradients:
@@ -31,8 +36,8 @@ class Gradients:
     errors: Floats
 
 
-def gradients(network: Network, batch: Batch, dropout: Callable[[], Floats]) -> Gradients:
-    """`dropout` gives a fresh mask of the hidden state's shape."""
+def backpropagate(network: Network, batch: Batch, dropout: Callable[[], Floats]) -> Gradients:
+    """Compute a batch's gradients. `dropout` gives a fresh mask of the hidden state's shape."""
     used, local = np.unique(batch.rows, return_inverse=True)
     counts = row_counts(local.reshape(batch.rows.shape), len(used))
     flags = flag_columns(batch.flags)
@@ -52,7 +57,7 @@ def gradients(network: Network, batch: Batch, dropout: Callable[[], Floats]) -> 
 
     scores = state @ network.output
     scores[np.arange(len(scores)), batch.tags] -= MARGIN
-    d_scores, d_transitions = _chain_gradients(scores, network, batch.tags)
+    d_scores, d_transitions = _crf_gradients(scores, network, batch.tags)
     d_state = d_scores @ network.output.T
     d_kernels, d_biases = np.empty_like(network.kernels), np.empty_like(network.biases)
     width = state.shape[1]
@@ -75,7 +80,7 @@ def gradients(network: Network, batch: Batch, dropout: Callable[[], Floats]) -> 
     return Gradients(weights, used, -d_scores[np.arange(len(state)), batch.tags])
 
 
-def _chain_gradients(
+def _crf_gradients(
     scores: Floats, network: Network, tags: NDArray[np.intp]
 ) -> tuple[Floats, Floats]:
     """Expected counts minus gold counts, of tags and of transitions."""
@@ -88,3 +93,32 @@ def _chain_gradients(
     sequences = tags.reshape(-1, SEQUENCE)
     np.subtract.at(d_transitions, (sequences[:, :-1], sequences[:, 1:]), 1)
     return d_scores, d_transitions
+
+
+class Optimizer:
+    """Adam for the dense weights; for the embeddings, a cheaper step on the rows used."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._means = {name: np.zeros_like(getattr(network, name)) for name in _RATES}
+        self._squares = {name: np.zeros_like(getattr(network, name)) for name in _RATES}
+        self._row_squares = np.zeros(len(network.embeddings), np.float32)
+        self._steps = 0
+
+    def step(self, gradients: Gradients, rate: float) -> None:
+        """Update the network in place."""
+        self._steps += 1
+        unbiased = (1 - _MEMORY**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
+        for name, factor in _RATES.items():
+            weights, gradient = getattr(self._network, name), gradients.weights[name]
+            mean, square = self._means[name], self._squares[name]
+            mean += (1 - _MOMENTUM) * (gradient - mean)
+            square += (1 - _MEMORY) * (gradient * gradient - square)
+            weights *= 1 - rate * _WEIGHT_DECAY
+            weights -= rate * factor * unbiased * mean / (np.sqrt(square) + _EPSILON)
+
+        rows, gradient = gradients.used_rows, gradients.weights["embeddings"]
+        squares = _MEMORY * self._row_squares[rows] + np.square(gradient).mean(axis=1)
+        self._row_squares[rows] = squares
+        sizes = rate * _EMBEDDING_RATE / np.sqrt(squares + 1e-3)
+        self._network.embeddings[rows] -= gradient * sizes[:, None]

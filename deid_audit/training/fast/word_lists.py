@@ -17,13 +17,13 @@ from deid_audit.surrogates import (
     known_towns,
     name_pool,
     number_in_words,
+    ordinary_words,
     origins,
     own_list,
     titles,
     verb_forms,
 )
-from deid_audit.surrogates.ordinary_words import ordinary_words
-from deid_audit.training.augmentation.corpus_text import parts_of
+from deid_audit.training.augmentation.extra_notes import parts_of
 from deid_audit.training.augmentation.grammar import Grammar, rules
 
 _HISPANIC = ("spanish", "latin_american")

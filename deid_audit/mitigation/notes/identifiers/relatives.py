@@ -10,8 +10,7 @@ from deid_audit.mitigation.notes.identifiers.name_lists import is_listed
 from deid_audit.mitigation.notes.identifiers.names import Names
 from deid_audit.mitigation.notes.sources import Source
 from deid_audit.probing import PARTICLES, WORD
-from deid_audit.surrogates import frequent_words, number_in_words, own_list
-from deid_audit.surrogates.ordinary_words import ordinary_words
+from deid_audit.surrogates import frequent_words, number_in_words, ordinary_words, own_list
 
 # Each can stand for the others of its line, with the same article and adjectives.
 _ALIKE = (

@@ -17,7 +17,7 @@ from deid_audit.mitigation.notes.identifiers.relatives import Relatives
 from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.sources import Passage, Source
 from deid_audit.probing import is_of_a_relative
-from deid_audit.surrogates import Text, contacts, job, person
+from deid_audit.surrogates import Text, email_address, job, person, web_address
 
 _DIGIT = re.compile(r"\d")
 _NAMED = (Kind.PATIENT, Kind.PERSON)
@@ -94,10 +94,10 @@ class Rewriter:
             return job(rng, female=is_female) if is_own and can_work else mention.text
         someone = person(rng, origin="spanish")
         if mention.kind is Kind.URL:
-            return contacts.web_address(rng, someone)
+            return web_address(rng, someone)
         user, _, domain = mention.text.partition("@")
         owner = rng.choice(("", ".", "_")).join(self._names.hidden_in(source, folded(user)))
-        return f"{folded(owner) or contacts.email(rng, someone).partition('@')[0]}@{domain}"
+        return f"{folded(owner) or email_address(rng, someone).partition('@')[0]}@{domain}"
 
     def _shift(self, source: Source) -> int:
         """Each source's story ends when the patient's does."""

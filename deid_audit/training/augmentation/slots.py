@@ -1,26 +1,29 @@
-"""The people of one made-up note, and what the grammar's `<SLOTS>` are filled with."""
+"""What fills the grammar's slots in one note: identifiers, and words that identify nobody."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
+from string import ascii_uppercase
 
 from deid_audit.surrogates import (
     Person,
     Text,
-    contacts,
     dates,
+    email_address,
     invented_name,
     job,
     name_pool,
     numbers,
+    ordinary_words,
     origins,
     own_list,
     person,
     places,
+    verb_forms,
+    web_address,
 )
-from deid_audit.surrogates.ordinary_words import ordinary_words
-from deid_audit.training.augmentation.fillers import filler
+from deid_audit.training.augmentation.grammar import rules
 
 # Were infants only in their own sentences, "de 12 días" would pass for a duration in all others.
 _STAGES = ("adult", "adult", "adult", "child", "infant", "infant")
@@ -60,7 +63,7 @@ _DRAWN: dict[str, tuple[str, Callable[[Random], str]]] = {
 _PARTICLES = ("de", "de", "del", "de la", "De la", "de los", "El", "Al", "Ben", "San", "da", "van")
 
 
-class Cast:
+class SlotFiller:
     """Fills the slots of one note. `sentences` are the corpus's own, without identifiers."""
 
     def __init__(self, rng: Random, sentences: Sequence[str] = ()) -> None:
@@ -73,7 +76,7 @@ class Cast:
         if slot in _DRAWN:
             kind, draw = _DRAWN[slot]
             return Text(draw(self._rng), kind)
-        if (words := filler(slot, self._rng, self._sentences)) is not None:
+        if (words := _plain_words(slot, self._rng, self._sentences)) is not None:
             return Text(words)
         return self._personal(slot)
 
@@ -105,9 +108,9 @@ class Cast:
             case "job":
                 return Text(job(rng, female=self.female), "job")
             case "email":
-                return Text(contacts.email(rng, patient), "email")
+                return Text(email_address(rng, patient), "email")
             case "url":
-                return Text(contacts.web_address(rng, patient), "url")
+                return Text(web_address(rng, patient), "url")
         raise KeyError(slot)
 
     def _someone(self) -> Person:
@@ -166,3 +169,37 @@ class Cast:
 
     def _surname(self) -> str:
         return self._rng.choice(name_pool("spanish").surnames)
+
+
+def _plain_words(slot: str, rng: Random, sentences: Sequence[str]) -> str | None:
+    """Draw words that identify nobody, many of them invented; None for any other slot."""
+    match slot:
+        case "word":
+            return rng.choice(ordinary_words())
+        case "verb":
+            return rng.choice(verb_forms())
+        case "rare_word":
+            return _stem(rng) + rng.choice(ordinary_words())[-rng.randint(2, 4) :]
+        case "rare_term":
+            return _stem(rng) + rng.choice(rules()["term_ending"])
+        case "species":
+            genus, species = (_stem(rng) + rng.choice(rules()["latin_ending"]) for _ in range(2))
+            return f"{genus[0].upper()}{rng.choice((genus[1:], genus[1:], '.'))} {species}"
+        case "acronym":
+            letters = rng.choices(ascii_uppercase, k=rng.randint(2, 5))
+            return ".".join(letters[:4]) + "." if rng.random() < 0.2 else "".join(letters)
+        case "any_surname":
+            return rng.choice(name_pool(rng.choice(("english", "western_european"))).surnames)
+        case "invented_drug":
+            stem = invented_name(rng, "western_european")[:5]
+            return rng.choice((stem, stem.lower())) + rng.choice(rules()["drug_ending"])
+        case "corpus_words":
+            words = rng.choice(sentences).split() if sentences else ["estable"]
+            first = rng.randrange(max(len(words) - 6, 1))
+            return " ".join(words[first : first + rng.randint(3, 9)]).rstrip(".,;")
+    return None
+
+
+def _stem(rng: Random) -> str:
+    first, second = rng.choice(ordinary_words()), rng.choice(verb_forms())
+    return first[: rng.randint(2, 4)] + second[1 : rng.randint(2, 4)]

@@ -1,21 +1,29 @@
-"""`train --model hf:NAME`."""
+"""`train --model hf:NAME`: fine-tuning an encoder. Importing this module loads torch."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from datasets import Dataset
 from safetensors import SafetensorError
 
+from deid_audit.anonymizers.hf.decoding import OUTSIDE
 from deid_audit.anonymizers.hf.opening import best_device, open_model, quietly
-from deid_audit.anonymizers.hf.pieces import Splitter
+from deid_audit.anonymizers.hf.pieces import Integers, Splitter, windows
 from deid_audit.anonymizers.hf.tagger import Tagger
 from deid_audit.core import InputError, Note, Span, listing
 from deid_audit.training.checkpoints import Arrays
+from deid_audit.training.sentences import sentence_starts
 from deid_audit.training.settings import Tuning
-from deid_audit.training.transformer.examples import Window, encode, epoch_batches, tag_names
+
+# The ids of a window's pieces, and of their tags.
+Window = tuple[Integers, Integers]
+
+# Windows are sorted by length within this many batches: little padding, yet batches that vary.
+_BATCHES_PER_POOL = 20
 
 _DEFAULT_WINDOW = 256
 # The tag that the loss skips.
@@ -118,6 +126,49 @@ class TransformerLearner:
         return {"base": self.origin, "window": self._window, "device": self._device.type}
 
 
+def tag_names(notes: Sequence[Note]) -> list[str]:
+    labels = sorted({span.label for note in notes for span in note.spans})
+    return [OUTSIDE, *(f"{place}-{label}" for label in labels for place in "BI")]
+
+
+def encode(notes: Sequence[Note], splitter: Splitter, tag_ids: Mapping[str, int]) -> Dataset:
+    """Tag each note's pieces, in memory, so that nothing of the notes reaches a disk cache."""
+    columns: dict[str, list[Integers]] = {"ids": [], "tags": [], "sentences": []}
+    for note in notes:
+        pieces = splitter.split(note.text)
+        tags = np.zeros_like(pieces.ids)
+        for span in note.spans:
+            inside = np.flatnonzero((pieces.starts < span.end) & (pieces.ends > span.start))
+            tags[inside] = tag_ids[f"I-{span.label}"]
+            tags[inside[:1]] = tag_ids[f"B-{span.label}"]
+        if len(tags):
+            columns["ids"].append(pieces.ids)
+            columns["tags"].append(tags)
+            columns["sentences"].append(
+                np.searchsorted(sentence_starts(note), pieces.starts, side="right")
+            )
+    return Dataset.from_dict(columns).with_format("numpy")
+
+
+def epoch_batches(
+    encoded: Dataset, *, size: int, batch_size: int, keep_plain: float, random: np.random.Generator
+) -> list[list[Window]]:
+    """Draw an epoch's windows, with a `keep_plain` share of the sentences without identifiers."""
+    found: list[Window] = []
+    for row in encoded:
+        is_kept = random.random(row["sentences"].max() + 1) < keep_plain
+        is_kept[row["sentences"][row["tags"] > 0]] = True
+        kept = is_kept[row["sentences"]]
+        ids, tags = row["ids"][kept], row["tags"][kept]
+        found += [(ids[each], tags[each]) for each in windows(len(ids), size, size // 8)]
+    shuffled = [found[index] for index in random.permutation(len(found))]
+    batches = []
+    for first in range(0, len(shuffled), pool_size := batch_size * _BATCHES_PER_POOL):
+        pool = sorted(shuffled[first : first + pool_size], key=lambda window: len(window[0]))
+        batches += [pool[at : at + batch_size] for at in range(0, len(pool), batch_size)]
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
 def _device(name: str) -> torch.device:
     best = best_device()
     if name not in ("auto", "cpu", best.type):
@@ -126,7 +177,7 @@ def _device(name: str) -> torch.device:
 
 
 def _freeze(model: Any, count: int) -> None:
-    """The embeddings and the lowest `count` layers."""
+    """Freeze the embeddings and the lowest `count` layers."""
     depth = getattr(model.config, "num_hidden_layers", None)
     stacks = (each for each in model.modules() if isinstance(each, torch.nn.ModuleList))
     layers = next((each for each in stacks if len(each) == depth), torch.nn.ModuleList())

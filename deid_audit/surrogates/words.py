@@ -1,6 +1,8 @@
-"""Everyday Spanish words, which are what a name has to be told from."""
+"""Everyday Spanish words, which a name has to be told from, and occupations."""
 
+import re
 from functools import cache
+from random import Random
 
 from deid_audit.surrogates.lists import faker_list, own_list
 
@@ -12,7 +14,7 @@ _OF_ER_AND_IR = "e e e en ió ió ieron ía ían ido ida idos idas iendo a an í
 
 @cache
 def verb_forms() -> tuple[str, ...]:
-    """Made by rule, so an irregular verb also gives a few forms that do not exist."""
+    """Conjugate the verbs by rule, so that an irregular one also gives a few false forms."""
     regular = [
         verb[:-2] + ending.replace("*", verb[-2])
         for verb in _words("verbs")
@@ -36,6 +38,31 @@ def frequent_words() -> tuple[str, ...]:
 
 def titles() -> list[str]:
     return _words("titles")
+
+
+@cache
+def known_jobs() -> tuple[str, ...]:
+    """Every listed occupation, in both genders."""
+    jobs = (*own_list("people", "jobs"), *_faker_jobs())
+    return (*jobs, *map(_feminine, jobs))
+
+
+def job(rng: Random, *, female: bool) -> str:
+    jobs = own_list("people", "jobs")
+    name = rng.choice(jobs if rng.random() < 0.8 else _faker_jobs() or jobs)
+    return _feminine(name) if female else name
+
+
+@cache
+def _faker_jobs() -> tuple[str, ...]:
+    # Health workers are left out: in a note they are nearly always the staff.
+    clinical = re.compile("médic|enferm|salud|sanitar|terap|dentis|psic|social|parter|,")
+    jobs = map(str.lower, faker_list("job", "es", "jobs"))
+    return tuple(name for name in jobs if len(name.split()) <= 4 and not clinical.search(name))
+
+
+def _feminine(name: str) -> str:
+    return re.sub(r"^(\w+?)(?:o|(?<=or))\b", r"\1a", name)
 
 
 def _words(name: str) -> list[str]:

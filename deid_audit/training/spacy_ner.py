@@ -1,5 +1,6 @@
-"""`train --model spacy`."""
+"""`train --model spacy`: an entity recognizer. Importing this module loads spaCy."""
 
+import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from itertools import pairwise
@@ -7,6 +8,9 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from spacy.training import Example
 from spacy.util import filter_spans
 from thinc.api import Adam, fix_random_seed
@@ -17,7 +21,40 @@ from deid_audit.core import Note, Span
 from deid_audit.training.checkpoints import Arrays
 from deid_audit.training.sentences import sentence_starts
 from deid_audit.training.settings import Tuning
-from deid_audit.training.spacy_ner.pipeline import blank_pipeline
+
+_LOWER, _UPPER, _LETTER = "[a-zà-öø-ÿ]", "[A-ZÀ-ÖØ-Þ]", r"[^\W\d_]"
+# Anything but a letter, a digit or a combining accent.
+_SIGN = r"[^\w\u0300-\u036f]|_"
+# Forms glue their fields together: NHC:12345, CP28016, PérezNºCol.
+_SEAM = rf"(?<={_LETTER})(?=\d)|(?<=\d)(?={_LETTER})|(?<={_LOWER})(?={_UPPER})"
+
+_WIDTH = 64
+_MODEL = {
+    "@architectures": "spacy.TransitionBasedParser.v2",
+    "state_type": "ner",
+    "extra_state_tokens": False,
+    "hidden_width": 64,
+    "maxout_pieces": 2,
+    "use_upper": True,
+    "tok2vec": {
+        "@architectures": "spacy.Tok2Vec.v2",
+        "embed": {
+            "@architectures": "spacy.MultiHashEmbed.v2",
+            "width": _WIDTH,
+            # A shape stops counting digits at four, and spacing tells "a.b" from "a. b".
+            "attrs": ["NORM", "PREFIX", "SUFFIX", "SHAPE", "LENGTH", "SPACY"],
+            "rows": [8000, 500, 2500, 500, 100, 20],
+            "include_static_vectors": False,
+        },
+        "encode": {
+            "@architectures": "spacy.MaxoutWindowEncoder.v2",
+            "width": _WIDTH,
+            "depth": 4,
+            "window_size": 1,
+            "maxout_pieces": 2,
+        },
+    },
+}
 
 # A passage takes sentences until it has this many characters.
 _PASSAGE_LENGTH = 400
@@ -93,13 +130,13 @@ class SpacyLearner:
         return {}
 
     def _parameters(self) -> Iterator[tuple[str, Any, str]]:
-        """Keyed by place in the network, since a node's id differs from run to run."""
+        """Yield the weights by place in the network, since a node's id differs from run to run."""
         for place, node in enumerate(self._ner.model.walk()):
             for name in filter(node.has_param, node.param_names):
                 yield f"{place}.{name}", node, name
 
     def _example(self, passage: Note) -> Example:
-        """A gold span that ends inside a token takes the whole token."""
+        """Make an example. A gold span that ends inside a token takes the whole token."""
         text = encodable(passage.text)
         gold = self._nlp.make_doc(text)
         entities = (
@@ -108,6 +145,20 @@ class SpacyLearner:
         )
         gold.set_ents(filter_spans(filter(None, entities)))
         return Example(self._nlp.make_doc(text), gold)
+
+
+def blank_pipeline() -> Language:
+    """Build an untrained pipeline, of stock parts only, so that plain `spacy.load` opens it."""
+    nlp = spacy.blank("es")
+    nlp.meta |= {"name": "deid", "description": "Finds identifiers in Spanish clinical notes."}
+    nlp.tokenizer = Tokenizer(
+        nlp.vocab,
+        rules={},
+        prefix_search=re.compile(f"^(?:{_SIGN})").search,
+        infix_finditer=re.compile(f"{_SIGN}|{_SEAM}").finditer,
+    )
+    nlp.add_pipe("ner", config={"model": _MODEL})
+    return nlp
 
 
 def _sentences(note: Note) -> list[Note]:

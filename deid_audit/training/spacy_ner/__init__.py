@@ -1,1 +1,0 @@
-"""Training a spaCy entity recognizer. Importing a module of this package loads spaCy."""
