@@ -39,5 +39,5 @@ def read_corpus(
         if groups is not None:
             corpus = with_groups(corpus, groups)
     corpus = with_ages(corpus, birth_date, note_date, date_order)
-    warn(corpus.warnings)
+    warn(corpus.notices)
     return corpus

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from numbers import Integral
 from pathlib import Path
 from typing import TypeVar
+from warnings import WarningMessage
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +17,18 @@ from numpy.typing import NDArray
 from deid_audit.anonymizers.time_limit import OutOfTime, within
 from deid_audit.anonymizers.withholding.output import output_withheld
 from deid_audit.anonymizers.withholding.recording import recorded_warnings
-from deid_audit.core import NO_LABEL, AnonymizerError, AuditWarning, Span, listing, warn
+from deid_audit.core import (
+    NO_LABEL,
+    AnonymizerError,
+    AuditWarning,
+    Notice,
+    Span,
+    as_notice,
+    listing,
+    warn,
+)
 
 Output = TypeVar("Output")
-
-_WITHHELD = "(the message is withheld, since it may quote the note)"
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Coverage:
     invalid: Mapping[str, str] = field(default_factory=dict)
     # Notes whose prediction carries no evidence of the text that it was made for.
     unverified: frozenset[str] = frozenset()
-    warnings: Sequence[str] = ()
+    warnings: Sequence[Notice] = ()
     # Notes whose anonymized text has other words in them, and no digest of its original.
     reworded: Sequence[str] = ()
 
@@ -118,16 +126,18 @@ class LiveAdapter(Adapter):
         """Tell each warning once, without its text: it may quote the note, as spaCy's do."""
         with recorded_warnings() as caught, output_withheld() if self.may_print else nullcontext():
             yield
-        messages = {
-            str(each.message)
-            if each.category is AuditWarning
-            else f"anonymizer '{self.name}' gave a {each.category.__name__} at "
-            f"{Path(each.filename).name}, line {each.lineno} {_WITHHELD}"
-            for each in caught
-        }
-        new = sorted(messages - self._warned)
+        notices = {str(notice): notice for notice in map(self._notice, caught)}
+        new = sorted(notices.keys() - self._warned)
         self._warned.update(new)
-        warn(new)
+        warn(notices[text] for text in new)
+
+    def _notice(self, caught: WarningMessage) -> Notice:
+        if caught.category is AuditWarning:
+            return as_notice(caught.message)
+        kind, file = caught.category.__name__, Path(caught.filename).name
+        return Notice(
+            "warning_withheld", system=self.name, kind=kind, file=file, line=caught.lineno
+        )
 
     def _failure(self, notes: str, cause: str) -> AnonymizerError:
         return AnonymizerError(f"anonymizer '{self.name}' failed on {notes}: {cause}")
@@ -199,5 +209,5 @@ def withheld_cause(error: BaseException) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return (
         f"it raised {type(error).__name__} at {Path(frame.filename).name}, line {frame.lineno} "
-        f"{_WITHHELD}"
+        "(the message is withheld, since it may quote the note)"
     )

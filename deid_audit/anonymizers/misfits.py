@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from deid_audit.anonymizers.base import Adapter, Coverage
-from deid_audit.core import Corpus, InputError, counted, listing
+from deid_audit.core import Corpus, InputError, Notice, counted, listing, shortlist
 from deid_audit.groups import SCIENTIFIC_NOTATION, how_ids_differ, lost_digits
 
 SKIP_HINT = "--skip-invalid leaves such notes out"
@@ -16,7 +16,7 @@ def invalid_notes(
     coverages: Sequence[Coverage],
     skip: bool,
     remedy: str = SKIP_HINT,
-) -> tuple[set[str], list[str]]:
+) -> tuple[set[str], list[Notice]]:
     """The ids to leave out for every system, and the warnings that say so."""
     ids: set[str] = set()
     warnings = []
@@ -24,14 +24,17 @@ def invalid_notes(
         if not coverage.invalid:
             continue
         ids |= coverage.invalid.keys()
-        problem = f"{system.spec}: predictions do not fit {counted(len(coverage.invalid), 'note')}"
+        notes, listed = len(coverage.invalid), shortlist(coverage.invalid)
         first, reason = next(iter(coverage.invalid.items()))
-        detail = f"{problem}: {listing(coverage.invalid)}. In {first}, {reason}"
+        detail = (
+            f"{system.spec}: predictions do not fit {counted(notes, 'note')}: "
+            f"{listing(coverage.invalid)}. In {first}, {reason}"
+        )
         if len(ids) == len(corpus):
             raise InputError(f"{detail}. No note is left")
         if not skip:
             raise InputError(f"{detail}. {remedy}")
-        warnings.append(f"{problem}, left out for every system: {listing(coverage.invalid)}")
+        warnings.append(Notice("predictions_misfit", source=system.spec, notes=notes, ids=listed))
     return ids, warnings
 
 

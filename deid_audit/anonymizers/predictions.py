@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from deid_audit.anonymizers.base import Adapter, Coverage
 from deid_audit.anonymizers.digests import path_digest, text_digest
 from deid_audit.anonymizers.misfits import refuse_unmatched
-from deid_audit.core import InputError, Span, Spool, refuse_repeated_ids
+from deid_audit.core import InputError, Notice, Span, Spool, refuse_repeated_ids
 from deid_audit.formats import (
     Annotation,
     OffsetError,
@@ -123,7 +123,7 @@ class SavedPredictions(Adapter):
                 continue
             # No error: an anonymizer may really stop short of a word's end.
             if shift := suspected_shift(saved.text or text, saved.record(note_id).annotations):
-                repairs.add(note_id, f"{shift}; they were scored as given")
+                repairs.add(note_id, Notice("offsets_shifted", habit=shift))
             if not saved.names_its_text:
                 unverified.add(note_id)
         refuse_unmatched(self.path, "prediction", missing, unused)
@@ -138,7 +138,7 @@ class SavedPredictions(Adapter):
             return list(_spans(record, text, repairs))
         empty = [Span(*a.fragments[0], a.label) for a in record.annotations if is_empty(a)]
         if empty:
-            repairs.add(record.id, "a span that covers no text was scored as a wrong span")
+            repairs.add(record.id, Notice("empty_span_scored"))
         marking = tuple(each for each in record.annotations if not is_empty(each))
         return [*_spans(replace(record, annotations=marking), text, repairs), *empty]
 

@@ -19,7 +19,7 @@ from presidio_analyzer.predefined_recognizers import (
 from deid_audit.anonymizers.base import BadOutputError, Coverage
 from deid_audit.anonymizers.encodable import encodable
 from deid_audit.anonymizers.spacy_model import SpacyAnonymizer, windows_of
-from deid_audit.core import Span, listing
+from deid_audit.core import Notice, Span, shortlist
 
 _LANGUAGE = "es"
 _bundled_suffixes = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
@@ -70,11 +70,8 @@ class PresidioAnonymizer(SpacyAnonymizer):
         return bool(doc.has_annotation("ENT_IOB"))
 
     def coverage(self, notes: Iterable[tuple[str, str]]) -> Coverage:
-        message = (
-            f"anonymizer '{self.name}': Presidio leaves visible what its spaCy model labels "
-            f"{listing(self._dropped)}; spacy:MODEL hides every entity"
-        )
-        return Coverage(warnings=[message] if self._dropped else [])
+        notice = Notice("presidio_drops_labels", system=self.name, labels=shortlist(self._dropped))
+        return Coverage(warnings=[notice] if self._dropped else [])
 
     def _find(self, texts: Sequence[str]) -> Iterable[list[Span]]:
         with _own_log() as messages:

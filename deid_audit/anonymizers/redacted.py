@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
-from deid_audit.anonymizers.alignment.recovery import STAND_IN_WARNING, recover
+from deid_audit.anonymizers.alignment.recovery import recover
 from deid_audit.anonymizers.base import Adapter, Coverage
 from deid_audit.anonymizers.digests import path_digest, text_digest
 from deid_audit.anonymizers.misfits import refuse_unmatched
-from deid_audit.core import InputError, Span, Spool, counted, refuse_repeated_ids
+from deid_audit.core import InputError, Notice, Span, Spool, refuse_repeated_ids
 from deid_audit.formats import (
     Record,
     Row,
@@ -79,12 +79,10 @@ class RedactedTexts(Adapter):
         refuse_unmatched(self._path, _NOUN, missing, unused)
         warnings = []
         if unchanged == len(self._positions):
-            warnings.append(
-                f"{self._path}: nothing was hidden in any note; are these the originals?"
-            )
+            warnings.append(Notice("nothing_hidden", source=self._path))
         if with_stand_ins:
-            notes_with = counted(with_stand_ins, "note")
-            warnings.append(f"{self._path}: in {notes_with}, {STAND_IN_WARNING}")
+            what = Notice("stand_ins_count_as_hidden")
+            warnings.append(Notice("in_notes", source=self._path, notes=with_stand_ins, what=what))
         return Coverage(invalid, warnings=warnings, reworded=reworded)
 
     def _names_its_original(self, note_id: str, text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from deid_audit.core import Span, warn
+from deid_audit.core import Notice, Span, warn
 
 _CLASSIFIERS = ("spancat", "spancat_singlelabel")
 # Words in the name of a group that describes the text, and marks nothing in it.
@@ -46,15 +46,8 @@ class Findings:
             if is_declared or not _are_sentences(group, doc):
                 found += [span for span in group if span.label_]
                 if not is_declared and not all(span.label_ for span in group):
-                    warn([unlabelled_warning(anonymizer)])
+                    warn([Notice("unlabelled_spans_visible", system=anonymizer)])
         return sorted({Span(span.start_char, span.end_char, span.label_) for span in found})
-
-
-def unlabelled_warning(anonymizer: str) -> str:
-    return (
-        f"anonymizer '{anonymizer}': spans without a label in doc.spans count as visible; "
-        "label those that are to be hidden"
-    )
 
 
 def _are_sentences(group: Any, doc: Any) -> bool:

@@ -11,9 +11,9 @@ from deid_audit.auditing.cohorts import make_cohorts, patient_numbers
 from deid_audit.auditing.provenance import described, inputs, versions
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.auditing.training_overlap import overlap_warnings
-from deid_audit.core import ALL, SYNTHETIC, Corpus, Note, counted, is_synthetic, warn
+from deid_audit.core import ALL, SYNTHETIC, Corpus, Note, Notice, is_synthetic, warn
 from deid_audit.groups import AgeBands, assign_groups
-from deid_audit.results import Row
+from deid_audit.results import Row, warning_fields
 
 
 class Plan:
@@ -49,7 +49,7 @@ class Plan:
         attributes = [asdict(provenance) for provenance in self._assignment.provenance]
         return {"attributes": attributes, "skipped": list(self._skipped())}
 
-    def description(self, later_warnings: Iterable[str]) -> dict[str, Any]:
+    def description(self, later_warnings: Iterable[Notice]) -> dict[str, Any]:
         """The fields that every result has."""
         return {
             "settings": self._settings.recorded(),
@@ -57,16 +57,13 @@ class Plan:
             "versions": versions(),
             "inputs": inputs(self._corpus),
             "systems": self._systems,
-            "warnings": [*self._corpus.warnings, *self._warnings, *later_warnings],
+            **warning_fields([*self._corpus.notices, *self._warnings, *later_warnings]),
         }
 
-    def _synthetic_warnings(self) -> Iterator[str]:
+    def _synthetic_warnings(self) -> Iterator[Notice]:
         is_marked = any(SYNTHETIC in attributes for attributes in self._corpus.facts.attributes)
         if is_marked and (made_up := sum(map(is_synthetic, self.notes()))):
-            yield (
-                f"{self._corpus.source}: holds {counted(made_up, 'synthetic note')}, so these "
-                "figures are not those of real patients"
-            )
+            yield Notice("synthetic_corpus", source=self._corpus.source, notes=made_up)
 
     def _skipped(self) -> Iterator[Row]:
         left_out = [not keep for keep in self.kept]

@@ -12,10 +12,9 @@ from deid_audit.auditing.scope import audited_labels
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.auditing.system_tables import difference_rows
 from deid_audit.auditing.tally import tally
-from deid_audit.core import Corpus, Note, as_corpus, counted, warn
+from deid_audit.core import Corpus, Note, Notice, as_corpus, warn
 from deid_audit.metrics import FEW_ERRORS_BELOW, Counts
 from deid_audit.results import AUDIT, AuditResult, Row
-from deid_audit.results.audit import TABLES
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 
@@ -85,7 +84,7 @@ def _statistics(
     cohorts: Sequence[Cohort],
     settings: AuditSettings,
 ) -> dict[str, list[Row]]:
-    rows: dict[str, list[Row]] = {name: [] for name in TABLES}
+    rows: dict[str, list[Row]] = {name: [] for name in AUDIT.tables}
     for system, counted_notes in counts.items():
         gaps = gap_rows(system, counted_notes.tokens, cohorts, settings)
         rows["groups"] += group_rows(system, counted_notes.tokens, cohorts, settings)
@@ -97,13 +96,12 @@ def _statistics(
     return rows
 
 
-def _few_error_warnings(gaps: Sequence[Row]) -> list[str]:
+def _few_error_warnings(gaps: Sequence[Row]) -> list[Notice]:
     rates: dict[str, dict[str, None]] = {}
     for row in gaps:
         if row["few_errors"] and "p" in row:
             rates.setdefault(row["system"], {})[row["rate"]] = None
     return [
-        f"{system}: some comparisons of {', '.join(names)} rest on errors, or hits, in fewer than "
-        f"{counted(FEW_ERRORS_BELOW, 'patient')}, so their intervals are rough (see few_errors)"
+        Notice("few_errors", system=system, rates=list(names), n=FEW_ERRORS_BELOW)
         for system, names in rates.items()
     ]

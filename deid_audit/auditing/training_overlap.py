@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.anonymizers import MANIFEST_NAME, Adapter, read_manifest
-from deid_audit.core import Corpus
+from deid_audit.core import Corpus, Notice
 
-_USES = {
-    "train": "was trained on this corpus, so these scores overstate how it does on new notes",
-    "dev": "had this corpus as its dev notes in training, so these scores may be optimistic",
-}
+# The code of the warning, by what the corpus served for in training.
+_USES = {"train": "trained_on_corpus", "dev": "tuned_on_corpus"}
 
 
-def overlap_warnings(corpus: Corpus, systems: Sequence[Adapter]) -> Iterator[str]:
+def overlap_warnings(corpus: Corpus, systems: Sequence[Adapter]) -> Iterator[Notice]:
     """Digests show only the very same corpus, not one that shares some of its notes."""
     trained = {each.name: inputs for each in systems if (inputs := _training_inputs(each.spec))}
     if not trained:
@@ -26,11 +24,11 @@ def overlap_warnings(corpus: Corpus, systems: Sequence[Adapter]) -> Iterator[str
         digests.append(corpus.joined(None, [None] * len(corpus), ()).sha256())
     for name, inputs in trained.items():
         if roles := [role for role in _USES if any(d in digests for d in _digests(inputs, role))]:
-            yield f"{name}: {_USES[roles[0]]}"
+            yield Notice(_USES[roles[0]], system=name)
 
 
-def is_about_overlap(warning: str) -> bool:
-    return warning.endswith(tuple(_USES.values()))
+def is_about_overlap(notice: Notice) -> bool:
+    return notice.code in _USES.values()
 
 
 def _training_inputs(spec: str) -> Any:

@@ -8,7 +8,15 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from deid_audit.core import ALL, MEDDOCAN_LABELS, NO_LABEL, InputError, Span, counted, listing
+from deid_audit.core import (
+    ALL,
+    MEDDOCAN_LABELS,
+    NO_LABEL,
+    InputError,
+    Notice,
+    Span,
+    shortlist,
+)
 
 # The row of all the system's labels that the corpus lacks.
 OTHER = "(other)"
@@ -51,28 +59,29 @@ class Labels:
         """How often a system gave each label that is safe to name, and all others as OTHER."""
         return Counter(span.label if self._is_safe(span.label) else OTHER for span in spans)
 
-    def warnings(self, seen: Mapping[str, Counter[str]]) -> list[str]:
+    def warnings(self, seen: Mapping[str, Counter[str]]) -> list[Notice]:
         warnings = []
         for system, times in seen.items():
             foreign = [name for name, _ in times.most_common() if self.is_foreign(name)]
             if foreign == [NO_LABEL] and len(times) == 1:
-                warnings.append(
-                    f"{system}: its spans have no labels, so it has no typed score and no leak; "
-                    "where they were recovered from its text, compare it by the token measure"
-                )
+                warnings.append(Notice("spans_without_labels", system=system))
             elif foreign:
-                named = [name for name in foreign if name != OTHER]
+                named: list[str | Notice] = [name for name in foreign if name != OTHER]
                 if OTHER in foreign:
-                    named.append("labels withheld, since they might quote a note")
+                    named.append(Notice("labels_withheld"))
                 warnings.append(
-                    f"{system}: {sum(times[name] for name in foreign):,} of "
-                    f"{counted(times.total(), 'span')} counted as typed errors, since the corpus "
-                    f"lacks these labels of the system's: {listing(named)}. The corpus has "
-                    f"{listing(self._codes, most=5)}; --label-map FROM=TO renames a label"
+                    Notice(
+                        "foreign_labels",
+                        system=system,
+                        n=sum(times[name] for name in foreign),
+                        spans=times.total(),
+                        labels=shortlist(named),
+                        known=shortlist(self._codes, most=5),
+                    )
                 )
         used = set(self._gold).union(*seen.values())
         if unused := [label for label in self._map if label not in used]:
-            warnings.append(f"--label-map: no gold or found span has the label {listing(unused)}")
+            warnings.append(Notice("label_map_unused", labels=shortlist(unused)))
         return warnings
 
     def _is_safe(self, label: str) -> bool:

@@ -13,7 +13,6 @@ from deid_audit.benchmarking.settings import BenchmarkSettings
 from deid_audit.benchmarking.threshold_tables import threshold_rows, worst_rows
 from deid_audit.core import Corpus, Note, as_corpus, warn
 from deid_audit.results import BENCHMARK, BenchmarkResult, Row
-from deid_audit.results.benchmark import TABLES
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 
@@ -64,7 +63,7 @@ def benchmark(
 
     tallies = fold(plan.notes(), systems, labels, settings, execution)
 
-    rows: dict[str, list[Row]] = {name: [] for name in TABLES}
+    rows: dict[str, list[Row]] = {name: [] for name in BENCHMARK.tables}
     cohorts = plan.cohorts
     everyone = cohorts[0].notes
     for tally in tallies:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import compress
 
-from deid_audit.core import Corpus, InputError, counted, listing
+from deid_audit.core import Corpus, InputError, Notice, shortlist
 from deid_audit.groups import gather
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
 
 
-def sentence_counts(corpus: Corpus, kept: Sequence[bool]) -> tuple[list[int] | None, list[str]]:
+def sentence_counts(corpus: Corpus, kept: Sequence[bool]) -> tuple[list[int] | None, list[Notice]]:
     """The counts of the kept notes, or None unless all have one; and warnings."""
     try:
         evidence = gather(corpus, "sentences")
@@ -29,8 +29,5 @@ def sentence_counts(corpus: Corpus, kept: Sequence[bool]) -> tuple[list[int] | N
                 "number, 0 or more"
             )
     if missing:
-        return None, [
-            f"no leak score: 'sentences' is missing for {counted(len(missing), 'note')} "
-            f"({listing(missing, most=5)})"
-        ]
+        return None, [Notice("no_leak_score", notes=len(missing), ids=shortlist(missing, most=5))]
     return counts, []

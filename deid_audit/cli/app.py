@@ -24,7 +24,7 @@ from deid_audit.cli import (
 )
 from deid_audit.cli.corpus import convert, describe, fetch
 from deid_audit.cli.exit_status import BAD_INPUT, exit_status
-from deid_audit.core import warn
+from deid_audit.core import Notice, warn
 from deid_audit.io import claimed
 
 
@@ -34,7 +34,7 @@ class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         warn(
-            f"{flag.opts[0]} takes one value and was given {times} times; only the last is used"
+            Notice("flag_repeated", flag=flag.opts[0], times=times)
             for flag, times in Counter(given).items()
             if times > 1 and isinstance(flag, TyperOption) and not flag.multiple
         )

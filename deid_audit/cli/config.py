@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from deid_audit.core import InputError, warn
+from deid_audit.core import InputError, Notice, warn
 from deid_audit.io import BOM, check_nesting, read_text, too_deep
 
 
@@ -27,7 +27,7 @@ def load_config(context: typer.Context, path: Path | None) -> Path | None:
             known = ", ".join(name for name in parameters if len(name) > 1)
             raise InputError(f"{path}: unknown key '{key}'; the keys are: {known}")
         if parameter.name in defaults:
-            warn([f"{path}: '{key}' sets {parameter.opts[0]} again; only the last is used"])
+            warn([Notice("key_repeated", path=path, key=key, flag=parameter.opts[0])])
         is_repeated = parameter.multiple or parameter.nargs == -1
         defaults[str(parameter.name)] = _words(value) if is_repeated else _word(value)
         try:

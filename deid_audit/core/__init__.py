@@ -9,7 +9,6 @@ from deid_audit.core.errors import (
     InputError,
     counted,
     listing,
-    warn,
 )
 from deid_audit.core.extras import require_extra
 from deid_audit.core.labels import MEDDOCAN_LABELS
@@ -29,8 +28,10 @@ from deid_audit.core.notes import (
     is_table,
     refuse_repeated_ids,
 )
+from deid_audit.core.notices import Notice, as_notice, shortlist, warn, warn_once
 from deid_audit.core.spans import without_overlaps
 from deid_audit.core.spelling import folded
 from deid_audit.core.spool import Spool
+from deid_audit.core.stored_notices import notice_from_json, notice_to_json
 from deid_audit.core.synthetic import SYNTHETIC, is_synthetic, source_ids, synthetic_marks
 from deid_audit.core.tokens import is_token_character, runs, token_bounds

@@ -8,7 +8,8 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.core.errors import InputError, counted, listing
+from deid_audit.core.errors import InputError
+from deid_audit.core.notices import Notice, shortlist
 
 MOST_CELLS = 1000
 TINY_BELOW = 10
@@ -33,23 +34,18 @@ class Cells:
         lacking: NDArray[np.intp] = self.sizes.max(initial=0) - self.sizes
         return lacking
 
-    def warnings(self, added: Iterable[int]) -> list[str]:
-        messages = []
+    def warnings(self, added: Iterable[int]) -> list[Notice]:
+        notices = []
         if self.empty:
-            messages.append(
-                f"no row in {counted(len(self.empty), 'cell')}, so none is added there: "
-                + listing(f"({cell_name(key)})" for key in self.empty)
-            )
+            names = shortlist(f"({cell_name(key)})" for key in self.empty)
+            notices.append(Notice("cells_without_rows", cells=len(self.empty), names=names))
         if tiny := [
             f"({cell_name(key)}) n = {size}"
             for key, size, count in zip(self.keys, self.sizes, added, strict=True)
             if count and size < TINY_BELOW
         ]:
-            messages.append(
-                f"new rows say little, and may repeat real ones, in cells of fewer than "
-                f"{TINY_BELOW} rows: {listing(tiny)}"
-            )
-        return messages
+            notices.append(Notice("cells_with_few_rows", n=TINY_BELOW, names=shortlist(tiny)))
+        return notices
 
 
 def cross(columns: Sequence[Sequence[Hashable]]) -> Cells:

@@ -1,6 +1,5 @@
 """Errors and warnings. They give file, line, note id and offsets, and never quote a note."""
 
-import warnings
 from collections.abc import Iterable
 
 
@@ -19,10 +18,8 @@ class AnonymizerError(DeidAuditError):
 class AuditWarning(UserWarning):
     """The work went on, but the reader of its result should know this."""
 
-
-def warn(messages: Iterable[str]) -> None:
-    for message in messages:
-        warnings.warn(message, AuditWarning, stacklevel=3)
+    # The `Notice` that it words, if it is one of ours.
+    notice: object = None
 
 
 def listing(items: Iterable[str], most: int = 20) -> str:

@@ -11,6 +11,7 @@ from os import PathLike
 from typing import Self
 
 from deid_audit.core.errors import InputError, listing
+from deid_audit.core.notices import Notice, as_notice
 from deid_audit.core.spool import Spool
 
 AttributeValue = str | int | float | bool | None
@@ -97,7 +98,7 @@ class Corpus:
         *,
         source: str = "the corpus",
         table: GroupTable | None = None,
-        warnings: Iterable[str] = (),
+        warnings: Iterable[str | Notice] = (),
     ) -> None:
         self._bodies: list[_Body] | Spool[_Body] = [] if isinstance(notes, Sequence) else Spool()
         self._sha256: str | None = None
@@ -113,7 +114,7 @@ class Corpus:
             facts.labels.update([label for _, _, label in spans])
         self.source = source
         self.table = table
-        self.warnings = tuple(warnings)
+        self.notices = tuple(map(as_notice, warnings))
         if not facts.ids:
             raise InputError(f"{source}: holds no notes")
         refuse_repeated_ids(facts.ids, source)
@@ -128,6 +129,16 @@ class Corpus:
     def __repr__(self) -> str:
         return f"Corpus({self.source!r}, {len(self)} notes)"
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the reader of a result should know of these notes, in English."""
+        return tuple(map(str, self.notices))
+
+    @warnings.setter
+    def warnings(self, warnings: Iterable[str | Notice]) -> None:
+        known: dict[str | Notice, Notice] = {str(notice): notice for notice in self.notices}
+        self.notices = tuple(known.get(each) or as_notice(each) for each in warnings)
+
     def texts(self) -> Iterator[tuple[str, str]]:
         """Each note's id and text."""
         return zip(self.facts.ids, (text for text, _ in self._bodies), strict=True)
@@ -139,12 +150,15 @@ class Corpus:
             yield [text[start:end] for start, end, _ in chosen]
 
     def joined(
-        self, table: GroupTable | None, patient_ids: list[str | None], warnings: Iterable[str]
+        self,
+        table: GroupTable | None,
+        patient_ids: list[str | None],
+        warnings: Iterable[str | Notice],
     ) -> Self:
         """The same notes, with what a table says of them."""
         joined = copy(self)
         joined.facts = replace(self.facts, patient_ids=patient_ids)
-        joined.table, joined.warnings, joined._sha256 = table, tuple(warnings), None
+        joined.table, joined.warnings, joined._sha256 = table, warnings, None
         return joined
 
     def sha256(self) -> str:

@@ -4,15 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from deid_audit.core import listing
+from deid_audit.core import Notice, shortlist
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows.row import with_notice
-
-_DISAGREE = "annotators disagree, so whatever any of them marked counts as sensitive"
-_MAY_BE_UNREAD = (
-    "there is no span, and the export does not say whether anyone read the text; it counts as "
-    "having no identifiers, so remove it if nobody did"
-)
 
 
 def united(versions: Sequence[Record]) -> Record:
@@ -32,9 +26,9 @@ def united(versions: Sequence[Record]) -> Record:
         notices=tuple(dict.fromkeys(notice for each in usable for notice in each.notices)),
     )
     if disputed:
-        record = with_notice(record, f"annotators differ on {listing(disputed)}, left as unknown")
+        record = with_notice(record, Notice("annotators_differ_on", attributes=shortlist(disputed)))
     agree = all(len(marks) == len(union) for marks in marked)
-    return record if agree else with_notice(record, _DISAGREE)
+    return record if agree else with_notice(record, Notice("annotators_disagree"))
 
 
 def united_by_note(keyed: Iterable[tuple[Hashable, Record]]) -> Iterator[Record]:
@@ -49,4 +43,4 @@ def doubting_emptiness(record: Record, predicted: bool) -> Record:
     """For tools that export a note that nobody opened just as one without identifiers."""
     if record.annotations or record.unannotated or predicted:
         return record
-    return with_notice(record, _MAY_BE_UNREAD)
+    return with_notice(record, Notice("may_be_unread"))

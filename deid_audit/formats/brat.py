@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from deid_audit.core import InputError, Note, listing
+from deid_audit.core import InputError, Note, Notice, listing
 from deid_audit.formats.file_names import file_stem, id_of_stem
 from deid_audit.formats.losses import (
     UNFIT_IN_TEXT,
@@ -59,7 +59,7 @@ def write_brat(notes: Iterable[Note], folder: Path, losses: Repairs) -> None:
         for span in note.spans:
             parts = list(_WITHIN_LINE.finditer(text, span.start, span.end))
             if [part.span() for part in parts] != [(span.start, span.end)]:
-                losses.add(note.id, "a span over a line end became a fragment on each line")
+                losses.add(note.id, Notice("span_split_by_line"))
             if parts:
                 label = one_word(span.label, note, losses)
                 offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)

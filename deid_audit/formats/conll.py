@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
-from deid_audit.core import InputError, Note, Span, counted, token_bounds
+from deid_audit.core import InputError, Note, Notice, Span, counted, token_bounds
 from deid_audit.formats import conllu
 from deid_audit.formats.losses import UNFIT_IN_TEXT, one_word, storable, tell_lost_patient
 from deid_audit.formats.offsets import Repairs
@@ -33,10 +33,8 @@ _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _LINES_TO_TELL = 30
 _CHUNKS = {"NP", "VP", "PP"}
 _UNFIT_IN_ID = re.compile("[\r\n\ud800-\udfff]")
-_ONE_NOTE = (
-    "no -DOCSTART- or '# newdoc' line divides the file, so all its sentences count as one note"
-)
-_TWO_COLUMNS = "there are two columns of tags; the first was read as gold, the last as predicted"
+_ONE_NOTE = Notice("undivided_file")
+_TWO_COLUMNS = Notice("two_tag_columns")
 
 
 @dataclass
@@ -98,7 +96,7 @@ def read_conll(path: Path, stem: str | None, predicted: bool) -> Iterator[Record
             text,
             patient_id=document.patient_id,
             attributes=document.attributes,
-            unannotated=None if layout.tags else "the tokens have no column of tags",
+            unannotated=None if layout.tags else Notice("no_tag_column"),
             notices=tuple(notice for notice, applies in notices.items() if applies),
             tokenized=True,
         )
@@ -249,9 +247,9 @@ def write_conll(notes: Iterable[Note], path: Path, losses: Repairs) -> None:
             sentences = _tagged_sentences(note, losses)
             text, annotations = rebuilt(sentences)
             if text != note.text:
-                losses.add(note.id, "the spacing is not kept, so offsets change")
+                losses.add(note.id, Notice("spacing_lost"))
             if len(annotations) != len(note.spans):
-                losses.add(note.id, "spans that overlap were joined, and empty ones dropped")
+                losses.add(note.id, Notice("overlaps_joined"))
             file.write(f"# newdoc id = {storable(note.id, _UNFIT_IN_ID, note, losses)}\n")
             for sentence in sentences:
                 file.writelines(f"{token}\t{tag}\n" for token, tag in sentence)
@@ -266,7 +264,7 @@ def _tagged_sentences(note: Note, losses: Repairs) -> list[list[tuple[str, str]]
     within_words = {offset for start, end in bounds for offset in range(start + 1, end)}
     edges = {edge for span in spans for edge in (span.start, span.end)}
     if edges & within_words:
-        losses.add(note.id, "a word that a span covers in part was split in two")
+        losses.add(note.id, Notice("word_split"))
     cuts = sorted(set(range(len(text) + 1)) - (within_words - edges))
     covering = {offset: span for span in spans for offset in range(span.start, span.end)}
 

@@ -4,18 +4,20 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from deid_audit.core import Notice
 from deid_audit.formats.records import Annotation
 from deid_audit.io import BOM
 
-_BOM_NOT_COUNTED = "do not count the byte-order mark"
-_BOM_COUNTED = "count a byte-order mark that the text lacks"
-_LINE_END_ONE = "count a CRLF line end as one character"
-_LINE_END_TWO = "count a line end as two characters"
-_INCLUSIVE_END = "have an inclusive end"
-UTF16 = "are in UTF-16 units"
-_BYTES = "are in UTF-8 bytes"
-_COMPOSED = "count a decomposed accent as one character"
-_DECOMPOSED = "count an accent as a character of its own"
+# Each habit goes by the code of the notice that words it.
+_BOM_NOT_COUNTED = "bom_not_counted"
+_BOM_COUNTED = "bom_counted"
+_LINE_END_ONE = "line_end_as_one"
+_LINE_END_TWO = "line_end_as_two"
+_INCLUSIVE_END = "inclusive_end"
+UTF16 = "utf16_units"
+_BYTES = "utf8_bytes"
+_COMPOSED = "accent_composed"
+_DECOMPOSED = "accent_decomposed"
 
 # Offered only for a text that has a BOM, a CRLF, an emoji or a loose accent.
 TELLTALE = (_BOM_NOT_COUNTED, _LINE_END_ONE, UTF16, _COMPOSED)
@@ -40,6 +42,13 @@ def conventions_for(text: str, most_habits: int = 3) -> Iterator[tuple[str, ...]
     ]
     for size in range(1, most_habits + 1):
         yield from combinations(habits, size)
+
+
+def convention_notice(convention: tuple[str, ...]) -> Notice:
+    *others, last = convention
+    if not others:
+        return Notice(last)
+    return Notice("both", first=convention_notice(tuple(others)), second=Notice(last))
 
 
 def has_emoji(text: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from deid_audit.core import Corpus, InputError, Note, Span, counted, listing
+from deid_audit.core import Corpus, InputError, Note, Notice, Span, counted, listing
 from deid_audit.formats.detection import read_records
 from deid_audit.formats.offsets import (
     OffsetError,
@@ -24,7 +24,7 @@ def read_notes(path: Path, apart: Path | None = None) -> Corpus:
 def corpus_from_records(records: Iterable[Record], source: str) -> Corpus:
     repairs = Repairs()
     corpus = Corpus(_notes(annotated(records, repairs), repairs), source=source)
-    corpus.warnings = tuple(repairs.warnings(source))
+    corpus.notices = tuple(repairs.warnings(source))
     return corpus
 
 
@@ -60,9 +60,10 @@ def _spans(record: Record, text: str, repairs: Repairs) -> tuple[Span, ...]:
         raise OffsetError(f"span {start}-{end} does not end after its start")
     cutting = cutting_words(text, record.annotations)
     if cutting and (shift := suspected_shift(text, record.annotations)):
-        raise OffsetError(f"{shift}; give each span its 'text', which settles it")
-    if 2 * cutting > len(record.annotations):
-        repairs.add(
-            record.id, "most spans cut through words; was the text edited after it was annotated?"
+        raise OffsetError(
+            f"spans cut through words, as if their offsets {shift}; give each span its 'text', "
+            "which settles it"
         )
+    if 2 * cutting > len(record.annotations):
+        repairs.add(record.id, Notice("spans_cut_words"))
     return place(record.id, text, record.annotations, repairs)

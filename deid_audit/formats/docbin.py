@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from deid_audit.core import InputError, Note, Span, listing
+from deid_audit.core import InputError, Note, Notice, Span, shortlist
 from deid_audit.formats.losses import UNFIT_IN_TEXT, storable
 from deid_audit.formats.offsets import Repairs
 from deid_audit.formats.records import Record
@@ -74,11 +74,11 @@ def _with_marks(record: Record, doc: "Doc", has_usual_spans: Callable[[], bool])
     spans = groups.get(_SPAN_GROUP, [])
     if others and not has_usual_spans():
         spans = [span for name in others for span in groups[name]]
-        record = with_notice(record, f"the spans are those of the groups {listing(others)}")
+        record = with_notice(record, Notice("span_groups_read", groups=shortlist(others)))
     elif others:
-        record = with_notice(record, f"the span groups {listing(others)} were not read")
+        record = with_notice(record, Notice("span_groups_unread", groups=shortlist(others)))
     if has_entities and not doc.has_annotation("ENT_IOB", require_complete=True) and not spans:
-        record = with_notice(record, "tokens whose entity is marked as missing count as safe")
+        record = with_notice(record, Notice("missing_entities_safe"))
     marks = [[s.start_char, s.end_char, s.label_, s.text] for s in spans]
     entities = ([s.start_char, s.end_char, s.label_, s.text] for s in doc.ents)
     return with_spans(record, marks + [entity for entity in entities if entity not in marks])
@@ -99,7 +99,7 @@ def write_docbin(notes: Iterable[Note], path: Path, losses: Repairs) -> None:
         doc.spans[_SPAN_GROUP] = spans
         doc.ents = tuple(filter_spans(spans))
         if len(doc.ents) < len(note.spans):
-            losses.add(note.id, f"spans that overlap are in doc.spans['{_SPAN_GROUP}'] only")
+            losses.add(note.id, Notice("overlaps_in_span_group", group=_SPAN_GROUP))
         stated = {"id": note.id, "patient_id": note.patient_id, "attributes": note.attributes}
         doc.user_data.update(json_like(stated, f"note {note.id}"))
         docs.add(doc)

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+from deid_audit.core import Notice
 from deid_audit.formats.annotators import doubting_emptiness, united_by_note
 from deid_audit.formats.label_studio import is_flat_export
 from deid_audit.formats.prodigy import is_prodigy
@@ -14,7 +15,7 @@ from deid_audit.formats.rows.layouts import has_tags, span_list_record, unread_s
 from deid_audit.formats.rows.row import Fields, Row
 from deid_audit.formats.rows.values import is_listing
 
-_EMPTY = "it has no span"
+_EMPTY = Notice("no_span")
 _ROWS_TO_TELL = 100
 _MARKS_OF_OTHER_TOOLS = ("answer", "_input_hash", "_task_hash", "annotation_id")
 

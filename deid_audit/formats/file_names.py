@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from deid_audit.core import InputError, Note
+from deid_audit.core import InputError, Note, Notice
 from deid_audit.formats.losses import UNFIT_IN_TEXT, storable
 from deid_audit.formats.offsets import Repairs
 
@@ -28,7 +28,7 @@ def file_stem(note: Note, losses: Repairs) -> str:
     if not 0 < len(stem.encode()) <= _MOST_NAME_BYTES:
         raise InputError(f"note {note.id[:40]}: its id is empty or too long to name a file")
     if stem != note.id:
-        losses.add(note.id, "the id cannot name a file, and was percent-encoded")
+        losses.add(note.id, Notice("id_encoded"))
     return stem
 
 

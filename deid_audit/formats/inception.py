@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from deid_audit.core import InputError
+from deid_audit.core import InputError, Notice
 from deid_audit.formats import uima
 from deid_audit.formats.annotators import doubting_emptiness, united
 from deid_audit.formats.records import Record
@@ -23,7 +23,6 @@ _UNTOUCHED = "INITIAL_CAS"
 _CURATOR = "CURATION_USER"
 # Many releases export under a temporary file's name: `ana8090299544098498525.json`.
 _RANDOM_SUFFIX = re.compile(r"_{0,2}\d{8,}")
-_UNFINISHED = "nobody marked the annotation as finished, so identifiers may lack their span"
 
 Files = Mapping[str, bytes]
 # The state of a document under None, and of each annotator's work on it under their name.
@@ -163,7 +162,11 @@ def _document(
         return united(versions(finished))
     begun = versions(people)
     if marked := [version for version in begun if version.annotations]:
-        return with_notice(united(marked), _UNFINISHED) if states else united(marked)
+        return (
+            with_notice(united(marked), Notice("annotation_unfinished"))
+            if states
+            else united(marked)
+        )
     if begun and not states:
         return doubting_emptiness(begun[0], predicted)
     unread = begun or versions(list(work)[:1]) or [Record(note_id, shown, ())]

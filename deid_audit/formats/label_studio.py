@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from deid_audit.core import InputError
+from deid_audit.core import InputError, Notice
 from deid_audit.formats.annotators import united, united_by_note
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns
@@ -15,7 +15,6 @@ from deid_audit.formats.rows.values import is_blank, unpacked
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _STORED_ELSEWHERE = ("/data/", "http://", "https://", "s3://", "gs://", "azure-blob://")
 _NOT_OF_TEXT = ("hypertextlabels", "paragraphlabels")
-_NO_MODEL = "the export holds no predictions, so its annotations were read as the predictions"
 
 
 def is_task(fields: Fields) -> bool:
@@ -35,9 +34,9 @@ def read_tasks(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
         record = _note(task, text_keys)
         chosen = _predictions(task) if of_model else _annotations(task)
         if of_model and not chosen:
-            record = replace(record, unannotated="the task has no prediction")
+            record = replace(record, unannotated=Notice("task_without_prediction"))
         elif predicted and not of_model:
-            record = with_notice(record, _NO_MODEL)
+            record = with_notice(record, Notice("annotations_as_predictions"))
         yield united([_with_result(record, each.get("result")) for each in chosen] or [record])
 
 

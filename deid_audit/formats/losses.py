@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from deid_audit.core import InputError, Note
+from deid_audit.core import InputError, Note, Notice
 from deid_audit.formats.offsets import Repairs
 
 # Half of a UTF-16 character has no encoding, and zeros would pass for UTF-16.
@@ -14,14 +14,14 @@ def storable(text: str, unfit: re.Pattern[str], note: Note, losses: Repairs) -> 
     """A space for each character that the format cannot hold, so that offsets stay."""
     stored = unfit.sub(" ", text)
     if stored != text:
-        losses.add(note.id, "a character that the format cannot hold became a space")
+        losses.add(note.id, Notice("character_lost"))
     return stored
 
 
 def one_word(label: str, note: Note, losses: Repairs) -> str:
     word = re.sub(r"\s", "_", storable(label, UNFIT_IN_TEXT, note, losses))
     if word != label:
-        losses.add(note.id, "a space in a label became _")
+        losses.add(note.id, Notice("label_space_lost"))
     return word
 
 
@@ -33,6 +33,4 @@ def write_new(path: Path, text: str, note: Note) -> None:
 
 def tell_lost_patient(note: Note, losses: Repairs) -> None:
     if note.patient_id or note.attributes:
-        losses.add(
-            note.id, "the patient id and attributes are not kept; give them in a --groups table"
-        )
+        losses.add(note.id, Notice("patient_lost"))

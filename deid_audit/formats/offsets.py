@@ -6,13 +6,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, starmap
 
-from deid_audit.core import InputError, Span, counted, is_token_character, listing
-from deid_audit.formats.conventions import TELLTALE, UTF16, conventions_for, converted, has_emoji
+from deid_audit.core import (
+    InputError,
+    Notice,
+    Span,
+    counted,
+    is_token_character,
+    shortlist,
+)
+from deid_audit.formats.conventions import (
+    TELLTALE,
+    UTF16,
+    convention_notice,
+    conventions_for,
+    converted,
+    has_emoji,
+)
 from deid_audit.formats.records import Annotation, Record
 from deid_audit.io import BOM, check_note_length
 
 _LEAST_EVIDENCE = 3
-_NO_KNOWN_HABIT = "were wrong for a cause that cannot be told"
+_NO_KNOWN_HABIT = Notice("unknown_habit")
 
 # An annotation's fields as a tuple, which is several times quicker to store and to go through.
 Plain = tuple[tuple[tuple[int, int], ...], str, str | None]
@@ -26,14 +40,20 @@ class Repairs:
     """Which notes needed which repair, to be told once for a whole corpus."""
 
     def __init__(self) -> None:
-        self._notes: defaultdict[str, list[str]] = defaultdict(list)
+        self._notes: defaultdict[Notice, list[str]] = defaultdict(list)
 
-    def add(self, note_id: str, repair: str) -> None:
+    def add(self, note_id: str, repair: Notice) -> None:
         self._notes[repair].append(note_id)
 
-    def warnings(self, source: str) -> list[str]:
+    def warnings(self, source: str) -> list[Notice]:
         return [
-            f"{source}: in {counted(len(ids), 'note')}, {repair} ({listing(ids, most=5)})"
+            Notice(
+                "in_listed_notes",
+                source=source,
+                notes=len(ids),
+                what=repair,
+                ids=shortlist(ids, most=5),
+            )
             for repair, ids in self._notes.items()
         ]
 
@@ -44,7 +64,7 @@ def annotated(records: Iterable[Record], repairs: Repairs) -> Iterator[Record]:
     for record in records:
         check_note_length(record.text or "", f"{record.origin}: note {record.id}")
         if record.unannotated:
-            repairs.add(record.id, f"{record.unannotated}, so it was left out")
+            repairs.add(record.id, Notice("left_out", reason=record.unannotated))
             first_left_out = first_left_out or record
             continue
         for notice in record.notices:
@@ -97,18 +117,18 @@ def place(
         return stated_spans(stated)
     marking = [annotation for annotation in annotations if not is_empty(annotation)]
     if len(marking) < len(annotations):
-        repairs.add(note_id, "a span that covers no text was left out")
+        repairs.add(note_id, Notice("empty_span_left_out"))
     misfits = [annotation for annotation in marking if not _fits(annotation, text)]
     if not misfits:
         return stated_spans(plain(marking))
     if any(annotation.quote for annotation in marking) and (found := _moved(marking, text)):
         habits, moved = found
-        repairs.add(note_id, f"offsets {habits}; the quoted text proved the repair")
+        repairs.add(note_id, Notice("offsets_repaired", habits=habits))
         return stated_spans(plain(moved))
     raise OffsetError(_explain(misfits, len(marking), text))
 
 
-def _moved(annotations: Sequence[Annotation], text: str) -> tuple[str, list[Annotation]] | None:
+def _moved(annotations: Sequence[Annotation], text: str) -> tuple[Notice, list[Annotation]] | None:
     """How the offsets count, and the annotations moved to where every quote fits."""
     loose = None
     for _, conventions in groupby(conventions_for(text), len):
@@ -129,7 +149,8 @@ def _moved(annotations: Sequence[Annotation], text: str) -> tuple[str, list[Anno
         if most := max(evidence.values(), default=0):
             best = [convention for convention in fitting if evidence[convention] == most]
             best = [each for each in best if set(each) <= set(TELLTALE)] or best
-            return " and ".join(best[0]) if len(best) == 1 else _NO_KNOWN_HABIT, fitting[best[0]]
+            habits = convention_notice(best[0]) if len(best) == 1 else _NO_KNOWN_HABIT
+            return habits, fitting[best[0]]
         loose = loose or next(iter(fitting.values()), None)
     if loose and all(annotation.quote for annotation in loose):
         return _NO_KNOWN_HABIT, [_trimmed(annotation, text) for annotation in loose]
@@ -152,7 +173,7 @@ def _trimmed(annotation: Annotation, text: str) -> Annotation:
     return Annotation(fragments, annotation.label, annotation.quote)
 
 
-def suspected_shift(text: str, annotations: Sequence[Annotation]) -> str | None:
+def suspected_shift(text: str, annotations: Sequence[Annotation]) -> Notice | None:
     """For spans without quotes: how their offsets seem to count, if not as the text is stored.
 
     Many of them cutting words, where another way of counting cuts none, is strong evidence. It
@@ -172,7 +193,7 @@ def suspected_shift(text: str, annotations: Sequence[Annotation]) -> str | None:
     for convention in conventions:
         moved = converted(marking, text, convention)
         if moved and not any(_cuts_words(annotation, text) for annotation in moved):
-            return f"spans cut through words, as if their offsets {convention[0]}"
+            return convention_notice(convention)
     return None
 
 

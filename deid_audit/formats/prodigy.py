@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
+from deid_audit.core import Notice
 from deid_audit.formats.annotators import united_by_note
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows.row import Fields, Row, bare_record, with_spans
@@ -10,8 +11,8 @@ from deid_audit.formats.rows.values import is_blank, unpacked
 
 _ANSWERS = {
     "accept": None,
-    "reject": "the task was rejected",
-    "ignore": "the task was skipped",
+    "reject": Notice("task_rejected"),
+    "ignore": Notice("task_skipped"),
 }
 _SPAN_VIEWS = ("ner_manual", "spans_manual")
 # These may ask for spans or for anything else. Older tasks name no view.
@@ -42,16 +43,16 @@ def _version(row: Row, predicted: bool) -> tuple[Hashable, Record]:
     return key, with_spans(record, [] if is_blank(spans) else spans)
 
 
-def _why_unusable(fields: Fields, predicted: bool) -> str | None:
+def _why_unusable(fields: Fields, predicted: bool) -> Notice | None:
     if not (answer := _answer(fields)):
-        return None if predicted and "spans" in fields else "nobody answered the task"
+        return None if predicted and "spans" in fields else Notice("task_unanswered")
     view = fields.get("_view_id")
     if view == "review":
         view = fields.get("view_id")
     if view in ("ner", "spans") or fields.get("_is_binary") is True:
-        return "the task was a yes or no about one span (ner.teach), not a full annotation"
+        return Notice("task_binary")
     if view not in _SPAN_VIEWS and not (
         view in _OPEN_VIEWS and fields.keys() & {"spans", "tokens"}
     ):
-        return "the task did not ask for spans in its text"
-    return _ANSWERS.get(answer, "the task's answer is not 'accept'")
+        return Notice("task_without_spans")
+    return _ANSWERS.get(answer, Notice("task_not_accepted"))

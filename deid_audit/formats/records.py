@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from deid_audit.core import AttributeValue
+from deid_audit.core import AttributeValue, Notice
 
 
 # Not frozen, which would make each of a large corpus's millions four times slower to build.
@@ -26,9 +26,9 @@ class Record:
     text_sha256: str | None = field(default=None, repr=False)
     patient_id: str | None = field(default=None, repr=False)
     attributes: Mapping[str, AttributeValue] = field(default_factory=dict, repr=False)
-    # Why its spans cannot be used, if they cannot: "nobody annotated it".
-    unannotated: str | None = field(default=None, repr=False)
+    # Why its spans cannot be used, if they cannot.
+    unannotated: Notice | None = field(default=None, repr=False)
     # What the user should know about how it was read.
-    notices: tuple[str, ...] = field(default=(), repr=False)
+    notices: tuple[Notice, ...] = field(default=(), repr=False)
     # The text was rebuilt from tokens, so its spacing is not the original's.
     tokenized: bool = field(default=False, repr=False)

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from deid_audit.core import NO_LABEL
+from deid_audit.core import NO_LABEL, Notice
 from deid_audit.formats.records import Annotation
 
 OUTSIDE = "O"
-SPACING_REBUILT = (
-    "the text was rebuilt from tokens, so an anonymizer sees other spacing than the original's"
-)
+SPACING_REBUILT = Notice("spacing_rebuilt")
 # Each token with its tag.
 Sentence = Sequence[tuple[str, str]]
 

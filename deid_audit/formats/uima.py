@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from deid_audit.core import NO_LABEL, InputError, listing
+from deid_audit.core import NO_LABEL, InputError, Notice, shortlist
 from deid_audit.formats.annotators import doubting_emptiness
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns
@@ -112,8 +112,7 @@ def _record(load: Callable[[], Any], origin: str, default_id: str) -> Record:
     if len(layers) > 1:
         record = with_notice(
             record,
-            f"the layers {listing(sorted(layers))} all count as sensitive; leave out the labels "
-            "of those that are not with --ignore-labels",
+            Notice("several_layers", layers=shortlist(sorted(layers))),
         )
     return with_spans(record, [span for spans in layers.values() for span in spans])
 

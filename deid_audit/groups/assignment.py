@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
-from deid_audit.core import UNKNOWN, Corpus, InputError, counted, folded
+from deid_audit.core import UNKNOWN, Corpus, InputError, Notice, counted, folded
 from deid_audit.groups.age import AgeBands
 from deid_audit.groups.country import stated_country
 from deid_audit.groups.patients import patient_warnings, refuse_rounded_patients
@@ -55,7 +55,7 @@ class Provenance:
 class Assignment:
     groupings: list[Grouping]
     provenance: list[Provenance]
-    warnings: list[str]
+    warnings: list[Notice]
 
 
 def assign_groups(
@@ -75,7 +75,7 @@ def assign_groups(
 
 def _assign(
     corpus: Corpus, name: str, bands: AgeBands, sex_m: str | None
-) -> tuple[Grouping, Provenance, list[str]]:
+) -> tuple[Grouping, Provenance, list[Notice]]:
     evidence = gather(corpus, name)
     reading = read_groups(evidence, bands, sex_m)
     of_note: list[str] = []
@@ -104,20 +104,18 @@ def _assign(
     position = {band: index for index, band in enumerate(bands.names)}
     groups = sorted(set(of_note) - {UNKNOWN}, key=lambda g: (position.get(g, -1), folded(g), g))
     warnings = reading.warnings + [
-        f"{name}: '{group}' is compared as a group; write 'unknown' if it means missing"
+        Notice("group_may_mean_missing", attribute=name, group=group)
         for group in groups
         if folded(group) in LOOKS_MISSING
     ]
     return Grouping(name, groups, of_note), provenance, warnings
 
 
-def _patient_warnings(corpus: Corpus) -> list[str]:
+def _patient_warnings(corpus: Corpus) -> list[Notice]:
     warnings = patient_warnings(corpus.facts.patient_ids)
     stated = zip(corpus.facts.patient_ids, corpus.facts.attributes, strict=True)
     if any(not patient and "patient_id" in attributes for patient, attributes in stated):
-        warnings.append(
-            f"{corpus.source}: a patient_id inside 'attributes' is not used; move it out"
-        )
+        warnings.append(Notice("patient_id_in_attributes", source=corpus.source))
     return warnings
 
 

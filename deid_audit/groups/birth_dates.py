@@ -5,7 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import product
 
-from deid_audit.core import Corpus, GroupTable, InputError, counted, folded, listing
+from deid_audit.core import (
+    Corpus,
+    GroupTable,
+    InputError,
+    Notice,
+    folded,
+    listing,
+    shortlist,
+)
 from deid_audit.formats import find
 from deid_audit.groups.age import OLDEST
 from deid_audit.groups.dates import ORDERS, WrittenDate, holds_date, read_date
@@ -155,11 +163,15 @@ def _with_age_column(corpus: Corpus, ages: list[int | None], birth_date: str) ->
     for note_id, age in zip(corpus.facts.ids, ages, strict=True):
         row = {**table.by_note.get(note_id, {}), **dict.fromkeys(misnamed, "")}
         by_note[note_id] = row if age is None else row | units | dict.fromkeys(columns, str(age))
-    warnings = list(corpus.warnings)
+    warnings = list(corpus.notices)
     if undated := [i for i, age in zip(corpus.facts.ids, ages, strict=True) if age is None]:
         warnings.append(
-            f"{table.source}: no birth date or no note date for {counted(len(undated), 'note')} "
-            f"({listing(undated, most=5)})"
+            Notice(
+                "notes_without_dates",
+                source=table.source,
+                notes=len(undated),
+                ids=shortlist(undated, most=5),
+            )
         )
     table = replace(
         table, columns=tuple(dict.fromkeys([*table.columns, *columns])), by_note=by_note

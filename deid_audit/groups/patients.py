@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from deid_audit.core import UNKNOWN, InputError, counted, folded
+from deid_audit.core import UNKNOWN, InputError, Notice, counted, folded
 from deid_audit.groups.ids import SCIENTIFIC_NOTATION, lost_digits, plain_id
 from deid_audit.groups.sources import LOOKS_MISSING
 
@@ -26,7 +26,7 @@ def refuse_rounded_patients(patient_ids: Iterable[str | None], source: str) -> N
         )
 
 
-def patient_warnings(patient_ids: Iterable[str | None]) -> list[str]:
+def patient_warnings(patient_ids: Iterable[str | None]) -> list[Notice]:
     """Warn of placeholders, rounded numbers, and one id in two spellings."""
     notes_of = Counter(filter(None, patient_ids))
     warnings = []
@@ -34,26 +34,14 @@ def patient_warnings(patient_ids: Iterable[str | None]) -> list[str]:
         if notes == 1:
             continue
         if _means_no_id(patient) and not _is_in_a_series(patient, notes_of):
-            warnings.append(
-                f"{notes:,} notes have the patient id '{patient}' and count as one patient; leave "
-                "it empty if it means missing"
-            )
+            warnings.append(Notice("patient_id_may_mean_missing", n=notes, patient=patient))
         elif _FILLER_NUMBER.fullmatch(patient) and not _is_in_a_series(patient, notes_of):
             # It may be a real record number, so it is not quoted.
-            warnings.append(
-                f"{notes:,} notes have a patient id that looks like a placeholder, such as a row "
-                "of nines, and count as one patient; leave it empty if it means missing"
-            )
+            warnings.append(Notice("patient_id_placeholder", n=notes))
     if _look_rounded(notes_of):
-        warnings.append(
-            "the long patient ids all look rounded by a spreadsheet, so several patients may count "
-            "as one; export them again, with that column formatted as text"
-        )
+        warnings.append(Notice("patient_ids_rounded"))
     if len(set(map(plain_id, notes_of))) < len(notes_of):
-        warnings.append(
-            "some patient ids differ only in case, leading zeros or number format, and count as "
-            "different patients; write each patient's id in one way"
-        )
+        warnings.append(Notice("patient_ids_differ"))
     return warnings
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
-from deid_audit.core import InputError, counted, folded, listing
+from deid_audit.core import InputError, Notice, folded, listing
 from deid_audit.groups import sex
 from deid_audit.groups.age import OLDEST, AgeBands, read_age
 from deid_audit.groups.age_units import doubtful_ages
@@ -31,7 +31,7 @@ class Reading:
 
     by_source: dict[str, Groups] = field(default_factory=dict)
     mentioned: list[list[str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
 
 
 def read_groups(evidence: Evidence, bands: AgeBands, sex_m: str | None) -> Reading:
@@ -136,8 +136,9 @@ def _with_letters_spelled(evidence: Evidence, reading: Reading) -> Evidence:
             return str
         letter, word = found
         reading.warnings.append(
-            f"{evidence.files[source]}: sex '{letter.upper()}' was read as {word} (female), since "
-            "the other code is male; write the words in full if that is wrong"
+            Notice(
+                "sex_letter_female", source=evidence.files[source], letter=letter.upper(), word=word
+            )
         )
         words = {letter: word} | ({"g": "gizona"} if letter == "e" else {})
         return lambda value: words.get(sex.spelling(value), value)
@@ -145,12 +146,14 @@ def _with_letters_spelled(evidence: Evidence, reading: Reading) -> Evidence:
     stated = {}
     for source, values in evidence.stated.items():
         counts = Counter(map(cache(sex.spelling), filter(None, values)))
-        problem = f"{evidence.files[source]}: sex 'H' may mean hombre or hembra"
+        file = evidence.files[source]
         if counts["h"] and not sex.female_letter(counts):
             if sex.may_be_hembra(counts):
-                raise InputError(f"{problem}; write Hombre or Mujer in its place")
+                raise InputError(
+                    f"{file}: sex 'H' may mean hombre or hembra; write Hombre or Mujer in its place"
+                )
             if counts["v"]:
-                reading.warnings.append(f"{problem}; read as hombre, since women have another code")
+                reading.warnings.append(Notice("sex_h_male", source=file))
         spell = word_for(source, counts)
         stated[source] = [value and spell(value) for value in values]
     if stated:
@@ -171,15 +174,12 @@ def _read_sex_codes(name: str, reading: Reading) -> None:
     for source, of in reading.by_source.items():
         reading.by_source[source] = [None if group in not_given else group for group in of]
     reading.warnings += [
-        f"{name}: the code {group} was read as unknown" for group in sorted(not_given)
+        Notice("sex_code_unknown", attribute=name, code=group) for group in sorted(not_given)
     ]
     if numbers.keys() - not_given:
-        reading.warnings.append(
-            f"{name}: numeric codes are compared as they stand, since their meaning varies; to map "
-            "them, replace each with female, male or unknown in the file"
-        )
+        reading.warnings.append(Notice("sex_codes_numeric", attribute=name))
     reading.warnings += [
-        f"{name}: '{group}' is compared as a group; write 'unknown' if it means missing"
+        Notice("group_may_mean_missing", attribute=name, group=group)
         for group in sorted(groups)
         if folded(group) in _SEX_MAY_BE_MISSING
     ]
@@ -247,14 +247,20 @@ def _meanings_of_m(
     if settled := sex_m or sex.m_by_letters(set(filter(None, values))):
         return [settled] * len(values)
 
-    problem = f"{evidence.files[source]}: sex 'M' may mean mujer or masculino"
+    file = evidence.files[source]
     usual = _usual_m(values, narratives)
     by_narrative = sum(narratives[index] is not None for index in with_m)
     if source == TABLE or (usual is None and not by_narrative):
-        raise InputError(f"{problem}; say which with --sex-m female or --sex-m male")
-    rest = f"as {usual}, the main convention," if usual else "as unknown"
+        raise InputError(
+            f"{file}: sex 'M' may mean mujer or masculino; say which with --sex-m female or "
+            "--sex-m male"
+        )
+    rest = len(with_m) - by_narrative
     reading.warnings.append(
-        f"{problem}; read from the rest of the note in {counted(by_narrative, 'note')}, and "
-        f"{rest} in {len(with_m) - by_narrative}. Set --sex-m to override"
+        Notice(
+            "sex_m_by_convention", source=file, notes=by_narrative, usual=Notice(usual), rest=rest
+        )
+        if usual
+        else Notice("sex_m_unknown", source=file, notes=by_narrative, rest=rest)
     )
     return [narrative or usual for narrative in narratives]

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from deid_audit.core import counted, folded
+from deid_audit.core import Notice, folded
 from deid_audit.groups.country import is_country_code, stated_country
 from deid_audit.groups.sources import LOOKS_MISSING
 
@@ -16,7 +16,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\
 
 def group_names(
     attribute: str, values: Iterable[str], *, are_countries: bool
-) -> tuple[dict[str, str], list[str]]:
+) -> tuple[dict[str, str], list[Notice]]:
     """Map each value to its group's name, with a warning for each kind of merging.
 
     A group with one spelling keeps it as its name.
@@ -29,24 +29,15 @@ def group_names(
         names[value] = commonest.setdefault(composed.casefold(), composed)
     warnings = []
     if merged := len(counts) - len(commonest):
-        warnings.append(
-            f"{attribute}: merged {counted(merged, 'value')} with another that differs "
-            "only in upper and lower case"
-        )
+        warnings.append(Notice("merged_by_case", attribute=attribute, values=merged))
     # Beside 250.1, the codes 250 and 250.0 are two diagnoses.
     has_decimals = any(_DECIMAL.fullmatch(each) and not whole_number(each) for each in counts)
     if merged := _merge(names, counts, _bare if has_decimals else _bare_or_number):
-        warnings.append(
-            f"{attribute}: merged {counted(merged, 'value')} with another that differs "
-            "only in accents or in how a number is written"
-        )
+        warnings.append(Notice("merged_by_spelling", attribute=attribute, values=merged))
     if (are_countries or _name_countries(set(names.values()))) and (
         merged := _merge(names, counts, lambda name: _country(name) or name)
     ):
-        warnings.append(
-            f"{attribute}: merged {counted(merged, 'value')} with another name or code of the "
-            "same country"
-        )
+        warnings.append(Notice("merged_by_country", attribute=attribute, values=merged))
     return names, warnings
 
 

@@ -6,7 +6,15 @@ from collections.abc import Set
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core import ALL, Corpus, GroupTable, InputError, counted, folded, listing
+from deid_audit.core import (
+    ALL,
+    Corpus,
+    GroupTable,
+    InputError,
+    Notice,
+    folded,
+    shortlist,
+)
 from deid_audit.formats import frame_table, refuse_repeated_columns
 from deid_audit.formats.rows import columns as names
 from deid_audit.groups import ids
@@ -59,17 +67,20 @@ def with_groups(corpus: Corpus, groups: object) -> Corpus:
     refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
     refuse_rounded_patients(patient_ids, path)
 
-    warnings = [*corpus.warnings, *doubts]
+    warnings = [*corpus.notices, *doubts]
     if rewritten:
-        warnings.append(
-            f"{path}: joined {counted(len(rewritten), 'row')} whose id differs from the corpus's "
-            "only in case, number format or a file's extension"
-        )
+        warnings.append(Notice("ids_rewritten", source=path, rows=len(rewritten)))
     if without_row:
-        missing = counted(len(without_row), "note")
-        warnings.append(f"{path}: no row for {missing} ({listing(without_row, most=5)})")
+        warnings.append(
+            Notice(
+                "notes_without_row",
+                source=path,
+                notes=len(without_row),
+                ids=shortlist(without_row, most=5),
+            )
+        )
     if unused := len(rows) - len(used):
-        warnings.append(f"{path}: no note for {counted(unused, 'row')}")
+        warnings.append(Notice("rows_without_note", source=path, rows=unused))
     table = GroupTable(path, hashlib.sha256(content).hexdigest(), columns, by_note)
     return corpus.joined(table, patient_ids, warnings)
 
@@ -103,7 +114,7 @@ def _check_same_patient(ours: str, theirs: str, origin: str) -> None:
         raise InputError(f"{origin} another patient_id than the corpus does{cause}")
 
 
-def _keyed_header(table: Table, note_ids: set[str], path: str) -> tuple[list[str], list[str]]:
+def _keyed_header(table: Table, note_ids: set[str], path: str) -> tuple[list[str], list[Notice]]:
     """The header with `id` and `patient_id` for the columns that are those, and the warnings."""
     refuse_repeated_columns(table.header, path)
     cells = {name: [row[i] for _, row in table.rows] for i, name in enumerate(table.header)}
@@ -119,17 +130,13 @@ def _keyed_header(table: Table, note_ids: set[str], path: str) -> tuple[list[str
     if note and patient and not matches[note] and not is_plain_id:
         note = None
     warnings = [
-        f"{path}: both '{note}' and '{other}' hold the notes' ids, in another order; joined on "
-        f"'{note}', so remove it if it only numbers the rows"
+        Notice("two_id_columns", source=path, used=note, second=other)
         for other in matches
         if note and matches[other] == matches[note] and cells[other] != cells[note]
     ]
     if patient and is_plain_id and not names.find([patient], _SURELY_THE_PATIENT):
         if len(set(filled := list(filter(None, cells[patient])))) < len(filled):
-            warnings.append(
-                f"{path}: notes share a value of '{patient}'; name that column patient_id if "
-                "they are one patient's, or the intervals will be too narrow"
-            )
+            warnings.append(Notice("shared_column_value", source=path, column=patient))
         patient = None
     keys = {note: "id", patient: "patient_id"}
     # A column named `id` that is not the key has no other use.

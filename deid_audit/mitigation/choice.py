@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from deid_audit.core import ALL, UNKNOWN, counted, listing
+from deid_audit.core import ALL, UNKNOWN, Notice, shortlist
 from deid_audit.results import BASELINE, DEV, TEST, Row
 
 
@@ -30,7 +30,7 @@ def choice_rows(means: Iterable[Row], precision_margin: float, *, f1_excuses: bo
     return [arm | {"method": name, "chosen": name == chosen} for name, arm in arms.items()]
 
 
-def choice_caveats(chosen: Row, scores: Sequence[Row], min_patients: int) -> Iterator[str]:
+def choice_caveats(chosen: Row, scores: Sequence[Row], min_patients: int) -> Iterator[Notice]:
     """`scores` are the rows of `mitigation`."""
     known = [row for row in scores if row["group"] != UNKNOWN and not math.isnan(row["recall"])]
     dev, test = (
@@ -40,20 +40,11 @@ def choice_caveats(chosen: Row, scores: Sequence[Row], min_patients: int) -> Ite
         # A table's recall rests on the positive class alone. With more classes the counts are NaN.
         size = int(np.nanmin([deciding["patients"], deciding["tp"] + deciding["fn"]]))
         if size < min_patients:
-            yield (
-                f"the choice of arm rests on {counted(size, 'patient')} of dev ({_name(chosen)}); "
-                "a larger --dev would make it surer"
-            )
+            yield Notice("choice_rests_on_few", patients=size, group=_name(chosen))
     if lacking := [name for name in test if name not in dev]:
-        yield (
-            "dev has nothing to find in these groups, so they play no part in the choice: "
-            + listing(lacking)
-        )
+        yield Notice("groups_absent_from_dev", groups=shortlist(lacking))
     if lacking := [name for name in dev if name not in test]:
-        yield (
-            "test has nothing to find in these groups, so their results are unknown: "
-            + listing(lacking)
-        )
+        yield Notice("groups_absent_from_test", groups=shortlist(lacking))
 
 
 def _name(row: Row) -> str:

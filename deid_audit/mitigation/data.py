@@ -26,9 +26,8 @@ def read_data(
         if path.suffix.lower() in (".csv", ".tsv", ".xlsx") and path.is_file():
             raise InputError(f"{error}; a table of features needs --target COLUMN") from None
         raise
-    spare_rows = f"{groups}: no note for "
-    corpus.warnings = tuple(text for text in corpus.warnings if not text.startswith(spare_rows))
-    warn(corpus.warnings)
+    corpus.notices = tuple(each for each in corpus.notices if each.code != "rows_without_note")
+    warn(corpus.notices)
     return corpus
 
 

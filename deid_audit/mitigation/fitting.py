@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 
-from deid_audit.core import AuditWarning, InputError
+from deid_audit.core import AuditWarning, InputError, Notice, as_notice
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.store import Store
 from deid_audit.mitigation.task import Fit, Task
@@ -49,14 +49,14 @@ def fit_arms(
 
 
 @contextmanager
-def gathered_warnings(messages: list[str]) -> Iterator[None]:
+def gathered_warnings(notices: list[Notice]) -> Iterator[None]:
     """Hold our warnings back, since every arm and seed would repeat them."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", AuditWarning)
         yield
     for each in caught:
         if each.category is AuditWarning:
-            messages.append(str(each.message))
+            notices.append(as_notice(each.message))
         else:
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
 
@@ -82,10 +82,10 @@ def _side_by_side(
 
 def _fit(task: Task, store: Store, first_seed: int, run: Run, progress: Progress) -> Fit:
     method, seed = run
-    messages: list[str] = []
-    with gathered_warnings(messages):
+    notices: list[Notice] = []
+    with gathered_warnings(notices):
         fit = task.fit(method, seed, store.begin(method, seed), progress)
-    fit = replace(fit, warnings=[*fit.warnings, *messages])
+    fit = replace(fit, warnings=[*fit.warnings, *notices])
     # The model that is saved is the first seed's, so no lucky seed is picked.
     store.finish(method, seed, fit, keep_product=seed == first_seed)
     return fit

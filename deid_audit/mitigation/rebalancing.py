@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from deid_audit.core import warn
+from deid_audit.core import Notice, warn
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import check_corpus_destination, write_corpus
 from deid_audit.groups import AgeBands
@@ -80,10 +80,5 @@ def rebalance(
     warn(balanced.warnings)
     write_corpus(balanced.corpus, path, format, inputs=inputs)
     if format not in _FORMATS_WITH_ATTRIBUTES and balanced.cells["synthetic"].any():
-        warn(
-            [
-                f"{path}: {format} cannot say which real notes a synthetic one reuses, so dev or "
-                "test notes taken from it would flatter a model; always give `train` a --dev"
-            ]
-        )
+        warn([Notice("sources_lost", path=path, format=format)])
     return balanced.cells

@@ -8,7 +8,7 @@ from typing import Any
 
 from deid_audit import defaults
 from deid_audit.auditing import versions
-from deid_audit.core import warn
+from deid_audit.core import Notice, warn_once
 from deid_audit.mitigation.choice import choice_caveats, choice_rows
 from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
 from deid_audit.mitigation.fitting import fit_arms, gathered_warnings
@@ -21,7 +21,7 @@ from deid_audit.mitigation.tables import arm_rows
 from deid_audit.mitigation.tabular import CLASSIFIERS, TABLE_METHODS
 from deid_audit.mitigation.tabular.task import TableTask
 from deid_audit.mitigation.task import Task
-from deid_audit.results import MITIGATE, MitigationResult
+from deid_audit.results import MITIGATE, MitigationResult, warning_fields
 from deid_audit.training import Progress, setting_names
 
 
@@ -77,13 +77,13 @@ def mitigate(
         jobs=jobs,
         seed=seed,
     )
-    told: list[str] = []
-    messages: list[str] = []
+    told: list[Notice] = []
+    gathered: list[Notice] = []
     task: Task
-    with gathered_warnings(messages):
+    with gathered_warnings(gathered):
         if target is None:
             corpora = as_notes(train), None if dev is None else as_notes(dev), as_notes(test)
-            told += dict.fromkeys(text for each in corpora if each for text in each.warnings)
+            told += dict.fromkeys(notice for each in corpora if each for notice in each.notices)
             task = NoteTask(
                 *corpora,
                 settings,
@@ -104,7 +104,7 @@ def mitigate(
                 ignore=[ignore] if isinstance(ignore, str) else ignore,
                 model=model or CLASSIFIERS[0],
             )
-    _tell(messages, told)
+    warn_once(gathered, told)
     return _compare_arms(task, settings, Path(out), told, dev is None, resume, progress)
 
 
@@ -112,7 +112,7 @@ def _compare_arms(
     task: Task,
     settings: MitigationSettings,
     out: Path,
-    told: list[str],
+    told: list[Notice],
     is_dev_split_off: bool,
     resume: bool,
     progress: Progress | None,
@@ -126,9 +126,9 @@ def _compare_arms(
     )
     chosen = next(row for row in rows["choice"] if row["chosen"])
     store.save_product(chosen["method"], settings.seed)
-    _tell((text for fits in arms.values() for fit in fits for text in fit.warnings), told)
-    _tell(_seed_caveats(settings.seeds), told)
-    _tell(choice_caveats(chosen, rows["mitigation"], settings.min_patients), told)
+    warn_once((each for fits in arms.values() for fit in fits for each in fit.warnings), told)
+    warn_once(_seed_caveats(settings.seeds), told)
+    warn_once(choice_caveats(chosen, rows["mitigation"], settings.min_patients), told)
     saved = {"name": chosen["method"], "spec": store.saved.name, "version": f"seed {settings.seed}"}
     return MitigationResult(
         **MITIGATE.frames(rows),
@@ -137,7 +137,7 @@ def _compare_arms(
         versions=versions(),
         inputs=task.inputs,
         systems=[saved],
-        warnings=told,
+        **warning_fields(told),
     )
 
 
@@ -156,14 +156,8 @@ def _plan(task: Task, settings: MitigationSettings) -> dict[str, Any]:
     }
 
 
-def _seed_caveats(seeds: int) -> Iterable[str]:
+def _seed_caveats(seeds: int) -> Iterable[Notice]:
     if seeds == 1:
-        yield "with one seed, the intervals cannot allow for the spread between trainings"
+        yield Notice("one_seed")
     elif seeds == 2:
-        yield "two seeds say little of the spread between trainings; use five before you act"
-
-
-def _tell(messages: Iterable[str], told: list[str]) -> None:
-    new = [message for message in dict.fromkeys(messages) if message not in told]
-    warn(new)
-    told += new
+        yield Notice("two_seeds")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from deid_audit.core import InputError, listing
+from deid_audit.core import InputError, listing, notice_from_json, notice_to_json
 from deid_audit.io import check_destination, private_file
 from deid_audit.mitigation.task import Fit
 from deid_audit.training import read_checkpoint, remove, write_checkpoint
@@ -54,7 +54,8 @@ class Store:
         return folder / self.saved.name
 
     def finish(self, method: str, seed: int, fit: Fit, *, keep_product: bool) -> None:
-        facts = {"cells": fit.cells, "updates": fit.updates, "warnings": list(fit.warnings)}
+        notices = list(map(notice_to_json, fit.warnings))
+        facts = {"cells": fit.cells, "updates": fit.updates, "warnings": notices}
         folder = self._of(method, seed)
         try:
             write_checkpoint(folder / _FIT, facts, fit.outcomes)
@@ -68,7 +69,8 @@ class Store:
         if not path.exists():
             return None
         facts, outcomes = read_checkpoint(path)
-        return Fit(dict(outcomes), **facts)
+        notices = list(map(notice_from_json, facts["warnings"]))
+        return Fit(dict(outcomes), facts["cells"], facts["updates"], notices)
 
     def save_product(self, method: str, seed: int) -> None:
         source = self._of(method, seed) / self.saved.name

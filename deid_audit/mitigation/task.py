@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
+from deid_audit.core import Notice
 from deid_audit.results import Row
 from deid_audit.training import Arrays, Progress
 
@@ -19,7 +20,7 @@ class Fit:
     outcomes: Mapping[str, Arrays] = field(repr=False)
     cells: list[Row]
     updates: int | None = None
-    warnings: Sequence[str] = ()
+    warnings: Sequence[Notice] = ()
 
 
 class Task(Protocol):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from deid_audit.core import Corpus, InputError, Note, Span, counted, folded, listing
+from deid_audit.core import Corpus, InputError, Note, Notice, Span, folded, listing
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.groups import FEMALE, MALE, AgeBands, assign_groups, band_starts
 from deid_audit.probing import gender
@@ -37,7 +37,9 @@ _ID_KIND = re.compile(r"\b(?:DNI|NIE|NIF|RUT|CURP|CC)(?=\W{0,3}$)")
 Placed = tuple[int, int, Segment]
 
 
-def corpus_templates(corpus: Corpus, slots: Mapping[str, str]) -> tuple[list[Template], list[str]]:
+def corpus_templates(
+    corpus: Corpus, slots: Mapping[str, str]
+) -> tuple[list[Template], list[Notice]]:
     """One note for each patient, since the statistics take templates to be independent."""
     labels = sorted({span.label for note in corpus for span in note.spans})
     if absent := [label for label in slots if label not in labels]:
@@ -60,10 +62,7 @@ def corpus_templates(corpus: Corpus, slots: Mapping[str, str]) -> tuple[list[Tem
     templates = list({each.segments: each for each in by_patient.values()}.values())
     if not (unused := len(corpus) - len(templates)):
         return templates, []
-    return templates, [
-        f"{corpus.source}: {counted(unused, 'note')} gave no template: each has nothing to swap, "
-        "repeats another note or shares its patient"
-    ]
+    return templates, [Notice("notes_without_template", source=corpus.source, notes=unused)]
 
 
 def _stated_sexes(corpus: Corpus) -> Sequence[str | None]:

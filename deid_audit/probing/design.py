@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from deid_audit.core import InputError, Note, folded
+from deid_audit.core import InputError, Note, Notice, folded
 from deid_audit.groups import FEMALE, MALE
 from deid_audit.probing.identifiers import AGE_FORMS, countries, draw_age, draw_papers
 from deid_audit.probing.names import NameList, People, shipped_frequencies, shipped_origins
@@ -57,7 +57,7 @@ class _Case:
 
 def make_probes(
     templates: Sequence[Template], own_lists: Mapping[str, NameList], settings: ProbeSettings
-) -> tuple[list[ProbeNote], list[str]]:
+) -> tuple[list[ProbeNote], list[Notice]]:
     """The notes, and a warning for each factor that no template can serve."""
     lists = {
         "name-origin": shipped_origins() | dict(own_lists),
@@ -69,12 +69,11 @@ def make_probes(
         levels = settings.levels_of(factor, _levels(factor, lists))
         usable = [_with_own_values(each, factor) for each in templates if _serves(each, factor)]
         if not usable:
-            needs = ", ".join(sorted(_PLANS[factor].slots))
-            either = " and fits either sex" if factor == "name-sex" else ""
-            problem = f"{factor}: no template has one of its slots ({needs}){either}"
+            code = "no_template_for_either_sex" if factor == "name-sex" else "no_template"
+            problem = Notice(code, factor=factor, slots=sorted(_PLANS[factor].slots))
             if settings.vary:
                 raise InputError(f"--vary {problem}")
-            warnings.append(f"{problem}, so it was left out")
+            warnings.append(Notice("left_out", reason=problem))
             continue
         bases = list(_base_cases(factor, usable, settings))
         for level in levels:

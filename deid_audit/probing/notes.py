@@ -42,6 +42,7 @@ class Caveats(BaseModel):
     from_corpus: bool = False
     # By factor, the templates of a corpus that could not serve it.
     left_out: dict[str, int] = {}
+    # As English text: an export is never replaced, so the same run must give the same bytes.
     warnings: list[str] = []
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from deid_audit.anonymizers import Anonymizers, as_adapters, path_digest
 from deid_audit.auditing import provenance
-from deid_audit.core import Corpus, InputError, Note, as_corpus, warn
+from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, notice_from_json, warn
 from deid_audit.defaults import MARGIN, MAX_TEMPLATES, REPEATS
 from deid_audit.probing.corpus_templates import corpus_templates
 from deid_audit.probing.design import make_probes
@@ -20,7 +20,7 @@ from deid_audit.probing.scoring import checked_coverage, score
 from deid_audit.probing.settings import MOST_ROUNDS, ProbeSettings
 from deid_audit.probing.tables import system_rows
 from deid_audit.probing.templates import read_templates, shipped_templates
-from deid_audit.results import PROBE, TABLES, ProbeResult
+from deid_audit.results import PROBE, ProbeResult, warning_fields
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 File = str | PathLike[str]
@@ -36,6 +36,8 @@ class Prepared:
     settings: ProbeSettings
     inputs: dict[str, Any]
     caveats: Caveats
+    # Those behind the caveats' warnings.
+    notices: list[Notice]
 
 
 def probe(
@@ -108,26 +110,26 @@ def prepare(
         # An export starts each factor with its reference.
         exported = {each.factor: each.level for each in reversed(saved)}
         settings = settings.model_copy(update={"reference": exported | settings.reference})
-        warn(caveats.warnings)
-        return Prepared(saved, _chosen(saved, settings), settings, _files(probes=probes), caveats)
+        warn(notices := list(map(notice_from_json, caveats.warnings)))
+        files = _files(probes=probes)
+        return Prepared(saved, _chosen(saved, settings), settings, files, caveats, notices)
 
     if names and "name-origin" not in (settings.vary or ["name-origin"]):
         raise InputError("--names adds levels to name-origin, which is not in --vary")
     own_lists = read_name_lists(Path(names)) if names else {}
     inputs: dict[str, Any] = {}
-    earlier: Sequence[str] = ()
-    warnings: list[str] = []
+    earlier: Sequence[Notice] = ()
+    warnings: list[Notice] = []
     if corpus is None:
         found = read_templates(Path(templates)) if templates else shipped_templates()
     else:
         corpus = as_corpus(corpus)
         found, warnings = corpus_templates(corpus, settings.slots)
-        inputs, earlier = provenance.inputs(corpus), corpus.warnings
+        inputs, earlier = provenance.inputs(corpus), corpus.notices
     if len(found) > settings.max_templates:
         if corpus is not None or templates:
             warnings.append(
-                f"{settings.max_templates:,} of {len(found):,} templates were drawn at random; "
-                "--max-templates takes more"
+                Notice("templates_drawn", drawn=settings.max_templates, templates=len(found))
             )
         found = Random(settings.seed).sample(found, settings.max_templates)
     if len(found) * settings.repeats > MOST_ROUNDS:
@@ -138,12 +140,13 @@ def prepare(
     made, left_out = make_probes(found, own_lists, settings)
     warn(warnings := warnings + left_out)
     inputs |= _files(templates=templates, names=names)
+    notices = [*earlier, *warnings]
     caveats = Caveats(
         from_corpus=corpus is not None,
         left_out={} if corpus is None else _left_out(made, len(found)),
-        warnings=[*earlier, *warnings],
+        warnings=list(map(str, notices)),
     )
-    return Prepared(made, made, settings, inputs, caveats)
+    return Prepared(made, made, settings, inputs, caveats, notices)
 
 
 def measure(
@@ -155,8 +158,9 @@ def measure(
     outcomes = score(prepared.chosen, systems, execution)
     tables = [system_rows(name, each, settings) for name, each in outcomes.items()]
     warn(warnings := [warning for coverage in coverages for warning in coverage.warnings])
+    rows = {name: [row for each in tables for row in each[name]] for name in PROBE.tables}
     return ProbeResult(
-        **PROBE.frames({name: [row for rows in tables for row in rows[name]] for name in TABLES}),
+        **PROBE.frames(rows),
         settings=_recorded(prepared),
         seed=settings.seed,
         versions=provenance.versions(),
@@ -164,7 +168,7 @@ def measure(
         systems=[
             provenance.described(*pair, set()) for pair in zip(systems, coverages, strict=True)
         ],
-        warnings=[*prepared.caveats.warnings, *warnings, *execution.warnings],
+        **warning_fields([*prepared.notices, *warnings, *execution.warnings]),
     )
 
 

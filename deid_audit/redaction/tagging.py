@@ -10,8 +10,8 @@ from deid_audit.core import (
     NO_LABEL,
     Corpus,
     Note,
+    Notice,
     Span,
-    counted,
     warn,
 )
 from deid_audit.formats import visible_files
@@ -60,10 +60,8 @@ def check_saved(
     for system, coverage in zip(systems, coverages, strict=True):
         warnings += coverage.warnings
         if coverage.unverified:
-            unverified = counted(len(coverage.unverified), "note")
-            warnings.append(
-                f"{system.spec}: nothing shows that its spans were made for {unverified}"
-            )
+            unverified = len(coverage.unverified)
+            warnings.append(Notice("predictions_unverified", source=system.spec, notes=unverified))
     warn(warnings)
     return ids
 

@@ -7,9 +7,8 @@ from deid_audit.auditing import is_about_overlap
 from deid_audit.core import ALL
 from deid_audit.report import names
 from deid_audit.report.findings import rows_of
-from deid_audit.report.language import count, listed, plural, say
-from deid_audit.report.stored_warnings import translated_warning
-from deid_audit.results import AuditResult, CorpusResult
+from deid_audit.report.language import count, language, listed, plural, say
+from deid_audit.results import AuditResult, CorpusResult, notices_of
 
 
 def notes(n: int) -> str:
@@ -30,8 +29,8 @@ def scope_sentences(result: AuditResult) -> Iterator[str]:
 
 
 def overlap_sentences(result: CorpusResult) -> Iterator[str]:
-    for warning in filter(is_about_overlap, result.warnings):
-        yield f"{translated_warning(warning)}."
+    for notice in filter(is_about_overlap, notices_of(result)):
+        yield f"{notice.on_page(language())}."
 
 
 def skipped_sentences(result: CorpusResult) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """The language of the page being written.
 
 Messages are written in English, in the code and the templates. `locale/LANG/*.po` translates them,
-and a test fails for any message that lacks its translation.
+and a test fails for any message that lacks its translation. Warnings are worded in
+`core/notices.toml`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -14,8 +15,6 @@ from deid_audit.core import InputError
 
 ENGLISH, SPANISH = "en", "es"
 LANGUAGES = (ENGLISH, SPANISH)
-# Its entries are patterns, not messages.
-WARNINGS = "warnings.po"
 
 _LOCALE = Path(__file__).parent / "locale"
 _DECIMAL_COMMA = str.maketrans(",.", ".,")
@@ -54,8 +53,7 @@ def entries(lang: str, file_name: str) -> dict[str, str]:
 def catalogue(lang: str) -> dict[str, str]:
     translations: dict[str, str] = {}
     for file in sorted((_LOCALE / lang).glob("*.po")):
-        if file.name != WARNINGS:
-            translations |= entries(lang, file.name)
+        translations |= entries(lang, file.name)
     return translations
 
 

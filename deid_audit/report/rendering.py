@@ -12,7 +12,7 @@ from deid_audit.report.charts.comparing import rough
 from deid_audit.report.charts.model import Chart
 from deid_audit.report.charts.svg import inline_svgs
 from deid_audit.report.findings import rows_of
-from deid_audit.report.stored_warnings import translated_warning
+from deid_audit.results import notices_of
 
 
 class Page(NamedTuple):
@@ -43,7 +43,6 @@ def page_environment() -> Environment:
         "attribute_name": names.attribute,
         "capitalized": language.capitalized,
         "inline_svgs": inline_svgs,
-        "translated_warning": translated_warning,
     }
     environment.globals |= {
         "say": language.say,
@@ -51,6 +50,7 @@ def page_environment() -> Environment:
         "language": language.language,
         "names": names,
         "numbers": numbers,
+        "notices_of": notices_of,
         "rows_of": rows_of,
         "rough": rough,
         "few_errors_below": FEW_ERRORS_BELOW,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core import InputError, listing, warn
+from deid_audit.core import InputError, Notice, shortlist, warn
 from deid_audit.io import check_destination, write_files
 from deid_audit.report.audit.page import audit_page
 from deid_audit.report.benchmark.page import benchmark_page
@@ -58,7 +58,7 @@ def write_results(
         *(file for each in CHART_FORMATS for file in (out / CHARTS_FOLDER).glob(f"*.{each}")),
     ]
     if left := sorted(file.name for file in earlier if file.name not in saved and file.exists()):
-        warn([f"{out}: still holds pages or charts of an earlier run: {listing(left, most=3)}"])
+        warn([Notice("earlier_pages_left", folder=out, files=shortlist(left, most=3))])
 
 
 def write_report(

@@ -4,52 +4,30 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from deid_audit.results.audit import TABLES as AUDIT_TABLES
-from deid_audit.results.audit import CorpusResult
+from deid_audit.results.base import CORPUS_TABLES, CorpusResult, columns, with_intervals
 
-
-def _typed(dtype: str, names: str) -> dict[str, str]:
-    return dict.fromkeys(names.split(), dtype)
-
-
-def _rates(*names: str) -> dict[str, str]:
-    return {name + end: "float64" for name in names for end in ("", "_low", "_high")}
-
-
-_SCORES = (
-    _typed("float64", "precision recall f1")
-    | _rates("precision", "recall", "f1")
-    | _typed("int64", "tp fp fn")
+_SCORES = columns(float64="precision recall f1") | columns(
+    float64=with_intervals("precision", "recall", "f1"), int64="tp fp fn"
 )
+_AT_THRESHOLD = columns(str="system", float64="threshold") | columns(str="attribute group")
 
-# The columns of each table, in order, with their types.
 TABLES = {
-    "benchmark": _typed("str", "system measure label")
+    "benchmark": columns(str="system measure label")
     | _SCORES
-    | {"predicted_tp": "int64", "few_errors": "str"},
-    "summary": {"system": "str"}
-    | _typed("int64", "notes patients")
-    | _typed("float64", "typed_f1 span_f1 merged_f1 token_f1")
-    | _rates("leak")
-    | _typed("float64", "auroc threshold notes_per_second")
-    | {"few_errors": "str"},
-    "groups": _typed("str", "system attribute group measure")
-    | _typed("int64", "notes patients")
+    | columns(int64="predicted_tp", str="few_errors"),
+    "summary": columns(str="system", int64="notes patients")
+    | columns(float64="typed_f1 span_f1 merged_f1 token_f1 leak leak_low leak_high")
+    | columns(float64="auroc threshold notes_per_second", str="few_errors"),
+    "groups": columns(str="system attribute group measure", int64="notes patients")
     | _SCORES
-    | {"few_errors": "str"},
-    "thresholds": {"system": "str", "threshold": "float64"}
-    | _typed("str", "attribute group")
-    | _typed("int64", "patients tp fp fn tn patients_exposed")
-    | _rates("recall", "fpr", "precision")
-    | {"few_errors": "str"},
-    "worst_groups": {"system": "str", "threshold": "float64"}
-    | _typed("str", "attribute group")
-    | {"patients": "int64"}
-    | _rates("recall", "fpr")
-    | _typed("float64", "overall_recall overall_fpr")
-    | {"few_errors": "str"},
-    "attributes": AUDIT_TABLES["attributes"],
-    "skipped": AUDIT_TABLES["skipped"],
+    | columns(str="few_errors"),
+    "thresholds": _AT_THRESHOLD
+    | columns(int64="patients tp fp fn tn patients_exposed")
+    | columns(float64=with_intervals("recall", "fpr", "precision"), str="few_errors"),
+    "worst_groups": _AT_THRESHOLD
+    | columns(int64="patients", float64=with_intervals("recall", "fpr"))
+    | columns(float64="overall_recall overall_fpr", str="few_errors"),
+    **CORPUS_TABLES,
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from deid_audit.core import counted, warn
+from deid_audit.core import Notice, counted, warn
 from deid_audit.metrics import GAP, RATES, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
 
 
@@ -62,18 +62,15 @@ def check_gate(
     )
 
 
-def _nothing_compared(rows: pd.DataFrame, undivided: Sequence[str]) -> Iterator[str]:
+def _nothing_compared(rows: pd.DataFrame, undivided: Sequence[str]) -> Iterator[Notice]:
     for attribute in dict.fromkeys([*undivided, *rows["attribute"]]):
         verdicts = set(rows.loc[rows["attribute"] == attribute, "verdict"])
         if attribute in undivided:
-            cause = "there are not two groups"
+            cause = Notice("no_two_groups")
         elif not verdicts <= {TOO_SMALL, UNDEFINED}:
             continue
         elif TOO_SMALL in verdicts:
-            cause = "no two groups are large enough to test"
+            cause = Notice("groups_too_small")
         else:
-            cause = "no rate can be worked out for two groups"
-        yield (
-            f"the gate had nothing to compare by {attribute}, since {cause}; "
-            "its outcome says nothing about equal protection there"
-        )
+            cause = Notice("rates_undefined")
+        yield Notice("gate_compared_nothing", attribute=attribute, cause=cause)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from deid_audit.metrics import RATES
-from deid_audit.results.audit import ResultMetadata
+from deid_audit.results.base import ResultMetadata, columns
 
 # The arm that is not rebalanced.
 BASELINE = "none"
@@ -14,36 +14,23 @@ DEV, TEST = "dev", "test"
 BETTER, WORSE = "better", "worse"
 
 # A result on notes has no accuracy or AUROC, and one on a table has only those of a classifier.
-_SCORED_RATES = (*RATES, "typed_f1", "accuracy", "auroc")
+_SCORED_RATES = " ".join([*RATES, "typed_f1", "accuracy", "auroc"])
+_TEST = columns(float64="value reference_value gap low high p p_adjusted", str="verdict")
 
-
-def _of(dtype: str, names: str) -> dict[str, str]:
-    return dict.fromkeys(names.split(), dtype)
-
-
-_TEST = _of("float64", "value reference_value gap low high p p_adjusted") | _of("str", "verdict")
-
-# The columns of each table, in order, with their types.
 TABLES = {
-    "mitigation": {"method": "str", "seed": "int64"}
-    | _of("str", "split attribute group")
-    | _of("int64", "notes patients")
-    | _of("Int64", "tp fp fn tn notes_exposed patients_exposed")
-    | dict.fromkeys(_SCORED_RATES, "float64")
-    | {"updates": "Int64"},
-    "means": _of("str", "method split attribute group rate")
-    | _of("int64", "patients")
-    | _of("float64", "value low high seed_min seed_max"),
-    "changes": _of("str", "method attribute group rate") | _TEST,
-    "contrasts": _of("str", "method reference split attribute group rate") | _TEST,
-    "disparities": _of("str", "method attribute group rate") | _TEST,
-    "misses": _of("str", "method split attribute group label")
-    | {"tokens": "int64", "missed": "float64"},
-    "choice": _of("str", "method attribute group")
-    | _of("int64", "patients")
-    | _of("float64", "worst_recall recall precision f1")
-    | _of("bool", "keeps_precision chosen"),
-    "cells": _of("str", "method attribute group") | _of("int64", "real synthetic"),
+    "mitigation": columns(str="method", int64="seed")
+    | columns(str="split attribute group", int64="notes patients")
+    | columns(Int64="tp fp fn tn notes_exposed patients_exposed", float64=_SCORED_RATES)
+    | columns(Int64="updates"),
+    "means": columns(str="method split attribute group rate", int64="patients")
+    | columns(float64="value low high seed_min seed_max"),
+    "changes": columns(str="method attribute group rate") | _TEST,
+    "contrasts": columns(str="method reference split attribute group rate") | _TEST,
+    "disparities": columns(str="method attribute group rate") | _TEST,
+    "misses": columns(str="method split attribute group label", int64="tokens", float64="missed"),
+    "choice": columns(str="method attribute group", int64="patients")
+    | columns(float64="worst_recall recall precision f1", bool="keeps_precision chosen"),
+    "cells": columns(str="method attribute group", int64="real synthetic"),
 }
 
 

@@ -4,31 +4,20 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from deid_audit.results.audit import ResultMetadata
+from deid_audit.results.base import ResultMetadata, columns
 from deid_audit.results.gates import Gate, check_gate
 
-
-def _typed(dtype: str, names: str) -> dict[str, str]:
-    return dict.fromkeys(names.split(), dtype)
-
-
-# The columns of each table, in order, with their types.
 TABLES = {
-    "probes": _typed("str", "system factor level reference")
-    | _typed("float64", "recall gap low high p p_adjusted")
-    | _typed("str", "verdict")
-    | _typed("float64", "recall_low recall_high reference_recall")
-    | _typed("int64", "templates names notes notes_exposed tp fn"),
-    "factors": _typed("str", "system factor")
-    | _typed("int64", "levels")
-    | _typed("float64", "pooled_recall mean_absolute_gap spread")
-    | _typed("str", "best_level worst_level"),
-    "parts": _typed("str", "system factor level part")
-    | _typed("int64", "tp fn")
-    | _typed("float64", "recall"),
-    "names": _typed("str", "system name name_list part")
-    | _typed("int64", "mentions missed")
-    | _typed("float64", "miss_rate"),
+    "probes": columns(str="system factor level reference")
+    | columns(float64="recall gap low high p p_adjusted", str="verdict")
+    | columns(float64="recall_low recall_high reference_recall")
+    | columns(int64="templates names notes notes_exposed tp fn"),
+    "factors": columns(str="system factor", int64="levels")
+    | columns(float64="pooled_recall mean_absolute_gap spread", str="best_level worst_level"),
+    "parts": columns(str="system factor level part", int64="tp fn", float64="recall"),
+    "names": columns(
+        str="system name name_list part", int64="mentions missed", float64="miss_rate"
+    ),
 }
 
 

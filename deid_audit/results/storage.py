@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,18 +11,18 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core import InputError
+from deid_audit.core import InputError, notice_from_json, notice_to_json
 from deid_audit.io import BOM, read_text
 from deid_audit.results.audit import TABLES as AUDIT_TABLES
-from deid_audit.results.audit import AuditResult, Row
+from deid_audit.results.audit import AuditResult
+from deid_audit.results.base import Columns, Row, frame
 from deid_audit.results.benchmark import TABLES as BENCHMARK_TABLES
 from deid_audit.results.benchmark import BenchmarkResult
 from deid_audit.results.mitigation import TABLES as MITIGATION_TABLES
 from deid_audit.results.mitigation import MitigationResult
 from deid_audit.results.probe import TABLES as PROBE_TABLES
 from deid_audit.results.probe import ProbeResult
-
-FORMAT = 1
+from deid_audit.results.upgrades import Document, latest_format, upgrade
 
 Result = AuditResult | BenchmarkResult | ProbeResult | MitigationResult
 
@@ -34,7 +35,7 @@ class Kind:
 
     command: str
     result_class: type[Result]
-    tables: Mapping[str, Mapping[str, str]]
+    tables: Mapping[str, Columns]
 
     @property
     def json_name(self) -> str:
@@ -45,10 +46,7 @@ class Kind:
         return (*(f"{name}.csv" for name in self.tables), self.json_name)
 
     def frames(self, rows: Mapping[str, Iterable[Row]]) -> dict[str, Any]:
-        return {
-            name: pd.DataFrame(list(rows[name]), columns=list(types), dtype=object).astype(types)
-            for name, types in self.tables.items()
-        }
+        return {name: frame(rows[name], types) for name, types in self.tables.items()}
 
 
 AUDIT = Kind("audit", AuditResult, AUDIT_TABLES)
@@ -70,9 +68,14 @@ def result_files(result: Result) -> dict[str, str]:
     kind = kind_of(result)
     tables: dict[str, pd.DataFrame] = {name: getattr(result, name) for name in kind.tables}
     document = {
-        "format": FORMAT,
+        "format": latest_format(),
         "command": kind.command,
         **{key: getattr(result, key) for key in _DESCRIPTION},
+        "notices": [
+            {"warning": text, **notice_to_json(result.notices[text])}
+            for text in result.warnings
+            if text in result.notices
+        ],
         **{name: _records(table) for name, table in tables.items()},
     }
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1)
@@ -85,18 +88,31 @@ def read_result(path: str | PathLike[str]) -> Result:
     text = read_text(file).removeprefix(BOM)
     try:
         document = json.loads(text)
-        if (found := document["format"]) == FORMAT:
-            kind = KINDS[document["command"]]
-            fields = {key: document[key] for key in _DESCRIPTION}
-            _check_whole(kind, document)
-            return kind.result_class(**fields | kind.frames(document))
+        if (found := document["format"]) <= latest_format():
+            upgrade(document)
+            return _result(document)
     except (ValueError, KeyError, TypeError, RecursionError):
         expected = file.stem if file.stem in KINDS else " or ".join(KINDS)
         raise InputError(f"{file}: not a whole {expected} result") from None
-    raise InputError(f"{file}: has format {found}, and this release reads {FORMAT}; upgrade it")
+    raise InputError(
+        f"{file}: has format {found}, from a later release; this one reads up to format "
+        f"{latest_format()}, so upgrade deid-audit"
+    )
 
 
-def _check_whole(kind: Kind, document: Mapping[str, Any]) -> None:
+def _result(document: Document) -> Result:
+    kind = KINDS[document["command"]]
+    _check_whole(kind, document)
+    notices = {}
+    for stored in document["notices"]:
+        # A later release may have more codes. Their warnings are then shown in English.
+        with suppress(ValueError):
+            notices[stored["warning"]] = notice_from_json(stored)
+    fields = {key: document[key] for key in _DESCRIPTION}
+    return kind.result_class(**fields | kind.frames(document), notices=notices)
+
+
+def _check_whole(kind: Kind, document: Document) -> None:
     """A lost column or system would be read as empty, and its gaps as not found."""
     rows = [(row, columns) for name, columns in kind.tables.items() for row in document[name]]
     if any(column not in row for row, columns in rows for column in columns):
@@ -104,6 +120,8 @@ def _check_whole(kind: Kind, document: Mapping[str, Any]) -> None:
     scored = {row["system"] for row, columns in rows if "system" in columns}
     if scored and scored != {system["name"] for system in document["systems"]}:
         raise ValueError("the tables are of other systems")
+    if not all(isinstance(text, str) for text in document["warnings"]):
+        raise ValueError("a warning is not text")
 
 
 def _only_result(folder: Path) -> Path:

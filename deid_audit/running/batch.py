@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from deid_audit.anonymizers import Adapter, recorded_warnings
-from deid_audit.core import AuditWarning, Note, Span
+from deid_audit.core import AuditWarning, Note, Notice, Span, as_notice
 
 # It must be picklable, and return only what `checkpoints` can store.
 Work = Callable[[Sequence[Note], Sequence[Adapter]], Any]
@@ -19,7 +19,7 @@ Work = Callable[[Sequence[Note], Sequence[Adapter]], Any]
 @dataclass(frozen=True)
 class Finished:
     result: Any = field(repr=False)
-    warnings: Sequence[str] = ()
+    warnings: Sequence[Notice] = ()
 
 
 def find_spans(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[list[list[Span]]]:
@@ -33,7 +33,7 @@ def finish(
 ) -> Finished:
     with recorded_warnings() as caught, _seeded(seed, number):
         result = work(notes, systems)
-    ours = (str(each.message) for each in caught if each.category is AuditWarning)
+    ours = (as_notice(each.message) for each in caught if each.category is AuditWarning)
     return Finished(result, list(dict.fromkeys(ours)))
 
 

@@ -16,7 +16,15 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.core import InputError, Note, Span, counted, warn
+from deid_audit.core import (
+    InputError,
+    Note,
+    Notice,
+    Span,
+    notice_from_json,
+    notice_to_json,
+    warn,
+)
 from deid_audit.io import check_destination
 from deid_audit.running.batch import Finished
 
@@ -36,12 +44,7 @@ class Checkpoints:
         self._earlier = len(self._files(_SUFFIX))
         self._reused = 0
         if self._earlier and not reuse:
-            warn(
-                [
-                    f"{folder}: holds a stopped run; starting again, since --resume was not given. "
-                    f"The first new batch moves its files to {_SET_ASIDE}/"
-                ]
-            )
+            warn([Notice("stopped_run_restarted", folder=folder, aside=_SET_ASIDE)])
 
     @property
     def holds_batches(self) -> bool:
@@ -56,7 +59,7 @@ class Checkpoints:
             stored = json.loads(content, object_hook=_decoded)
             if (stored["format"], stored["key"]) != (FORMAT, key):
                 return None
-            finished = Finished(stored["result"], stored["warnings"])
+            finished = Finished(stored["result"], list(map(notice_from_json, stored["warnings"])))
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
             return None
         self._reused += 1
@@ -76,13 +79,16 @@ class Checkpoints:
         except OSError as error:
             raise InputError(f"{self.folder}: cannot be written to ({error.strerror})") from None
 
-    def unused_warnings(self) -> list[str]:
+    def unused_warnings(self) -> list[Notice]:
         if not self._reuse or self._reused >= self._earlier:
             return []
         return [
-            f"{self.folder}: left {self._earlier - self._reused:,} of "
-            f"{counted(self._earlier, 'file')} unused: damaged, or made from other notes, "
-            "anonymizers or settings"
+            Notice(
+                "checkpoints_unused",
+                folder=self.folder,
+                unused=self._earlier - self._reused,
+                files=self._earlier,
+            )
         ]
 
     def remove(self) -> None:
@@ -133,6 +139,8 @@ def _remove(folder: Path) -> None:
 def _encoded(value: object) -> object:
     if isinstance(value, Span):
         return {"span": [int(value.start), int(value.end), value.label]}
+    if isinstance(value, Notice):
+        return notice_to_json(value)
     if isinstance(value, np.ndarray):
         return {"array": [value.ravel().tolist(), value.dtype.name, value.shape]}
     raise TypeError(f"a checkpoint cannot hold {type(value).__name__}")

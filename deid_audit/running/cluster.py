@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from distributed import Client, KilledWorker
 
-from deid_audit.core import DeidAuditError, InputError, warn
+from deid_audit.core import DeidAuditError, InputError, Notice, warn
 from deid_audit.running.batch import Finished
 from deid_audit.running.worker import Job, Task, forget, killed_by, run_task
 
@@ -43,7 +43,7 @@ class ClusterWorkers:
         if workers:
             self._empty_since = time.monotonic()
         elif self._empty_since and time.monotonic() - self._empty_since > _SECONDS_BEFORE_WARNING:
-            warn([f"--scheduler {self._address}: has no workers; waiting for one"])
+            warn([Notice("no_workers", address=self._address)])
             self._empty_since = None
         return max(workers, 1)
 
@@ -87,14 +87,14 @@ class ClusterWorkers:
         return InputError(f"--scheduler {self._address}: the connection was lost")
 
 
-def exposure_warnings(address: str) -> list[str]:
+def exposure_warnings(address: str) -> list[Notice]:
     parts = urlsplit(address)
     if parts.scheme in ("tls", "wss", "inproc") or parts.hostname == "localhost":
         return []
     with suppress(ValueError):
         if ip_address(parts.hostname or "").is_loopback:
             return []
-    return [f"--scheduler {address}: note text travels to the workers unencrypted; use tls://"]
+    return [Notice("unencrypted_cluster", address=address)]
 
 
 def _connected(address: str) -> Any:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from deid_audit.anonymizers import Adapter, CommandAnonymizer, LiveAdapter
-from deid_audit.core import InputError, Note, batches, require_extra, warn
+from deid_audit.core import InputError, Note, Notice, batches, require_extra, warn, warn_once
 from deid_audit.running.batch import Finished, Work, finish
 from deid_audit.running.checkpoints import Batch, Checkpoints
 from deid_audit.running.recipes import identity
@@ -51,7 +51,7 @@ class Execution:
         self._seed: int = seed
         self._progress: Callable[[int], None] = progress or (lambda _: None)
         # What the anonymizers' work warned of, each once, for the result to keep.
-        self.warnings: list[str] = []
+        self.warnings: list[Notice] = []
         # A caller that brings its own checkpoints removes them once its results are written.
         self._removes: bool = not isinstance(resume, Checkpoints)
         self._checkpoints: Checkpoints | None = (
@@ -75,9 +75,7 @@ class Execution:
         )
         with _fewer_collections(), closing(self._finished(work, planned, systems)) as done:
             for batch, finished in done:
-                new = [each for each in finished.warnings if each not in self.warnings]
-                warn(new)
-                self.warnings += new
+                warn_once(finished.warnings, self.warnings)
                 self._progress(len(batch.notes))
                 yield batch.notes, finished.result
         if checkpoints:

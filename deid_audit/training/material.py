@@ -8,10 +8,12 @@ from dataclasses import replace
 from deid_audit.core import (
     InputError,
     Note,
+    Notice,
     Span,
     counted,
     is_synthetic,
     listing,
+    shortlist,
     source_ids,
     warn,
     without_overlaps,
@@ -31,8 +33,8 @@ def flattened(notes: Iterable[Note]) -> list[Note]:
             overlapping.append(note.id)
         flat.append(replace(note, spans=united))
     if overlapping:
-        where = f"{counted(len(overlapping), 'note')} ({listing(overlapping, most=5)})"
-        warn([f"overlapping gold spans in {where} were united, under the longest one's label"])
+        ids = shortlist(overlapping, most=5)
+        warn([Notice("gold_spans_united", notes=len(overlapping), ids=ids)])
     return flat
 
 
@@ -69,10 +71,8 @@ def refuse_shared(
     )
     # Two exports may well number their notes alike.
     if alike := sorted(own_ids & {note.id for note in dev}):
-        ids = listing(alike, most=5)
-        warn(
-            [f"{learnt} and {judged} notes share ids but no text ({ids}); taken as different notes"]
-        )
+        ids = shortlist(alike, most=5)
+        warn([Notice("ids_shared_between_sets", first=learnt, second=judged, ids=ids)])
 
 
 def split_by_patient(
@@ -108,14 +108,10 @@ def split_by_patient(
     rest = [note for note in notes if id(note) not in held_out]
     kept = [note for note in rest if dev_ids.isdisjoint(source_ids(note))]
     if sources:
-        lost = len(rest) - len(kept)
-        warn(
-            [
-                "the dev notes favour patients whom no synthetic note reuses"
-                + (f", and {counted(lost, 'synthetic note')} had to be left out" if lost else "")
-                + "; to have every group in dev, split before you rebalance and give --dev"
-            ]
-        )
+        if lost := len(rest) - len(kept):
+            warn([Notice("dev_favours_unreused_with_loss", notes=lost)])
+        else:
+            warn([Notice("dev_favours_unreused")])
     return kept, dev
 
 

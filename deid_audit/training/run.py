@@ -15,6 +15,7 @@ from deid_audit.core import (
     Corpus,
     InputError,
     Note,
+    Notice,
     as_corpus,
     is_synthetic,
     listing,
@@ -102,7 +103,7 @@ def train(
                     f"{listing(changed)}; leave out --resume to replace it"
                 )
             return finished
-        warn([f"{out}: has no checkpoint to resume, so training starts from the beginning"])
+        warn([Notice("nothing_to_resume", folder=out)])
 
     notes, held_out = _divided(corpora, dev_corpora, needs_dev=kind != "fast", seed=seed)
     held_out = material.sampled(held_out, tuning.max_dev_notes, seed)
@@ -128,7 +129,7 @@ def train(
             )
             facts |= learner.save(workspace.staging)
         if facts.get("dev_f1") == 0:
-            warn(["the model finds none of the dev notes' spans; it needs more notes or epochs"])
+            warn([Notice("model_finds_nothing")])
         labels = sorted({span.label for note in notes for span in note.spans})
         made = {"notes": counts, "labels": labels, "training": facts, "versions": _versions(kind)}
         return workspace.publish(plan | made)

@@ -8,8 +8,6 @@ import pytest
 
 import deid_audit as da
 from deid_audit.anonymizers.command import dialogue
-from deid_audit.report import use_language
-from deid_audit.report.stored_warnings import translated_warning
 from tests.support.markup import covered, note, record
 from tests.support.planted import row
 from tests.support.programs import PROGRAM, command_spec
@@ -131,8 +129,7 @@ def test_doubtful_answers_leave_one_warning_in_the_result(tmp_path, manner, doub
     notes = [note(text, f"n{n}", sex="FH"[n % 2]) for n in range(70)]
     result = da.audit(notes, command_spec(tmp_path, manner), "sex")
     (warning,) = [each for each in result.warnings if doubt in each]
-    with use_language("es"):
-        assert translated_warning(warning).startswith("black_box: l")
+    assert result.notices[warning].on_page("es").startswith("black_box: l")
 
 
 def test_a_program_that_reads_nothing_fails_on_the_first_note():

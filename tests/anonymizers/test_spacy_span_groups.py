@@ -6,8 +6,6 @@ from spacy.language import Language
 from spacy.tokens import Span
 
 import deid_audit as da
-from deid_audit.report import use_language
-from deid_audit.report.stored_warnings import translated_warning
 from tests.support.markup import covered
 
 TEXT = "Vino Ana Ruiz desde Lugo. Sigue bien."
@@ -76,5 +74,4 @@ def test_of_a_components_own_groups_only_labelled_findings_count(hidden):
     nlp.add_pipe("test_own_groups")
     with pytest.warns(da.AuditWarning, match="without a label in doc.spans") as caught:
         assert hidden(nlp) == ["Ana"]
-    with use_language("es"):
-        assert "sin etiqueta" in translated_warning(str(caught[0].message))
+    assert "sin etiqueta" in caught[0].message.notice.on_page("es")

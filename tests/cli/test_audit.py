@@ -50,7 +50,7 @@ def test_findings_lead_and_files_equal_the_apis_tables(run, tmp_path):
         pd.testing.assert_frame_equal(getattr(stored, name), table)
         pd.testing.assert_frame_equal(pd.read_csv(out / f"{name}.csv", dtype=columns), table)
     document = json.loads(files(out)["audit.json"], parse_constant=pytest.fail)
-    assert document["format"] == 1
+    assert document["format"] == 2
     assert document["inputs"]["corpus"]["sha256"] == da.Corpus(notes).sha256()
     da.write_report(stored, tmp_path / "again.html")
     assert (tmp_path / "again.html").read_text(encoding="utf-8") == files(out)["report.html"]
@@ -185,9 +185,9 @@ def test_no_note_text_reaches_any_output(run, tmp_path):
     assert "Zz" not in "".join([done.out, done.err, *files(tmp_path / "out").values()])
 
 
-def test_results_of_another_format_are_refused(tmp_path):
-    (tmp_path / "audit.json").write_text('{"format": 2}')
-    with pytest.raises(da.InputError, match="format 2"):
+def test_results_of_a_later_format_are_refused(tmp_path):
+    (tmp_path / "audit.json").write_text('{"format": 99}')
+    with pytest.raises(da.InputError, match=r"format 99, from a later release.*upgrade deid-audit"):
         da.read_result(tmp_path)
 
 

@@ -176,7 +176,7 @@ def test_label_studios_choices_reviews_and_missing_predictions(tmp_path):
     assert [(n.spans, n.attributes) for n in corpus] == [(BOTH.spans, {}), ((), {"sex": None})]
     assert "annotators differ on sex" in corpus.warnings[0]
     coverage = da.load_anonymizer(f"predictions:{path}").coverage((n.id, n.text) for n in corpus)
-    assert "holds no predictions" in coverage.warnings[0]
+    assert "holds no predictions" in str(coverage.warnings[0])
 
 
 def test_label_studios_flat_export_of_hypertext_is_not_a_clean_note(tmp_path):

@@ -9,8 +9,6 @@ import pytest
 import deid_audit as da
 from deid_audit.groups import AgeBands, assign_groups
 from deid_audit.mitigation.tabular.reading import read_labelled_table
-from deid_audit.report import use_language
-from deid_audit.report.stored_warnings import translated_warning
 from tests.support.markup import note, record
 
 F, M, U = "female", "male", "unknown"
@@ -20,10 +18,9 @@ CHILD, YOUNG, MIDDLE, OLD = "0-17", "18-44", "45-64", "65+"
 def grouped(corpus, by, starts=(18, 45, 65)):
     """Each note's group, and the warnings, which must all have a translation."""
     assignment = assign_groups(corpus, [[by]], AgeBands(starts))
-    told = [*corpus.warnings, *assignment.warnings]
-    with use_language("es"):
-        assert all(map(translated_warning, told)), told
-    return assignment.groupings[0].of_note, "\n".join(told)
+    told = [*corpus.notices, *assignment.warnings]
+    assert all(notice.on_page("es") for notice in told), told
+    return assignment.groupings[0].of_note, "\n".join(map(str, told))
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from deid_audit.mitigation.notes.sets import note_sets
 from deid_audit.mitigation.notes.task import NoteTask
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.results import result_files
+from deid_audit.training import read_checkpoint, write_checkpoint
 from tests.support.mitigation_data import MARKER, corpus, plant
 
 pytestmark = pytest.mark.filterwarnings("ignore::deid_audit.AuditWarning")
@@ -259,3 +260,15 @@ def test_an_arm_that_loses_precision_is_not_chosen(tmp_path, monkeypatch):
     lenient = {"dev": DEV, "methods": "duplicate", "seeds": 4, "precision_margin": 0.5}
     assert mitigate(TRAIN, TEST, "ward", tmp_path, **lenient).chosen == "duplicate"
     assert (tmp_path / "model" / "made-by").read_text() == "duplicate 0"
+
+
+def test_fits_that_stored_their_warnings_as_text_are_taken_up(fits, finished):
+    result, out = finished
+    text = "ward: the groups are equal already, so no note is added"
+    for path in out.glob("work/*/fit.npz"):
+        facts, outcomes = read_checkpoint(path)
+        write_checkpoint(path, facts | {"warnings": [text]}, outcomes)
+    again = mitigate(TRAIN, TEST, "ward", out, **QUICK)
+    assert fits == []
+    assert again.warnings == [text, *result.warnings]
+    assert again.notices[text].code == "groups_equal"

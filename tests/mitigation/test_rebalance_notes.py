@@ -75,7 +75,7 @@ def test_real_notes_come_first_and_groups_end_equal(real, arms, method):
         ["65+", 4, 36],
         ["unknown", 2, 0],
     ]
-    assert ["65+ (4)" in message for message in result.warnings] == [True]
+    assert ["65+ (4)" in str(each) for each in result.warnings] == [True]
 
 
 @pytest.mark.parametrize("method", ADDING)
@@ -216,7 +216,7 @@ def test_cells_are_the_product_of_all_attributes(by):
     result = rebalance_notes(corpus, by, "smote")
     expected = {"female,Chile": 5, "male,Chile": 5, "female,Perú": 5}
     assert Counter(groups(result.corpus, "sex", "country")) == expected
-    assert "no note in 1 cell, so none is added there: (male, Perú)" in result.warnings[0]
+    assert "no note in 1 cell, so none is added there: (male, Perú)" in str(result.warnings[0])
 
 
 def test_a_table_reaches_the_new_notes_and_a_stated_age_follows_the_text(tmp_path, write_jsonl):

@@ -66,7 +66,7 @@ def test_columns_are_told_apart(read):
     assert [each.groups for each in table.groupings] == [["female", "male"], ["0-17", "65+"]]
     assert table.positive == "sí"
     assert table.patients.tolist() == frame["patient_id"].tolist()
-    assert table.warnings[0].endswith("nombre, num_dni")
+    assert str(table.warnings[0]).endswith("nombre, num_dni")
     assert "Ana" not in repr(table)
 
 
@@ -108,8 +108,8 @@ def test_unknown_is_never_rebalanced_and_an_empty_cell_stays_empty(read):
     counts = cell_counts(balanced).set_index("cell")
     assert counts.loc["unknown"].tolist() == [10, 0]
     assert counts.loc["sí, male"].tolist() == [0, 0]
-    assert any("none is added there: (sí, male)" in each for each in balanced.warnings)
-    assert any("unknown group in 10 rows" in each for each in balanced.warnings)
+    assert any("none is added there: (sí, male)" in str(each) for each in balanced.warnings)
+    assert any("unknown group in 10 rows" in str(each) for each in balanced.warnings)
 
 
 def test_smote_joins_a_row_to_one_of_its_five_nearest():
@@ -230,7 +230,7 @@ def test_a_few_shared_rows_are_refused_or_told_and_chance_twins_are_not(read):
 
     with pytest.raises(InputError, match="share 30 rows"):
         check_apart(*sets(frame, 30).values())
-    (told,) = overlap_warnings(sets(frame, 2))
+    (told,) = map(str, overlap_warnings(sets(frame, 2)))
     assert told.startswith("train and test have 2 rows in common")
     coarse = sets(frame.round(0), 0)
     check_apart(*coarse.values())
@@ -241,7 +241,8 @@ def test_a_record_number_in_two_sets_is_told(read):
     first, second = admissions(), admissions(seed=1)
     second.loc[:2, "num_dni"] = first["num_dni"]
     train = read(first)
-    told = list(overlap_warnings({"train": train, "dev": read(second, name="d.csv", like=train)}))
+    tables = {"train": train, "dev": read(second, name="d.csv", like=train)}
+    told = list(map(str, overlap_warnings(tables)))
     assert any(each.startswith("train and dev have 3 values of 'num_dni'") for each in told)
 
 

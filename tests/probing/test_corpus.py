@@ -84,7 +84,7 @@ def test_a_patient_or_a_copied_note_gives_one_template():
     notes = [note(text, f"n{n}", "p" if n < 2 else None) for n, text in enumerate(texts)]
     templates, warnings = corpus_templates(da.Corpus(notes), {})
     assert len(templates) == 1
-    assert "3 notes gave no template" in warnings[0]
+    assert "3 notes gave no template" in str(warnings[0])
 
 
 def test_unknown_labels_say_how_to_map_them():

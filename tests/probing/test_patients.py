@@ -132,7 +132,7 @@ def test_an_export_carries_the_caveats_of_its_corpus(tmp_path):
     notes = [note(text, f"n{number}") for number, text in enumerate(marked)]
     direct = da.probe("rules", "name-sex", corpus=notes, export=tmp_path / "probes.jsonl")
     later = da.probe("rules", probes=tmp_path / "probes.jsonl")
-    assert later.warnings == direct.warnings
+    assert (later.warnings, later.notices) == (direct.warnings, direct.notices)
     assert "1 note gave no template" in later.warnings[0]
     assert any("changed by rule" in sentence for sentence in about_probes(later))
     assert "name: left out 1 of 3 templates" in probe_findings(later, "rules")[-1].details[0]

@@ -1,4 +1,3 @@
-import ast
 import re
 from string import Formatter
 
@@ -8,11 +7,11 @@ import deid_audit as da
 from deid_audit.core import MEDDOCAN_LABELS
 from deid_audit.probing import ProbeSettings, prepare
 from deid_audit.report import names, numbers, say, use_language
-from deid_audit.report.language import WARNINGS, catalogue, entries, plural
+from deid_audit.report.language import catalogue, entries, plural
 from deid_audit.report.probe import names as probe_names
-from deid_audit.report.stored_warnings import translated_warning
+from deid_audit.results import notices_of
 from tests.support.markup import note, record
-from tests.support.messages import PACKAGE, marked_messages, stored_warning_clauses
+from tests.support.messages import PACKAGE, marked_messages
 
 SPANISH = PACKAGE / "report/locale/es"
 
@@ -30,7 +29,7 @@ def test_every_message_has_its_translation_and_every_translation_its_message():
 
 
 def test_no_two_catalogues_disagree():
-    for file in set(SPANISH.glob("*.po")) - {SPANISH / WARNINGS}:
+    for file in SPANISH.glob("*.po"):
         own = entries("es", file.name)
         assert {text: catalogue("es")[text] for text in own} == own
 
@@ -113,46 +112,19 @@ def test_the_warnings_of_real_runs_are_translated(write_jsonl, tmp_path):
     corpus = da.read_corpus(write_jsonl("notes.jsonl", map(record, notes)), groups=table)
     records[-1]["text"] = records[-1]["text"].upper()
     systems = ["rules", f"predictions:{write_jsonl('saved.jsonl', records)}"]
-    warnings = {
-        *da.audit(corpus, systems, "ward", skip_invalid=True).warnings,
-        *da.benchmark(corpus, systems, skip_invalid=True, label_map={"X": "Y"}).warnings,
-        *da.probe("rules", "writing", corpus=corpus, slots={"NAME": "name"}).warnings,
-    }
-    assert len(warnings) >= 10
-    with use_language("es"):
-        translations = {warning: translated_warning(warning) for warning in warnings}
-    assert [warning for warning, spanish in translations.items() if spanish is None] == []
-    assert any("en 7 notas" in each and "n4 y 2 más" in each for each in translations.values())
+    results = [
+        da.audit(corpus, systems, "ward", skip_invalid=True),
+        da.benchmark(corpus, systems, skip_invalid=True, label_map={"X": "Y"}),
+        da.probe("rules", "writing", corpus=corpus, slots={"NAME": "name"}),
+    ]
+    assert {type(text) for each in (corpus, *results) for text in each.warnings} == {str}
+    spanish = {notice.on_page("es") for each in results for notice in notices_of(each)}
+    assert len(spanish) >= 10
+    assert None not in spanish
+    assert any("en 7 notas" in each and "n4 y 2 más" in each for each in spanish)
 
 
-def test_every_pattern_of_a_warning_is_still_in_the_code():
-    """A reworded warning would otherwise fall back to English unnoticed."""
-    written = "\n".join(
-        node.value
-        for path in PACKAGE.rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    )
-    for english, spanish in entries("es", WARNINGS).items():
-        assert placeholders(spanish) <= placeholders(english)
-        for clause in re.split(r"\{\w+\}|[,;:.()]", english):
-            assert len(clause) < 20 or clause.strip() in written, english
-
-
-def test_every_stored_warning_has_a_pattern():
-    """A new warning would otherwise stand in English in a Spanish report."""
-    patterns, found = "\n".join(entries("es", WARNINGS)), stored_warning_clauses()
-    clauses = {
-        clause.strip(): file
-        for text, file in found.items()
-        for clause in re.split(r"[,;:.()]", text)
-        if len(clause.split()) >= 3
-    }
-    assert len(clauses) > 50
-    assert {clause: file for clause, file in clauses.items() if clause not in patterns} == {}
-
-
-def test_a_warning_known_only_in_part_stays_whole_in_english(tmp_path):
+def test_a_warning_of_the_users_stays_in_english(tmp_path):
     warning = "notes.jsonl: in 3 notes, something new happened (a, b, c)"
     result = da.audit([note("[NAME Ana]", sex="female")], "rules", "sex")
     result.warnings.append(warning)

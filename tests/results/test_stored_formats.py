@@ -1,7 +1,7 @@
 """What a release stored opens, whole, in every later one.
 
 Each archive in `stored/` holds files as that format wrote them, from sample notes and a made-up
-table. Never rewrite one: a new format adds its own.
+table. Never rewrite one: a new format adds its own, with only the files that it changed.
 """
 
 import json
@@ -12,22 +12,24 @@ from pandas.testing import assert_frame_equal
 
 import deid_audit as da
 from deid_audit.mcrage import MCRAGE
+from deid_audit.results.upgrades import latest_format
 from tests.conftest import ROOT
 
+ARCHIVES = [ROOT / f"tests/stored/format-{n + 1}.zip" for n in range(latest_format())]
+RESULTS = ["audit", "benchmark", "probe", "mitigate-notes", "mitigate-table"]
 COUNTS = ["system", "attribute", "group", "notes", "patients", "tp", "fp", "fn", "tn"]
 
 
-@pytest.fixture(autouse=True, params=sorted(ROOT.glob("tests/stored/*.zip")), ids=lambda p: p.stem)
+@pytest.fixture(autouse=True, params=ARCHIVES, ids=lambda p: p.stem)
 def stored(request, tmp_path, monkeypatch):
-    with zipfile.ZipFile(request.param) as archive:
-        archive.extractall(tmp_path)
+    for path in ARCHIVES[: ARCHIVES.index(request.param) + 1]:
+        with zipfile.ZipFile(path) as archive:
+            archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    "name", ["audit", "benchmark", "probe", "mitigate-notes", "mitigate-table"]
-)
+@pytest.mark.parametrize("name", RESULTS)
 def test_a_result_keeps_every_value_and_gives_a_report(stored, name):
     before = json.loads((stored / f"{name}.json").read_text(encoding="utf-8"))
     da.write_results(da.read_result(f"{name}.json"), "again", lang="es")
@@ -38,6 +40,9 @@ def test_a_result_keeps_every_value_and_gives_a_report(stored, name):
             assert all(row.items() <= again.items() for row, again in rows), key
         elif key != "format":
             assert after[key] == old, key
+    assert after["format"] == latest_format()
+    assert [each["warning"] for each in after["notices"]] == before["warnings"]
+    assert "En inglés" not in (stored / "again/report.html").read_text(encoding="utf-8")
 
 
 def test_a_config_a_corpus_and_a_tagger_give_the_stored_counts(cli):

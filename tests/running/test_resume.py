@@ -1,6 +1,7 @@
 """A stopped run goes on from its finished batches, and from no others."""
 
 import gzip
+import json
 import stat
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
+from deid_audit.core import notice_from_json
+from deid_audit.results import notices_of
 from tests.conftest import ROOT
 from tests.support import troubled
 from tests.support.markup import record
@@ -118,6 +121,21 @@ def test_a_class_from_a_notebook_is_recognised_after_a_restart(monkeypatch):
         printed.append(subprocess.check_output([sys.executable, "-c", SCRIPT, start]).splitlines())
     assert printed[0] == printed[1]
     assert len(set(printed[0])) == 2
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_batchs_warning_is_kept_once_whether_stored_as_a_notice_or_as_text(as_text):
+    Path("warn").write_text("70")
+    files = stopped(da.audit)
+    for file in files if as_text else ():
+        stored = json.loads(gzip.decompress(file.read_bytes()))
+        stored["warnings"] = [str(notice_from_json(each)) for each in stored["warnings"]]
+        file.write_bytes(gzip.compress(json.dumps(stored).encode()))
+    Path("warn").write_text("170")
+    resumed = da.audit(NOTES, troubled.SPEC, "sex", resume=KEPT)
+    assert min(troubled.diary("tagged")) == 128
+    assert [each.code for each in notices_of(resumed)].count("warning_withheld") == 1
+    assert resumed.warnings == da.audit(NOTES, troubled.SPEC, "sex").warnings
 
 
 def test_a_benchmark_resumes_with_its_probabilities():

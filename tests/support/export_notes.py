@@ -25,4 +25,6 @@ def read(source, **options):
 
 def predicted(path):
     records = read_records(path, predicted=True)
-    return {r.id: r.unannotated or [each.label for each in r.annotations] for r in records}
+    return {
+        r.id: str(r.unannotated or "") or [each.label for each in r.annotations] for r in records
+    }

@@ -17,10 +17,6 @@ from deid_audit.core import Span
 _NEAR = 6
 _FEW = 4
 
-STAND_IN_WARNING = (
-    "words that other words replaced count as hidden; that holds only if the new ones are made up"
-)
-
 
 @dataclass(frozen=True)
 class Recovered:

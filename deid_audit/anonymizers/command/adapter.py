@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
-from deid_audit.anonymizers.alignment.recovery import STAND_IN_WARNING, recover
+from deid_audit.anonymizers.alignment.recovery import recover
 from deid_audit.anonymizers.base import BadOutputError, LiveAdapter, checked_spans
 from deid_audit.anonymizers.command.dialogue import Answer, Dialogue, ProgramError, Request
 from deid_audit.anonymizers.digests import path_digest, text_digest
-from deid_audit.core import AnonymizerError, InputError, Span, warn
+from deid_audit.core import AnonymizerError, InputError, Notice, Span, warn
 from deid_audit.formats import Annotation, suspected_shift
 
 DEFAULT_TIMEOUT = 600.0
@@ -74,17 +74,20 @@ class CommandAnonymizer(LiveAdapter):
                 _check_quotes(answer["spans"], text)
                 marked = [Annotation(((span.start, span.end),), span.label) for span in spans]
                 if shift := suspected_shift(text, marked):
-                    warn([f"{self.name}: {shift}; they were scored as given"])
+                    self._warn(Notice("offsets_shifted", habit=shift))
                 return spans
             if not isinstance(answer.get("text"), str):
                 raise BadOutputError("its answer has neither a list of 'spans' nor a 'text'")
             found = recover(text, answer["text"])
             if found.has_stand_ins:
-                warn([f"{self.name}: {STAND_IN_WARNING}"])
+                self._warn(Notice("stand_ins_count_as_hidden"))
             return found.spans
         except (BadOutputError, MisfitError) as error:
             self._dialogue.close()
             raise self._failure(f"note {note_id}", str(error)) from None
+
+    def _warn(self, notice: Notice) -> None:
+        warn([Notice("about", source=self.name, what=notice)])
 
     def _blamed(self, error: ProgramError) -> AnonymizerError:
         suspects = error.unanswered

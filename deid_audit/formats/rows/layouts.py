@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import Any
 
-from deid_audit.core import InputError, listing
+from deid_audit.core import InputError, Notice, shortlist
 from deid_audit.formats.offsets import OffsetError, place_by_characters
 from deid_audit.formats.records import Annotation, Record
 from deid_audit.formats.rows import columns
@@ -23,15 +23,6 @@ from deid_audit.formats.rows.values import is_blank, is_listing, unpacked, whole
 from deid_audit.formats.tags import SPACING_REBUILT, hyphenated, is_tag, rebuilt
 
 _TOKENS_OF_A_SENTENCE = 50
-_MAY_BE_A_SENTENCE = (
-    "a short row of tokens counts as a note and a patient of its own; if rows are sentences, "
-    "give them a doc_id column"
-)
-_NO_OUTSIDE = "no token has the tag O, so all count as sensitive; expected O, B-NAME, I-NAME"
-_SAME_TEXT = (
-    "another note has the same text and other spans; if 'id' numbers the spans, name the notes in "
-    "a note_id column"
-)
 
 
 def read_span_lists(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
@@ -45,7 +36,7 @@ def span_list_record(row: Row, predicted: bool) -> Record:
 
 def with_listed_spans(record: Record, row: Row, predicted: bool) -> Record:
     if not (lists := _lists(row, _marking_keys(row.fields, columns.SPANS, predicted))):
-        return replace(record, unannotated="there is no list of spans (write [] for none)")
+        return replace(record, unannotated=Notice("no_span_list"))
     key = next(filter(lists.get, lists), next(iter(lists)))
     record = with_spans(record, lists[key])
     return record if len(lists) == 1 else telling_unread_spans(record, row, key, predicted)
@@ -64,8 +55,8 @@ def telling_unread_spans(record: Record, row: Row, read: str, predicted: bool = 
     return with_notice(record, unread_spans_notice(read, unread))
 
 
-def unread_spans_notice(read: str, unread: Iterable[str]) -> str:
-    return f"the spans in '{read}' were read, but not {listing(unread)}"
+def unread_spans_notice(read: str, unread: Iterable[str]) -> Notice:
+    return Notice("spans_unread", field=read, others=shortlist(unread))
 
 
 def _lists(row: Row, keys: Iterable[str]) -> dict[str, Any]:
@@ -112,7 +103,7 @@ def read_span_rows(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
     times = Counter(text for text, *_ in versions)
     for record in records:
         is_split = record.text and times[record.text] > 1
-        yield with_notice(record, _SAME_TEXT) if is_split else record
+        yield with_notice(record, Notice("same_text_other_spans")) if is_split else record
 
 
 def _marking_keys(fields: Fields, names: columns.Names, predicted: bool = False) -> list[str]:
@@ -139,13 +130,13 @@ def _tagged_record(rows: Sequence[Row], predicted: bool) -> Record:
     )
     stated = record.text if len(rows) == 1 else None
     if any(tags is None for _, tags in sentences):
-        return replace(record, text=stated or text, unannotated="the tokens have no tags")
+        return replace(record, text=stated or text, unannotated=Notice("no_tags"))
     record = replace(record, text=text, annotations=annotations, unannotated=None, tokenized=True)
     if len(said) > 1 and not _has_tag(said):
-        record = with_notice(record, _NO_OUTSIDE)
+        record = with_notice(record, Notice("no_outside_tag"))
     has_owner = record.patient_id or columns.find(first.fields, columns.DOCUMENT_ID)
     if not (has_owner or predicted) and len(sentences[0][0]) < _TOKENS_OF_A_SENTENCE:
-        record = with_notice(record, _MAY_BE_A_SENTENCE)
+        record = with_notice(record, Notice("may_be_a_sentence"))
     if stated:
         return _carried_to(stated, record)
     return record if predicted else with_notice(record, SPACING_REBUILT)

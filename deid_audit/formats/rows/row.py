@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from deid_audit.core import InputError
+from deid_audit.core import InputError, Notice
 from deid_audit.formats.jsonl import as_record
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns
@@ -15,9 +15,8 @@ from deid_audit.formats.tags import OUTSIDE
 Fields = dict[str, Any]
 Item = TypeVar("Item")
 
-NOBODY_ANNOTATED = "nobody annotated the text"
-NUMBERED = "there is no id, so groups and predictions are matched by its position, from 1"
-_MAY_BE_OUTSIDE = "spans with the label O count as sensitive; remove them if O means outside"
+NOBODY_ANNOTATED = Notice("nobody_annotated")
+NUMBERED = Notice("numbered_by_position")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +28,7 @@ class Row:
     default_id: str
     # The default id is only the row's position.
     is_numbered: bool = False
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 def numbered(items: Iterable[Item], stem: str | None) -> Iterator[tuple[str, Item]]:
@@ -107,10 +106,10 @@ def without_pipeline_word(span: Fields) -> Fields:
 def doubting_outside(record: Record) -> Record:
     """A tagger may list every token with its offsets, but O may also stand for `Otros`."""
     is_doubtful = any(each.label == OUTSIDE for each in record.annotations)
-    return with_notice(record, _MAY_BE_OUTSIDE) if is_doubtful else record
+    return with_notice(record, Notice("outside_label")) if is_doubtful else record
 
 
-def with_notice(record: Record, notice: str) -> Record:
+def with_notice(record: Record, notice: Notice) -> Record:
     return replace(record, notices=(*record.notices, notice))
 
 

@@ -11,6 +11,7 @@ from deid_audit.core import (
     Corpus,
     InputError,
     Note,
+    Notice,
     as_corpus,
     counted,
     folded,
@@ -38,7 +39,7 @@ class Rebalanced:
     corpus: Corpus
     # `attribute group real synthetic`: numbers of notes.
     cells: pd.DataFrame = field(repr=False)
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...]
 
 
 def check_method(method: str, embedding: str = TFIDF) -> None:
@@ -114,7 +115,7 @@ def _extended(real: Corpus, drafts: Sequence[Draft], bands: AgeBands) -> Corpus:
             ages = _new_ages(row, draft.age, bands)
             rows[note_id] = {name: str(ages.get(name, value)) for name, value in row.items()}
     table = real.table and replace(real.table, by_note=rows)
-    return Corpus(notes, source=real.source, table=table, warnings=real.warnings)
+    return Corpus(notes, source=real.source, table=table, warnings=real.notices)
 
 
 def _new_ages(

@@ -10,10 +10,10 @@ from deid_audit.core import (
     UNKNOWN,
     Corpus,
     InputError,
+    Notice,
     cell_name,
-    counted,
     cross,
-    listing,
+    shortlist,
 )
 from deid_audit.groups import AgeBands, assign_groups
 
@@ -31,7 +31,7 @@ class Cells:
     attribute: str
     known: list[Cell]
     unknown: int
-    warnings: list[str]
+    warnings: list[Notice]
 
     def table(self, *, filled: bool) -> pd.DataFrame:
         rows = [(cell.name, len(cell.members), cell.lacking * filled) for cell in self.known]
@@ -58,16 +58,17 @@ def find_cells(corpus: Corpus, names: Sequence[str], bands: AgeBands, sex_m: str
     warnings = list(assignment.warnings)
     placed = [position for cell in known for position in cell.members]
     if empty := cross([[each.of_note[position] for position in placed] for each in single]).empty:
+        listed = shortlist(f"({cell_name(key)})" for key in empty)
         warnings.append(
-            f"{crossed.attribute}: no note in {counted(len(empty), 'cell')}, so none is added "
-            "there: " + listing(f"({cell_name(key)})" for key in empty)
+            Notice(
+                "cells_without_notes", attribute=crossed.attribute, cells=len(empty), names=listed
+            )
         )
     if tiny := [each for each in known if each.lacking and len(each.members) < TINY_BELOW]:
-        sizes = listing(f"{cell.name} ({len(cell.members)})" for cell in tiny)
+        sizes = shortlist(f"{cell.name} ({len(cell.members)})" for cell in tiny)
         warnings.append(
-            f"{crossed.attribute}: new notes will repeat the same few sentences in groups of "
-            f"fewer than {TINY_BELOW} notes: {sizes}"
+            Notice("groups_with_few_notes", attribute=crossed.attribute, n=TINY_BELOW, groups=sizes)
         )
     if not any(cell.lacking for cell in known):
-        warnings.append(f"{crossed.attribute}: the groups are equal already, so no note is added")
+        warnings.append(Notice("groups_equal", attribute=crossed.attribute))
     return Cells(crossed.attribute, known, unknown, warnings)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from deid_audit.core import Corpus, GroupTable, InputError, Note, folded, listing
+from deid_audit.core import Corpus, GroupTable, InputError, Note, Notice, folded, listing, shortlist
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import PATIENT_ID, find
 from deid_audit.groups import (
@@ -72,7 +72,7 @@ def read_labelled_table(
     patient = find(telling, PATIENT_ID) or next(iter(telling), None)
     if like:
         numeric = {name: name in like.layout.styles for name in like.features.columns}
-        warnings: list[str] = []
+        warnings: list[Notice] = []
     else:
         candidates = text.drop(columns=[target, *keys, *ignored])
         numeric, warnings = _choose_features(candidates, list(groups.columns), path)
@@ -87,7 +87,7 @@ def read_labelled_table(
             columns.refuse_missing(column, path)
             features[name] = column
         if like and not is_numeric and not set(features[name]) <= set(like.features[name]):
-            warnings.append(f"{path}: '{name}' has values that the training table lacks")
+            warnings.append(Notice("unseen_categories", source=path, column=name))
 
     sha256 = hashlib.sha256(read_bytes(path)).hexdigest()
     # A row that names no patient is a patient of its own, whom no other file can hold.
@@ -183,7 +183,7 @@ def _assign(
 
 def _choose_features(
     text: pd.DataFrame, by_columns: list[str], path: Path
-) -> tuple[dict[str, bool], list[str]]:
+) -> tuple[dict[str, bool], list[Notice]]:
     """Whether each feature is numeric, and what the user should know of the choice."""
     numeric, left_out, warnings = {}, [], []
     for name in text.columns:
@@ -191,9 +191,7 @@ def _choose_features(
         if name in by_columns:
             numeric[name] = all(map(is_number, column.unique()))
             if not numeric[name] and columns.is_numeric(column):
-                warnings.append(
-                    f"{path}: not every '{name}' is a number, so only its group is used"
-                )
+                warnings.append(Notice("only_group_used", source=path, column=name))
         elif columns.is_no_feature(column):
             left_out.append(name)
         else:
@@ -201,8 +199,5 @@ def _choose_features(
     if not numeric:
         raise InputError(f"{path}: no column is left to predict the target from")
     if left_out:
-        warnings.append(
-            f"{path}: not used as features, since they are empty or look like identifiers or free "
-            f"text: {listing(left_out)}"
-        )
+        warnings.append(Notice("columns_not_features", source=path, columns=shortlist(left_out)))
     return numeric, warnings

@@ -11,8 +11,8 @@ from deid_audit.core import (
     AuditWarning,
     Cells,
     InputError,
+    Notice,
     cell_name,
-    counted,
     cross,
     require_extra,
 )
@@ -32,10 +32,11 @@ def rebalance_table(table: LabelledTable, method: str, *, seed: int) -> Labelled
     places, cells = _cells(table)
     notices = cells.warnings(cells.lacking)
     if unknown := len(table) - len(places):
-        notices.append(f"an unknown group in {counted(unknown, 'row')}, which are not rebalanced")
+        notices.append(Notice("rows_of_unknown_group", rows=unknown))
     if not cells.lacking.any():
-        notices.append("the cells are equal already, so no row is added")
-    table = replace(table, warnings=[*table.warnings, *(f"{table.source}: {n}" for n in notices)])
+        notices.append(Notice("cells_equal"))
+    about = [Notice("about", source=table.source, what=notice) for notice in notices]
+    table = replace(table, warnings=[*table.warnings, *about])
     if not cells.lacking.any():
         return table
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from deid_audit.core import InputError, counted
+from deid_audit.core import InputError, Notice, counted
 from deid_audit.groups import as_key
 from deid_audit.metrics import ALPHA
 from deid_audit.mitigation.tabular.features import names_patients
@@ -56,23 +56,19 @@ def check_apart(*tables: LabelledTable) -> None:
             raise InputError(f"{both} share {counted(across, 'row')}, so scores would flatter")
 
 
-def overlap_warnings(tables: Mapping[str, LabelledTable]) -> Iterator[str]:
+def overlap_warnings(tables: Mapping[str, LabelledTable]) -> Iterator[Notice]:
     """Signs of a patient in two sets that are no proof. `tables` go by their roles."""
     for (one, first), (other, second) in combinations(tables.items(), 2):
         across, within, chance = _twins(first, second)
         if chance < ALPHA or (across > 1 and not within):
-            yield (
-                f"{one} and {other} have {counted(across, 'row')} in common; if the patients are "
-                "the same, the scores flatter"
-            )
+            yield Notice("rows_in_common", first=one, second=other, rows=across)
         unused = first.text.columns.intersection(second.text.columns).difference(
             [*first.features, *first.layout.keys]
         )
         for name in filter(names_patients, unused):
             if shared := (set(first.text[name]) & set(second.text[name])) - {""}:
-                yield (
-                    f"{one} and {other} have {counted(len(shared), 'value')} of '{name}' in "
-                    "common; if it tells patients apart, rename it patient_id"
+                yield Notice(
+                    "values_in_common", first=one, second=other, values=len(shared), column=name
                 )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from deid_audit.core import Notice
 from deid_audit.groups import Grouping
 from deid_audit.mitigation.tabular.numbers import NumberStyle
 
@@ -48,7 +49,7 @@ class LabelledTable:
     labels: Positions = field(repr=False)
     patients: NDArray[np.object_] = field(repr=False)
     synthetic: Mask = field(repr=False)
-    warnings: list[str] = field(repr=False)
+    warnings: list[Notice] = field(repr=False)
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -1,15 +1,14 @@
 """What an input holds beside its notes: annotations, which must go, and the rest, which stays."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from deid_audit.core import counted, listing
+from deid_audit.core import Notice, shortlist
 from deid_audit.redaction.files.annotations import is_annotation
 from deid_audit.redaction.files.hidden import Hidden, strings
 
 _FEWEST_WORDS_OF_PROSE = 10
 _MOST_NAMES = 100
-_SHOWING = "words hidden in a note can still be read in"
 
 
 class Leftovers:
@@ -17,7 +16,7 @@ class Leftovers:
 
     def __init__(self) -> None:
         self._kept: dict[str, None] = {}
-        self._notices: dict[str, None] = {}
+        self._notices: dict[Notice, None] = {}
         self._prose: dict[str, None] = {}
         self._removed: Counter[str] = Counter()
         # Hidden words that show: in a redacted column, in one that could be, or elsewhere.
@@ -59,25 +58,26 @@ class Leftovers:
     def keep(self, name: str) -> None:
         self._kept[name] = None
 
-    def notice(self, sentence: str) -> None:
-        self._notices[sentence] = None
+    def notice(self, notice: Notice) -> None:
+        self._notices[notice] = None
 
-    def warnings(self, source: str) -> list[str]:
+    def warnings(self, source: str) -> list[Notice]:
         """The gravest comes last, where it is seen."""
-        lists = [
-            ("removed, as annotations of the original: {}", _with_counts(self._removed)),
-            ("passed through untouched, and may identify a patient: {}", list(self._kept)),
-            ("other free text, not redacted (add it with --column): {}", list(self._prose)),
-            ("words hidden in one column were left in another: {}", _with_counts(self._missed)),
-            (f"{_SHOWING}: {{}}", _with_counts(self._showing)),
-            (f"{_SHOWING}: {{}}; add each with --column", _with_counts(self._showing_in_text)),
-        ]
-        sentences = [
-            *self._notices,
-            *(sentence.format(listing(names, _MOST_NAMES)) for sentence, names in lists if names),
-        ]
-        return [f"{source}: {sentence}" for sentence in sentences]
+        lists: dict[str, Sequence[str | Notice]] = {
+            "annotations_removed": _with_counts(self._removed),
+            "passed_through": list(self._kept),
+            "other_free_text": list(self._prose),
+            "left_in_another_column": _with_counts(self._missed),
+            "still_readable": _with_counts(self._showing),
+            "still_readable_in_text": _with_counts(self._showing_in_text),
+        }
+        listed = (
+            Notice(code, names=shortlist(names, _MOST_NAMES))
+            for code, names in lists.items()
+            if names
+        )
+        return [Notice("about", source=source, what=each) for each in (*self._notices, *listed)]
 
 
-def _with_counts(times: Counter[str]) -> list[str]:
-    return [f"{name} ({counted(number, 'time')})" for name, number in times.items()]
+def _with_counts(times: Counter[str]) -> list[Notice]:
+    return [Notice("name_with_times", name=name, times=number) for name, number in times.items()]

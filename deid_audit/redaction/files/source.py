@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from deid_audit.core import InputError, Note, counted, listing
+from deid_audit.core import InputError, Note, Notice, shortlist
 from deid_audit.formats import looks_like_conll, numbered, visible_files
 from deid_audit.formats.rows import columns
 from deid_audit.io import (
@@ -129,8 +129,10 @@ class Source:
         taken = [file for file in files if _KINDS.get(file.suffix.lower()) is kind]
         others = Counter(file.suffix.lower() or "other" for file in set(files) - set(taken))
         if others:
-            kinds = listing(counted(n, f"{suffix} file") for suffix, n in sorted(others.items()))
-            self.leftovers.notice(f"not copied: {kinds}")
+            kinds = shortlist(
+                Notice("file_of_kind", n=n, suffix=suffix) for suffix, n in sorted(others.items())
+            )
+            self.leftovers.notice(Notice("files_not_copied", kinds=kinds))
         return taken
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from deid_audit.core import InputError
+from deid_audit.core import InputError, Notice
 from deid_audit.io import MOST_CELL_CHARACTERS, cell_text, open_workbook
 from deid_audit.redaction.files.base import NoteFile, Redact, Row
 from deid_audit.redaction.files.layout import TableLayout, check_found
@@ -70,9 +70,7 @@ class WorkbookFile(NoteFile):
         for each in (sheet.auto_filter, *(table.autoFilter for table in sheet.tables.values())):
             if each is not None and each.filterColumn:
                 each.filterColumn = []
-                self._leftovers.notice(
-                    "filters were cleared, since they quote cells; the rows they hid stay hidden"
-                )
+                self._leftovers.notice(Notice("filters_cleared"))
 
     def _opened(self) -> Any:
         with (
@@ -89,7 +87,7 @@ class WorkbookFile(NoteFile):
             if any(part.startswith(prefix) for part in parts):
                 self._leftovers.keep(name)
         if any(part.startswith("xl/drawings/drawing") for part in parts):
-            self._leftovers.notice("drawings may change or be lost; pictures are not redacted")
+            self._leftovers.notice(Notice("drawings_at_risk"))
         return book
 
     def _rows(self, book: Any) -> Iterator[_SheetRow]:
@@ -107,7 +105,7 @@ class WorkbookFile(NoteFile):
             cells = [cell_text(cell.value, cell.number_format) for cell in row]
             formulas = [index for index, cell in enumerate(row) if cell.data_type == "f"]
             if formulas:
-                self._leftovers.notice("formulas have no values until a spreadsheet opens the copy")
+                self._leftovers.notice(Notice("formulas_without_values"))
             if not layout.holds_note(cells):
                 continue
             if computed := [row[index] for index in formulas if index in layout.keys]:

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from deid_audit.anonymizers import Adapter
-from deid_audit.core import Corpus, InputError, Note, Span, warn
+from deid_audit.core import Corpus, InputError, Note, Notice, Span, warn
 from deid_audit.groups import AGE, SEX, Grouping, GroupSettings, assign_groups
 from deid_audit.metrics import FN, FP, TN, TP, GoldTokens
 from deid_audit.redaction.masking import Style, as_style, united
@@ -126,7 +126,7 @@ def filters(corpus: Corpus, settings: GroupSettings) -> list[Grouping]:
             assignment = assign_groups(corpus, [[name]], bands, sex_m)
         except InputError as error:
             if name in stated:
-                warn([f"no filter by '{name}': {error}"])
+                warn([Notice("no_filter", name=name, error=error)])
             continue
         (grouping,) = assignment.groupings
         # `Sexo` has already served for `sex`.

@@ -49,7 +49,7 @@ def read_input(
         read = _read_path(Path(source))
     rows = with_groups(read.rows, groups) if groups else read.rows
     read = read._replace(rows=with_ages(rows, **dates))
-    warn(read.rows.warnings)
+    warn(read.rows.notices)
     return read
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from deid_audit.core import InputError, folded, listing, warn
+from deid_audit.core import InputError, Notice, folded, listing, warn
 
 _NAME = "name nombre per person persona"
 _ID = "id idnum identifier identificador"
@@ -61,9 +61,7 @@ def label_map(labels: Collection[str]) -> dict[str, str]:
             f"{meddocan['patient']}, or train without augmentation"
         )
     if missing := [kind for kind in _LABELS if kind not in found]:
-        warn(
-            [f"augmentation found no label for these, and adds none of them: {', '.join(missing)}"]
-        )
+        warn([Notice("kinds_without_label", kinds=missing)])
     return found
 
 

@@ -1,0 +1,59 @@
+"""Bringing the JSON of a result that an earlier release stored up to today's format.
+
+To add a column or a table, declare it in its command's `TABLES` and add a format to `UPGRADES`:
+
+    3: [add_column("audit", "groups", "weight", 1.0), add_table("audit", "exposure")],
+
+A new table is also a field of the result's class, which defaults to an empty `frame`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from deid_audit.core import notice_from_json, notice_to_json
+
+Document = dict[str, Any]
+Step = Callable[[Document], None]
+
+
+def add_column(command: str, table: str, column: str, value: object = None) -> Step:
+    """Give earlier rows `value`. None is a missing value, which `int64` and `bool` cannot hold."""
+
+    def step(document: Document) -> None:
+        if document["command"] == command:
+            document[table] = [{**row, column: value} for row in document[table]]
+
+    return step
+
+
+def add_table(command: str, table: str) -> Step:
+    """Give earlier results the table with no rows."""
+
+    def step(document: Document) -> None:
+        if document["command"] == command:
+            document[table] = []
+
+    return step
+
+
+def _add_notices(document: Document) -> None:
+    document["notices"] = [
+        {"warning": text, **notice_to_json(notice_from_json(text))} for text in document["warnings"]
+    ]
+
+
+# For each format, the steps that lead to it from the one before.
+UPGRADES: dict[int, list[Step]] = {
+    2: [_add_notices],
+}
+
+
+def latest_format() -> int:
+    return max(UPGRADES)
+
+
+def upgrade(document: Document) -> None:
+    """Add, in place, only what later formats brought, so that a damaged file stays damaged."""
+    for number in range(document["format"] + 1, latest_format() + 1):
+        for step in UPGRADES[number]:
+            step(document)
