@@ -13,6 +13,7 @@ import deid_audit
 from deid_audit.cli import (
     audit,
     benchmark,
+    corpus,
     demo,
     mitigate,
     preview,
@@ -22,7 +23,6 @@ from deid_audit.cli import (
     report,
     train,
 )
-from deid_audit.cli.corpus import convert, describe, fetch
 from deid_audit.cli.exit_status import BAD_INPUT, exit_status
 from deid_audit.core import Notice, warn
 from deid_audit.io import claimed
@@ -48,14 +48,13 @@ class Command(TyperCommand):
 
 # Tracebacks with local variables would print note text.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-corpus = typer.Typer(help="Describe, convert or fetch a corpus.", rich_markup_mode=None)
-for group, modules in (
-    (app, (demo, audit, probe, benchmark, report, preview, redact, train, rebalance, mitigate)),
-    (corpus, (describe, convert, fetch)),
-):
-    for module in modules:
-        group.command(module.__name__.rpartition(".")[2], cls=Command)(module.command)
-app.add_typer(corpus, name="corpus")
+for module in (demo, audit, probe, benchmark, report, preview, redact, train, rebalance, mitigate):
+    app.command(module.__name__.rpartition(".")[2], cls=Command)(module.command)
+
+_corpus = typer.Typer(help="Describe, convert or fetch a corpus.", rich_markup_mode=None)
+for function in (corpus.describe, corpus.convert, corpus.fetch):
+    _corpus.command(cls=Command)(function)
+app.add_typer(_corpus, name="corpus")
 
 
 def _print_version(wanted: bool) -> None:

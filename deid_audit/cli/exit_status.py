@@ -18,6 +18,11 @@ from deid_audit.core import AnonymizerError, AuditWarning, InputError
 
 # Nobody is left to read, as after `| head`. Windows says EINVAL.
 _CLOSED = (errno.EPIPE, errno.EINVAL, errno.EBADF)
+GATE_FAILED, BAD_INPUT, ANONYMIZER_FAILED, CRASHED = 1, 2, 3, 4
+# Shells report a stop as this plus the signal's number.
+_STOPPED = 128
+# Windows has no SIGHUP.
+_STOPS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
 
 class GuardedStream:
@@ -60,13 +65,6 @@ def guarded_streams() -> Iterator[tuple[GuardedStream, GuardedStream]]:
         err = GuardedStream(sys.stderr or nowhere, "standard error")
         with redirect_stdout(cast(TextIO, out)), redirect_stderr(cast(TextIO, err)):
             yield out, err
-
-
-GATE_FAILED, BAD_INPUT, ANONYMIZER_FAILED, CRASHED = 1, 2, 3, 4
-# Shells report a stop as this plus the signal's number.
-_STOPPED = 128
-# Windows has no SIGHUP.
-_STOPS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
 
 def exit_status(command: Callable[[], int]) -> int:

@@ -2,13 +2,18 @@
 
 from deid_audit.report.audit.findings import between_systems, system_findings
 from deid_audit.report.benchmark.wording import group_name, score, score_end, speed
-from deid_audit.report.context import data_sentences, scope_sentences
-from deid_audit.report.findings import Finding, rows_of
+from deid_audit.report.findings import Finding, data_sentences, rows_of, scope_sentences
 from deid_audit.report.language import capitalized, count, say, use_language
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.numbers import EMPTY, percent, points
-from deid_audit.report.preview.page import check_page, preview_page, write_page
-from deid_audit.report.preview.wording import kind_names, left_out_sentences, totals_sentence
+from deid_audit.report.preview.page import (
+    check_page,
+    kind_names,
+    left_out_sentences,
+    preview_page,
+    totals_sentence,
+    write_page,
+)
 from deid_audit.report.probe.findings import about_probes, advice, probe_findings
 from deid_audit.report.probe.parts import Grid, part_grids
 from deid_audit.report.summary import summarize

@@ -1,4 +1,4 @@
-"""A finding, and the rows of a table that findings are made from."""
+"""A finding, and what a reader must know about the data behind it, in plain sentences."""
 
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
@@ -8,6 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from deid_audit.auditing import is_about_overlap
+from deid_audit.core import ALL
+from deid_audit.report import names
+from deid_audit.report.language import count, language, listed, plural, say
+from deid_audit.results import AuditResult, CorpusResult, notices_of
 
 
 class Cases(NamedTuple):
@@ -46,3 +52,78 @@ def rows_of(table: pd.DataFrame, **equal: str) -> list[Any]:
 def _row_type(*columns: str) -> Any:
     """A page asks for hundreds of selections, and `itertuples` would make a class for each."""
     return namedtuple("Row", columns, rename=True)
+
+
+def notes(n: int) -> str:
+    return plural(n, "{n} note", "{n} notes")
+
+
+def scope_sentences(result: AuditResult) -> Iterator[str]:
+    """What changes the meaning of every figure, so it comes before them."""
+    yield from overlap_sentences(result)
+    only, ignored = result.settings["only_labels"], result.settings["ignore_labels"]
+    if only:
+        yield say("Only these labels are audited: {labels}.", labels=", ".join(only))
+    elif ignored:
+        yield say("Every label is audited but these: {labels}.", labels=", ".join(ignored))
+    if only or ignored:
+        yield say("A wrongly hidden word has no label, so the rates that count those are empty.")
+    yield from skipped_sentences(result)
+
+
+def overlap_sentences(result: CorpusResult) -> Iterator[str]:
+    for notice in filter(is_about_overlap, notices_of(result)):
+        yield f"{notice.on_page(language())}."
+
+
+def skipped_sentences(result: CorpusResult) -> Iterator[str]:
+    if skipped := rows_of(result.skipped):
+        groups = "; ".join(
+            f"{names.equation(row.attribute, row.group)}: {count(row.notes)}"
+            for row in skipped
+            if row.attribute != ALL
+        )
+        yield say(
+            "Left out for every system, as a prediction did not fit the text: {notes}.",
+            notes=notes(skipped[0].notes) + (f" ({groups})" if groups else ""),
+        )
+
+
+def data_sentences(result: CorpusResult) -> Iterator[str]:
+    if len(result.skipped):
+        yield say("The numbers of notes below include those left out.")
+    for row in rows_of(result.attributes):
+        yield " ".join(_about_attribute(row))
+    corpus = result.inputs["corpus"]
+    if alone := corpus["notes"] - corpus["notes_with_patient_id"]:
+        yield say(
+            """Notes without a patient id, each counted as one patient: {n}. If some share a
+            patient, the intervals are too narrow.""",
+            n=alone,
+        )
+    for system in result.systems:
+        if unverified := system["unverified_notes"]:
+            yield say(
+                """The predictions of {system} are unverified for {notes}: they carry no text, quote
+                or digest that shows which text they were made for.""",
+                system=system["name"],
+                notes=notes(unverified),
+            )
+
+
+def _about_attribute(row: Any) -> Iterator[str]:
+    sources = (
+        (row.from_table, say("the groups table for {notes}", notes=notes(row.from_table))),
+        (row.from_corpus, say("the corpus's attributes for {notes}", notes=notes(row.from_corpus))),
+        (row.from_gold_spans, say("the gold spans for {notes}", notes=notes(row.from_gold_spans))),
+    )
+    yield say(
+        "The attribute {attribute} comes from {sources}; {n} unknown.",
+        attribute=names.attribute(row.attribute),
+        sources=listed(text for n, text in sources if n) or say("no source"),
+        n=row.unknown,
+    )
+    if row.contradictory or row.from_gold_spans:
+        yield say("Notes whose own spans contradict each other: {n}.", n=row.contradictory)
+    if row.sources_disagree:
+        yield say("Notes on which the sources disagree: {n}.", n=row.sources_disagree)

@@ -1,8 +1,7 @@
 """The findings as plain text."""
 
 from deid_audit.report.audit.findings import between_systems, system_findings
-from deid_audit.report.context import data_sentences, scope_sentences
-from deid_audit.report.findings import Finding
+from deid_audit.report.findings import Finding, data_sentences, scope_sentences
 from deid_audit.report.language import ENGLISH, use_language
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.probe.findings import about_probes, advice, probe_findings
@@ -10,7 +9,15 @@ from deid_audit.results import AuditResult, MitigationResult, ProbeResult
 
 
 def summarize(result: AuditResult | ProbeResult | MitigationResult, *, lang: str = ENGLISH) -> str:
-    """The findings in plain sentences, worst first, then what to know about the data."""
+    """Give a result's findings in plain sentences, worst first, then what to know of the data.
+
+    Args:
+        result: Of an audit, a probe or a mitigation. A benchmark has its `summary` table.
+        lang: `"en"` or `"es"`.
+
+    Returns:
+        Paragraphs of plain text.
+    """
     with use_language(lang):
         return "\n\n".join("\n".join(lines) for lines in _blocks(result) if lines)
 

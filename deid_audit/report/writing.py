@@ -1,6 +1,9 @@
-"""Results to disk."""
+"""Writing a result's tables, page and charts to disk."""
 
+import re
+import unicodedata
 from collections.abc import Collection, Iterable
+from itertools import count
 from os import PathLike
 from pathlib import Path
 
@@ -8,7 +11,9 @@ from deid_audit.core import InputError, Notice, shortlist, warn
 from deid_audit.io import check_destination, write_files
 from deid_audit.report.audit.page import audit_page
 from deid_audit.report.benchmark.page import benchmark_page
-from deid_audit.report.charts.files import CHART_FORMATS, chart_files, check_chart_format
+from deid_audit.report.charts.model import Chart
+from deid_audit.report.charts.png import png_file
+from deid_audit.report.charts.svg import svg_file
 from deid_audit.report.language import ENGLISH, LANGUAGES, use_language
 from deid_audit.report.mitigation.page import mitigation_page
 from deid_audit.report.probe.page import probe_page
@@ -24,8 +29,27 @@ from deid_audit.results import (
     result_files,
 )
 
+CHART_FORMATS = {"svg": svg_file, "png": png_file}
+_LONGEST_STEM = 80
 REPORT_NAME = "report.html"
 CHARTS_FOLDER = "charts"
+
+
+def check_chart_format(name: str | None) -> str | None:
+    if name is not None and name not in CHART_FORMATS:
+        raise InputError(f"--charts {name}: give {' or '.join(CHART_FORMATS)}")
+    return name
+
+
+def chart_files(charts: Iterable[Chart], extension: str) -> dict[str, bytes]:
+    """File names and their contents."""
+    files: dict[str, bytes] = {}
+    for chart in charts:
+        plain = unicodedata.normalize("NFKD", chart.name).encode("ascii", "ignore").decode()
+        stem = "-".join(re.findall("[a-z0-9]+", plain.lower()))[:_LONGEST_STEM]
+        names = (f"{stem}{f'-{n}' if n > 1 else ''}.{extension}" for n in count(1))
+        files[next(name for name in names if name not in files)] = CHART_FORMATS[extension](chart)
+    return files
 
 
 def check_results_folder(folder: Path, kind: Kind, inputs: Iterable[Path]) -> None:
@@ -42,9 +66,16 @@ def check_results_folder(folder: Path, kind: Kind, inputs: Iterable[Path]) -> No
 def write_results(
     result: Result, folder: str | PathLike[str], *, lang: str = ENGLISH, charts: str | None = None
 ) -> None:
-    """Write the CSV tables, the JSON file and `report.html`: all of them, or none.
+    """Write a result's CSV tables, its JSON file and `report.html`: all of them, or none.
 
-    `lang` is "en" or "es". With `charts="svg"` or `"png"`, the charts then go to `charts/`.
+    Args:
+        result: What `audit`, `benchmark`, `probe`, `mitigate` or `read_result` returned.
+        folder: Where to write. An earlier result of the same command there is replaced.
+        lang: The report's language, `"en"` or `"es"`.
+        charts: `"svg"` or `"png"`, to save the report's charts in `charts/` too.
+
+    Raises:
+        InputError: The folder cannot be written to, or holds another command's result.
     """
     kind, out = kind_of(result), Path(folder)
     check_chart_format(charts)
@@ -64,7 +95,15 @@ def write_results(
 def write_report(
     result: Result, path: str | PathLike[str], *, lang: str = ENGLISH, charts: str | None = None
 ) -> None:
-    """Write the report alone, or with `charts/` beside it. The options are `write_results`'s."""
+    """Write a result's report alone: one offline page that holds no note text.
+
+    Args:
+        path: The HTML file to write.
+        result, lang, charts: As in `write_results`. The charts go to `charts/` beside the page.
+
+    Raises:
+        InputError: The file cannot be written to.
+    """
     check_chart_format(charts)
     with use_language(lang):
         page = _page(result)

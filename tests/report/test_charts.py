@@ -7,13 +7,20 @@ import pytest
 from defusedxml import ElementTree
 
 import deid_audit as da
-from deid_audit.report.charts.files import chart_files
 from deid_audit.report.charts.layout import part_drawings, whole_drawing
 from deid_audit.report.charts.marks import BAND, COLOURS, SHADES, mark_shape
-from deid_audit.report.charts.model import Chart, Column, Interval, Mark, Row
-from deid_audit.report.charts.scales import difference_scale, ratio_scale
+from deid_audit.report.charts.model import (
+    Chart,
+    Column,
+    Interval,
+    Mark,
+    Row,
+    difference_scale,
+    ratio_scale,
+)
 from deid_audit.report.charts.shapes import WIDTH, Box, Dot, Line, Text
 from deid_audit.report.charts.svg import FILE_MARGIN
+from deid_audit.report.writing import chart_files
 from tests.support.planted import audit_wards, row
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -24,10 +24,13 @@ from deid_audit.report.charts.model import (
     Interval,
     Mark,
     Row,
+    Scale,
     Shade,
     Word,
+    difference_scale,
+    ratio_scale,
+    share_scale,
 )
-from deid_audit.report.charts.scales import Scale, difference_scale, ratio_scale, share_scale
 from deid_audit.report.findings import rows_of
 from deid_audit.report.language import plural, say
 from deid_audit.report.numbers import (

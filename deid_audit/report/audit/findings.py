@@ -7,9 +7,8 @@ import pandas as pd
 from deid_audit.core import ALL
 from deid_audit.metrics import GAP, TOO_SMALL, WITHIN_MARGIN
 from deid_audit.report import evidence, wording
-from deid_audit.report.audit.doubts import doubts, likeliest_gaps, seen
+from deid_audit.report.audit.doubts import doubts, leads, likeliest_gaps, seen
 from deid_audit.report.audit.gaps import comparisons, gap_findings
-from deid_audit.report.audit.leads import leads
 from deid_audit.report.findings import Finding, rows_of
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.numbers import out_of, percent, points

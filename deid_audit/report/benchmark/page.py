@@ -1,21 +1,130 @@
-"""A benchmark's report.html: one offline file that holds no note text."""
+"""A benchmark's report.html and its charts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from deid_audit.benchmarking import OTHER
-from deid_audit.report.benchmark import charts as benchmark_charts
+from deid_audit.core import ALL
+from deid_audit.report import names
 from deid_audit.report.benchmark import wording as benchmark_wording
-from deid_audit.report.benchmark.findings import benchmark_findings
-from deid_audit.report.context import data_sentences
+from deid_audit.report.benchmark.wording import MEASURES, benchmark_findings, score
+from deid_audit.report.charts.comparing import group_row, rough, side_by_side
+from deid_audit.report.charts.model import (
+    Bar,
+    Cell,
+    Chart,
+    Column,
+    Interval,
+    Row,
+    score_scale,
+    share_scale,
+)
+from deid_audit.report.findings import data_sentences, rows_of
+from deid_audit.report.language import count, say
+from deid_audit.report.numbers import percent, short
 from deid_audit.report.rendering import Page, page_environment
 from deid_audit.results import BenchmarkResult
 
+_SCORES = ("precision", "recall", "f1")
+
+
+def scores_chart(result: BenchmarkResult) -> Chart:
+    rows = [row for m in MEASURES for row in rows_of(result.benchmark, measure=m, label=ALL)]
+    scale = score_scale(getattr(row, f"{name}_low") for row in rows for name in _SCORES)
+    scale = replace(scale, ticks={tick: short(tick) for tick in scale.ticks})
+    panels = (say("Precision"), say("Recall"), "F1")
+    return Chart(
+        "scores",
+        say("Scores on all notes"),
+        [each for name in panels for each in (Column(panel=name), Column("", 3, scale, name))],
+        [
+            Row(
+                row.system,
+                [
+                    c
+                    for n in _SCORES
+                    for c in (rough(row, n) + score(getattr(row, n)), _plot(row, n))
+                ],
+                say(MEASURES[row.measure].title),
+            )
+            for row in rows
+        ],
+    )
+
+
+def label_charts(result: BenchmarkResult) -> Iterator[Chart]:
+    rows = [r for r in rows_of(result.benchmark, measure="token") if r.label != ALL and r.tp + r.fn]
+    rows.sort(key=lambda row: (-row.tp - row.fn, row.label))
+    labels = {row.label: f"{names.label(row.label)} ({count(row.tp + row.fn)})" for row in rows}
+    title = say("Share hidden of each type of identifier (number of words)")
+    chart = Chart("recall-by-label", title, (), [Row(label, ()) for label in labels.values()])
+    return _recall_side_by_side(result, chart, rows)
+
+
+def group_charts(result: BenchmarkResult) -> Iterator[Chart]:
+    rows = rows_of(result.groups, measure="token")
+    groups = [group_row(row) for row in rows if row.system == rows[0].system]
+    chart = Chart(
+        "recall-by-group", say("Share of sensitive words hidden in each group"), (), groups
+    )
+    return _recall_side_by_side(result, chart, rows)
+
+
+def threshold_chart(result: BenchmarkResult, system: str) -> Chart:
+    rows = rows_of(result.thresholds, system=system, attribute=ALL)
+    visible, lost = say("Sensitive words left visible"), say("Ordinary words hidden by mistake")
+    return Chart(
+        f"thresholds-{system}",
+        say("{system}: what each threshold costs", system=system),
+        [
+            Column(panel=visible),
+            Column("", 4, share_scale(1 - row.recall_low for row in rows), visible),
+            Column(panel=lost),
+            Column("", 4, share_scale(row.fpr for row in rows), lost),
+        ],
+        [
+            Row(
+                short(row.threshold),
+                [
+                    percent(1 - row.recall),
+                    Bar(1 - row.recall, 1 - row.recall_high, 1 - row.recall_low),
+                    percent(row.fpr),
+                    Bar(row.fpr, row.fpr_low, row.fpr_high),
+                ],
+                is_total=row.threshold == result.settings["threshold"],
+            )
+            for row in rows
+        ],
+    )
+
+
+def _recall_side_by_side(result: BenchmarkResult, chart: Chart, rows: list[Any]) -> Iterator[Chart]:
+    # The wide interval of a small sample may run off the scale, rather than crush the others.
+    reach = 2 * max((1 - row.recall for row in rows if row.tp + row.fn), default=0) or 1
+    scale = score_scale(max(row.recall_low, 1 - reach) for row in rows)
+
+    def panel(system: str) -> tuple[list[Column], list[list[Cell]]]:
+        cells: list[list[Cell]] = [
+            [rough(row, "recall") + percent(row.recall), _plot(row, "recall")]
+            for row in rows
+            if row.system == system
+        ]
+        return [Column(), Column(weight=2.8, scale=scale)], cells
+
+    return side_by_side(chart, list(result.summary["system"]), panel)
+
+
+def _plot(row: Any, name: str) -> Interval:
+    return Interval(*(getattr(row, name + end) for end in ("", "_low", "_high")))
+
 
 def benchmark_page(result: BenchmarkResult) -> Page:
-    scores = benchmark_charts.scores_chart(result)
-    labels = list(benchmark_charts.label_charts(result))
-    groups = list(benchmark_charts.group_charts(result)) if result.settings["by"] else []
+    scores = scores_chart(result)
+    labels = list(label_charts(result))
+    groups = list(group_charts(result)) if result.settings["by"] else []
     thresholds = {
-        system: benchmark_charts.threshold_chart(result, system)
-        for system in result.thresholds["system"].unique()
+        system: threshold_chart(result, system) for system in result.thresholds["system"].unique()
     }
     template = page_environment().get_template("benchmark.html")
     html = template.render(

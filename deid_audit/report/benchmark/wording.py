@@ -1,4 +1,4 @@
-"""A benchmark's numbers and caveats as people read them, for the page and the terminal."""
+"""A benchmark's findings, numbers and caveats in words, for the page and the terminal."""
 
 import math
 from collections.abc import Iterator
@@ -8,10 +8,10 @@ import pandas as pd
 
 from deid_audit.core import ALL, UNKNOWN
 from deid_audit.report import names
-from deid_audit.report.context import overlap_sentences, skipped_sentences
-from deid_audit.report.findings import rows_of
+from deid_audit.report.evidence import performance
+from deid_audit.report.findings import Finding, overlap_sentences, rows_of, skipped_sentences
 from deid_audit.report.language import listed, localized, message, say
-from deid_audit.report.numbers import EMPTY, short
+from deid_audit.report.numbers import EMPTY, out_of, short
 from deid_audit.results import BenchmarkResult
 
 
@@ -93,3 +93,32 @@ def threshold_sentences(result: BenchmarkResult) -> Iterator[str]:
     yield say(
         "Choose a threshold on notes that the system was not trained on, and test it on others."
     )
+
+
+def benchmark_findings(result: BenchmarkResult) -> list[Finding]:
+    """One for each system, the one that leaves most visible first."""
+    totals = rows_of(result.benchmark, measure="token", label=ALL)
+    if not totals[0].tp + totals[0].fn:
+        return [
+            Finding("overall", say("The notes have no sensitive word, so recall is undefined."))
+        ]
+    return [_finding(result, total) for total in sorted(totals, key=lambda total: -total.fn)]
+
+
+def _finding(result: BenchmarkResult, total: Any) -> Finding:
+    headline = say(
+        "{system} left {words} sensitive words visible.",
+        system=total.system,
+        words=out_of(total.fn, total.tp + total.fn),
+    )
+    labels = rows_of(result.benchmark, system=total.system, measure="token")
+    details = performance(total, (row for row in labels if row.label != ALL))
+    (summary,) = rows_of(result.summary, system=total.system)
+    if pd.notna(summary.typed_f1):
+        details.append(
+            say(
+                "Its typed F1, the usual published score, is {f1}; it needs the right label too.",
+                f1=score(summary.typed_f1),
+            )
+        )
+    return Finding("overall", headline, tuple(details))

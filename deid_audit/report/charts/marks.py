@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from deid_audit.report.charts.model import Bar, Cell, Column, Interval, Mark, Shade, Word
-from deid_audit.report.charts.scales import Scale
+from deid_audit.report.charts.model import Bar, Cell, Column, Interval, Mark, Scale, Shade, Word
 from deid_audit.report.charts.shapes import INK, PAPER, SOFT, Box, Dot, Line, Shape, Text
 
 # Darkened from Okabe and Ito's palette, so that text in them is legible too.

@@ -49,6 +49,9 @@ def preview(
 
     Returns:
         The page's HTML. It holds patient text.
+
+    Raises:
+        InputError, AnonymizerError: As in `audit`.
     """
     check_language(lang)
     settings = GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m)

@@ -1,14 +1,115 @@
-"""A probe's report.html: one offline file that holds no note text."""
+"""A probe's report.html and its charts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
 
 from deid_audit.probing import LEAST_SIZE
+from deid_audit.report import wording
+from deid_audit.report.charts.comparing import side_by_side, verdict_legend, verdict_mark
+from deid_audit.report.charts.model import (
+    Cell,
+    Chart,
+    Column,
+    Interval,
+    Mark,
+    Row,
+    Word,
+    difference_scale,
+    score_scale,
+)
+from deid_audit.report.findings import rows_of
+from deid_audit.report.language import capitalized, listed, say
+from deid_audit.report.numbers import between, out_of, p_value, percent, points
 from deid_audit.report.probe import names as probe_names
-from deid_audit.report.probe.charts import factor_charts, gap_chart
-from deid_audit.report.probe.findings import about_probes, next_steps, outcome, probe_findings
-from deid_audit.report.probe.parts import leak_of, part_grids
+from deid_audit.report.probe.findings import (
+    about_probes,
+    compared_rows,
+    next_steps,
+    outcome,
+    probe_findings,
+)
+from deid_audit.report.probe.parts import leak_of, part_grids, scored_parts
 from deid_audit.report.rendering import Page, page_environment
 from deid_audit.results import ProbeResult
 
 _NAMES_SHOWN = 15
+
+
+def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
+    """The systems share a scale, so that they can be compared."""
+    systems = [system["name"] for system in result.systems]
+    lows = [row.recall_low for row in rows_of(result.probes, factor=factor)]
+
+    def panel(system: str) -> tuple[list[Column], list[list[Cell]]]:
+        rows = rows_of(result.probes, system=system, factor=factor)
+        scale = score_scale(lows, line=rows[0].reference_recall)
+        cells: list[list[Cell]] = [
+            [percent(row.recall), Interval(row.recall, row.recall_low, row.recall_high, _mark(row))]
+            for row in rows
+        ]
+        return [Column(), Column(weight=2.8 if len(systems) > 2 else 4.5, scale=scale)], cells
+
+    spreads = (
+        f"{row.system} {points(row.mean_absolute_gap, '')}"
+        for row in rows_of(result.factors, factor=factor)
+    )
+    levels = rows_of(result.probes, system=systems[0], factor=factor)
+    chart = Chart(
+        f"hidden-{factor}",
+        say("Share hidden, by {factor}", factor=probe_names.factor(factor)),
+        (),
+        [Row(probe_names.level(row.level), ()) for row in levels],
+        marks=verdict_legend(),
+        note=say(
+            "Scored: {scored}. Mean absolute gap, in points: {gaps}.",
+            scored=listed(map(probe_names.part, scored_parts(result, factor))),
+            gaps=listed(spreads, separator="; "),
+        ),
+    )
+    return side_by_side(chart, systems, panel)
+
+
+def gap_chart(result: ProbeResult, system: str) -> Chart:
+    rows, margin = compared_rows(result, system=system), result.settings["margin"]
+    scale = difference_scale((end for row in rows for end in (row.low, row.high)), margin)
+    return Chart(
+        f"gaps-{system}",
+        say("{system}: each level against its reference", system=system),
+        [
+            Column(say("Notes exposed"), 1.5),
+            Column(say("Gap in points")),
+            Column(say("95% interval"), 1.8),
+            Column(say("{unit}: ← worse", unit=say("points")), 3.8, scale),
+            Column(say("Adjusted p"), 1.1),
+            Column(say("Verdict"), 1.8),
+        ],
+        [_gap_row(row) for row in rows],
+        marks=verdict_legend(),
+        band=say("margin: ±{margin} points", margin=points(margin, "")),
+    )
+
+
+def _gap_row(row: Any) -> Row:
+    cells: list[Cell] = [
+        out_of(row.notes_exposed, row.notes),
+        points(row.gap),
+        between(points(row.low), points(row.high)) if pd.notna(row.low) else "",
+        Interval(row.gap, row.low, row.high, _mark(row)),
+        p_value(row.p_adjusted),
+        Word(say(wording.VERDICTS[row.verdict]), _mark(row)),
+    ]
+    section = say(
+        "{factor}, against {reference}",
+        factor=capitalized(probe_names.factor(row.factor)),
+        reference=probe_names.level(row.reference),
+    )
+    return Row(probe_names.level(row.level), cells, section)
+
+
+def _mark(row: Any) -> Mark:
+    return Mark.REFERENCE if row.level == row.reference else verdict_mark(row.verdict, row.gap < 0)
 
 
 def probe_page(result: ProbeResult) -> Page:

@@ -1,1 +1,0 @@
-"""`deid-audit corpus`."""
