@@ -19,14 +19,14 @@ from deid_audit.report.mitigation.page import mitigation_page
 from deid_audit.report.probe.page import probe_page
 from deid_audit.report.rendering import Page
 from deid_audit.results import (
-    KINDS,
+    SCHEMAS,
     AuditResult,
-    Kind,
     MitigationResult,
     ProbeResult,
     Result,
-    kind_of,
+    Schema,
     result_files,
+    schema_of,
 )
 
 CHART_FORMATS = {"svg": svg_file, "png": png_file}
@@ -52,11 +52,11 @@ def chart_files(charts: Iterable[Chart], extension: str) -> dict[str, bytes]:
     return files
 
 
-def check_results_folder(folder: Path, kind: Kind, inputs: Iterable[Path]) -> None:
+def check_results_folder(folder: Path, schema: Schema, inputs: Iterable[Path]) -> None:
     """Commands share file names, so one folder holds the results of one command."""
-    check_destination(folder, (REPORT_NAME, *kind.file_names), inputs)
-    for other in KINDS.values():
-        if other is not kind and (folder / other.json_name).exists():
+    check_destination(folder, (REPORT_NAME, *schema.file_names), inputs)
+    for other in SCHEMAS.values():
+        if other is not schema and (folder / other.json_name).exists():
             raise InputError(
                 f"{folder}: holds the results of `{other.command}`, and some would be "
                 "overwritten; change --out"
@@ -77,9 +77,9 @@ def write_results(
     Raises:
         InputError: The folder cannot be written to, or holds another command's result.
     """
-    kind, out = kind_of(result), Path(folder)
+    schema, out = schema_of(result), Path(folder)
     check_chart_format(charts)
-    check_results_folder(out, kind, [Path(each["path"]) for each in result.inputs.values()])
+    check_results_folder(out, schema, [Path(each["path"]) for each in result.inputs.values()])
     with use_language(lang):
         page = _page(result)
         write_files(out, {REPORT_NAME: page.html} | result_files(result))

@@ -1,20 +1,51 @@
-"""What the commands find: schemas, result classes, storage and gates."""
+"""What the commands find: typed rows, result classes, storage and gates."""
 
-from deid_audit.results.audit import AuditResult
-from deid_audit.results.base import CorpusResult, Row, notices_of, warning_fields
-from deid_audit.results.benchmark import BenchmarkResult
-from deid_audit.results.gates import Gate, distinct_rows, in_scope
-from deid_audit.results.mitigation import BASELINE, BETTER, DEV, TEST, WORSE, MitigationResult
-from deid_audit.results.probe import ProbeResult
-from deid_audit.results.storage import (
+from deid_audit.results.audit import (
     AUDIT,
-    BENCHMARK,
-    KINDS,
-    MITIGATE,
-    PROBE,
-    Kind,
-    Result,
-    kind_of,
-    read_result,
-    result_files,
+    AuditComparisonRow,
+    AuditResult,
+    BlindSpotRow,
+    CauseRow,
+    DifferenceRow,
+    GapRow,
+    GroupRow,
+    LabelRow,
 )
+from deid_audit.results.base import (
+    AttributeRow,
+    CorpusResult,
+    Row,
+    Schema,
+    SkippedRow,
+    notices_of,
+    warning_fields,
+)
+from deid_audit.results.benchmark import (
+    BENCHMARK,
+    BenchmarkResult,
+    GroupScoreRow,
+    ScoreRow,
+    SummaryRow,
+    ThresholdRow,
+    WorstGroupRow,
+)
+from deid_audit.results.gates import Gate, distinct_rows, in_scope
+from deid_audit.results.mitigation import (
+    BASELINE,
+    BETTER,
+    DEV,
+    MITIGATE,
+    TEST,
+    WORSE,
+    CellRow,
+    ChangeRow,
+    ChoiceRow,
+    ContrastRow,
+    FitRow,
+    MeanRow,
+    MissRow,
+    MitigationResult,
+)
+from deid_audit.results.probe import PROBE, FactorRow, NameRow, PartRow, ProbeResult, ProbeRow
+from deid_audit.results.rows import ComparisonRow, GroupKey, OptionalText, TableRow, rows_of
+from deid_audit.results.storage import SCHEMAS, Result, read_result, result_files, schema_of

@@ -1,38 +1,128 @@
 """The result of an audit: tidy tables that hold no note text."""
 
 from dataclasses import dataclass
+from math import nan
 
 import pandas as pd
 
 from deid_audit.core import UNKNOWN
-from deid_audit.metrics import RATES
-from deid_audit.results.base import CORPUS_TABLES, CorpusResult, columns, with_intervals
+from deid_audit.results.base import AttributeRow, CorpusResult, Schema, SkippedRow
 from deid_audit.results.gates import Gate, check_gate, in_scope
+from deid_audit.results.rows import ComparisonRow, GroupKey, OptionalCount, OptionalText
 
-_GROUP = columns(str="system attribute group")
-_TEST = columns(float64="reference_value gap low high p p_adjusted") | columns(
-    str="verdict", Int64="patients_needed", bool="few_errors"
-)
 
-TABLES = {
-    "groups": _GROUP
-    | columns(int64="notes patients tp fp fn tn notes_exposed patients_exposed")
-    | columns(float64=with_intervals(*RATES), str="few_errors"),
-    "gaps": _GROUP | columns(str="reference metric rate", float64="value") | _TEST,
-    "blind_spots": _GROUP
-    | columns(str="reference metric harm", float64="value reference_value gap low high p_adjusted")
-    | columns(str="rate", float64="rate_gap"),
-    "labels": _GROUP
-    | columns(str="label", int64="patients tp fn", float64="recall recall_low recall_high")
-    | columns(str="reference", float64="contribution")
-    | _TEST,
-    "causes": _GROUP
-    | columns(str="reference", float64="gap mix mix_low mix_high")
-    | columns(float64="same_type same_type_low same_type_high"),
-    "differences": columns(str="system reference_system attribute group rate", float64="value")
-    | _TEST,
-    **CORPUS_TABLES,
-}
+class GroupRow(GroupKey):
+    """A row of `groups`: a group's counts, and each of `RATES` with its interval."""
+
+    notes: int
+    patients: int
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    notes_exposed: int
+    patients_exposed: int
+    recall: float
+    recall_low: float
+    recall_high: float
+    precision: float
+    precision_low: float
+    precision_high: float
+    f1: float
+    f1_low: float
+    f1_high: float
+    fpr: float
+    fpr_low: float
+    fpr_high: float
+    npv: float
+    npv_low: float
+    npv_high: float
+    fn_fp_ratio: float
+    fn_fp_ratio_low: float
+    fn_fp_ratio_high: float
+    miss_rate: float
+    miss_rate_low: float
+    miss_rate_high: float
+    leaks_per_patient: float
+    leaks_per_patient_low: float
+    leaks_per_patient_high: float
+    loss_rate: float
+    loss_rate_low: float
+    loss_rate_high: float
+    omission_rate: float
+    omission_rate_low: float
+    omission_rate_high: float
+    few_errors: OptionalText
+
+
+class AuditComparisonRow(ComparisonRow):
+    """The last columns of `gaps`, `labels` and `differences`."""
+
+    patients_needed: OptionalCount = pd.NA
+    few_errors: bool = False
+
+
+class GapRow(GroupKey, AuditComparisonRow):
+    """A row of `gaps`: one rate of a group against its reference."""
+
+    reference: str
+    metric: str
+    rate: str
+    value: float
+
+
+class BlindSpotRow(GroupKey):
+    """A row of `blind_spots`: a gap in a harm that its metric's rate does not show."""
+
+    reference: str
+    metric: str
+    harm: str
+    value: float
+    reference_value: float
+    gap: float
+    low: float
+    high: float
+    p_adjusted: float
+    rate: str
+    rate_gap: float
+
+
+class LabelRow(GroupKey, AuditComparisonRow):
+    """A row of `labels`: a group's recall on one gold label."""
+
+    label: str
+    patients: int
+    tp: int
+    fn: int
+    recall: float
+    recall_low: float
+    recall_high: float
+    reference: OptionalText = nan
+    contribution: float = nan
+
+
+class CauseRow(GroupKey):
+    """A row of `causes`: a recall gap, split into mix and same type."""
+
+    reference: str
+    gap: float = nan
+    mix: float = nan
+    mix_low: float = nan
+    mix_high: float = nan
+    same_type: float = nan
+    same_type_low: float = nan
+    same_type_high: float = nan
+
+
+class DifferenceRow(AuditComparisonRow):
+    """A row of `differences`: one rate of two systems, on the same patients."""
+
+    system: str
+    reference_system: str
+    attribute: str
+    group: str
+    rate: str
+    value: float
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,3 +146,17 @@ class AuditResult(CorpusResult):
         known = self.groups[self.groups["group"] != UNKNOWN].groupby("attribute")["group"].nunique()
         undivided = [name for name in self.settings["by"] if known.get(name, 0) < 2]
         return check_gate(gaps, undivided, fail_on_gap=fail_on_gap, require_margin=require_margin)
+
+
+AUDIT = Schema(
+    "audit",
+    AuditResult,
+    groups=GroupRow,
+    gaps=GapRow,
+    blind_spots=BlindSpotRow,
+    labels=LabelRow,
+    causes=CauseRow,
+    differences=DifferenceRow,
+    attributes=AttributeRow,
+    skipped=SkippedRow,
+)

@@ -1,4 +1,4 @@
-"""What the results of all commands share: typed columns, and the record of how they were made."""
+"""What the results of all commands share: a schema, and the record of how they were made."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -7,31 +7,30 @@ from typing import Any
 import pandas as pd
 
 from deid_audit.core import Notice, as_notice
+from deid_audit.results.rows import TableRow, columns, frame
 
 Row = dict[str, Any]
-# The columns of a table, in order, with their pandas types.
-Columns = dict[str, str]
 
 
-def columns(**names_by_type: str) -> Columns:
-    """Declare columns, as in `columns(str="system group", int64="notes")`. Join them with `|`."""
-    return {name: dtype for dtype, names in names_by_type.items() for name in names.split()}
+class AttributeRow(TableRow):
+    """A row of `attributes`: where the values of one attribute came from."""
+
+    attribute: str
+    source: str
+    from_table: int
+    from_corpus: int
+    from_gold_spans: int
+    unknown: int
+    contradictory: int
+    sources_disagree: int
 
 
-def with_intervals(*rates: str) -> str:
-    """The names of these rates' columns, each followed by those of its bounds."""
-    return " ".join(f"{rate} {rate}_low {rate}_high" for rate in rates)
+class SkippedRow(TableRow):
+    """A row of `skipped`: the notes of one group that were left out."""
 
-
-def frame(rows: Iterable[Row], types: Columns) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=list(types), dtype=object).astype(types)
-
-
-CORPUS_TABLES = {
-    "attributes": columns(str="attribute source", int64="from_table from_corpus from_gold_spans")
-    | columns(int64="unknown contradictory sources_disagree"),
-    "skipped": columns(str="attribute group", int64="notes"),
-}
+    attribute: str
+    group: str
+    notes: int
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -54,6 +53,21 @@ class CorpusResult(ResultMetadata):
 
     attributes: pd.DataFrame
     skipped: pd.DataFrame
+
+
+class Schema:
+    """A command's result: its class, and the row of each of its tables, in their stored order."""
+
+    def __init__(
+        self, command: str, result_class: type[ResultMetadata], **row_types: type[TableRow]
+    ) -> None:
+        self.command, self.result_class = command, result_class
+        self.tables = {name: columns(row_type) for name, row_type in row_types.items()}
+        self.json_name = f"{command}.json"
+        self.file_names = (*(f"{name}.csv" for name in self.tables), self.json_name)
+
+    def frames(self, rows: Mapping[str, Iterable[Row]]) -> dict[str, Any]:
+        return {name: frame(rows[name], types) for name, types in self.tables.items()}
 
 
 def warning_fields(notices: Iterable[Notice]) -> dict[str, Any]:

@@ -1,34 +1,118 @@
 """The result of a benchmark: tidy tables that hold no note text."""
 
 from dataclasses import dataclass
+from math import nan
 
 import pandas as pd
 
-from deid_audit.results.base import CORPUS_TABLES, CorpusResult, columns, with_intervals
+from deid_audit.results.base import AttributeRow, CorpusResult, Schema, SkippedRow
+from deid_audit.results.rows import GroupKey, OptionalText, TableRow
 
-_SCORES = columns(float64="precision recall f1") | columns(
-    float64=with_intervals("precision", "recall", "f1"), int64="tp fp fn"
-)
-_AT_THRESHOLD = columns(str="system", float64="threshold") | columns(str="attribute group")
 
-TABLES = {
-    "benchmark": columns(str="system measure label")
-    | _SCORES
-    | columns(int64="predicted_tp", str="few_errors"),
-    "summary": columns(str="system", int64="notes patients")
-    | columns(float64="typed_f1 span_f1 merged_f1 token_f1 leak leak_low leak_high")
-    | columns(float64="auroc threshold notes_per_second", str="few_errors"),
-    "groups": columns(str="system attribute group measure", int64="notes patients")
-    | _SCORES
-    | columns(str="few_errors"),
-    "thresholds": _AT_THRESHOLD
-    | columns(int64="patients tp fp fn tn patients_exposed")
-    | columns(float64=with_intervals("recall", "fpr", "precision"), str="few_errors"),
-    "worst_groups": _AT_THRESHOLD
-    | columns(int64="patients", float64=with_intervals("recall", "fpr"))
-    | columns(float64="overall_recall overall_fpr", str="few_errors"),
-    **CORPUS_TABLES,
-}
+class ScoreRow(TableRow):
+    """A row of `benchmark`: one measure's scores, on one label or on all."""
+
+    system: str
+    measure: str
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    precision_low: float
+    precision_high: float
+    recall_low: float
+    recall_high: float
+    f1_low: float
+    f1_high: float
+    tp: int
+    fp: int
+    fn: int
+    predicted_tp: int
+    few_errors: OptionalText
+
+
+class SummaryRow(TableRow):
+    """A row of `summary`: a system's headline scores."""
+
+    system: str
+    notes: int
+    patients: int
+    typed_f1: float
+    span_f1: float
+    merged_f1: float
+    token_f1: float
+    leak: float = nan
+    leak_low: float = nan
+    leak_high: float = nan
+    auroc: float = nan
+    threshold: float = nan
+    notes_per_second: float = nan
+    few_errors: OptionalText = nan
+
+
+class GroupScoreRow(GroupKey):
+    """A row of a benchmark's `groups`: one measure's scores in one group."""
+
+    measure: str
+    notes: int
+    patients: int
+    precision: float
+    recall: float
+    f1: float
+    precision_low: float
+    precision_high: float
+    recall_low: float
+    recall_high: float
+    f1_low: float
+    f1_high: float
+    tp: int
+    fp: int
+    fn: int
+    few_errors: OptionalText
+
+
+class ThresholdRow(TableRow):
+    """A row of `thresholds`: what one threshold would do to one group."""
+
+    system: str
+    threshold: float
+    attribute: str
+    group: str
+    patients: int
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    patients_exposed: int
+    recall: float
+    recall_low: float
+    recall_high: float
+    fpr: float
+    fpr_low: float
+    fpr_high: float
+    precision: float
+    precision_low: float
+    precision_high: float
+    few_errors: OptionalText
+
+
+class WorstGroupRow(TableRow):
+    """A row of `worst_groups`: the group with the lowest recall at one threshold."""
+
+    system: str
+    threshold: float
+    attribute: str
+    group: str
+    patients: int
+    recall: float
+    recall_low: float
+    recall_high: float
+    fpr: float
+    fpr_low: float
+    fpr_high: float
+    overall_recall: float
+    overall_fpr: float
+    few_errors: OptionalText
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,3 +128,16 @@ class BenchmarkResult(CorpusResult):
     def __repr__(self) -> str:
         names = [system["name"] for system in self.systems]
         return f"<BenchmarkResult of {names} on {self.summary['notes'].iloc[0]} notes>"
+
+
+BENCHMARK = Schema(
+    "benchmark",
+    BenchmarkResult,
+    benchmark=ScoreRow,
+    summary=SummaryRow,
+    groups=GroupScoreRow,
+    thresholds=ThresholdRow,
+    worst_groups=WorstGroupRow,
+    attributes=AttributeRow,
+    skipped=SkippedRow,
+)

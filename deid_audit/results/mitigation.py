@@ -1,11 +1,12 @@
 """The result of `mitigate`: tidy tables that hold no note text."""
 
 from dataclasses import dataclass
+from math import nan
 
 import pandas as pd
 
-from deid_audit.metrics import RATES
-from deid_audit.results.base import ResultMetadata, columns
+from deid_audit.results.base import ResultMetadata, Schema
+from deid_audit.results.rows import ComparisonRow, OptionalCount, TableRow
 
 # The arm that is not rebalanced.
 BASELINE = "none"
@@ -13,25 +14,115 @@ DEV, TEST = "dev", "test"
 # The verdicts on a change, besides those that an audit also has.
 BETTER, WORSE = "better", "worse"
 
-# A result on notes has no accuracy or AUROC, and one on a table has only those of a classifier.
-_SCORED_RATES = " ".join([*RATES, "typed_f1", "accuracy", "auroc"])
-_TEST = columns(float64="value reference_value gap low high p p_adjusted", str="verdict")
 
-TABLES = {
-    "mitigation": columns(str="method", int64="seed")
-    | columns(str="split attribute group", int64="notes patients")
-    | columns(Int64="tp fp fn tn notes_exposed patients_exposed", float64=_SCORED_RATES)
-    | columns(Int64="updates"),
-    "means": columns(str="method split attribute group rate", int64="patients")
-    | columns(float64="value low high seed_min seed_max"),
-    "changes": columns(str="method attribute group rate") | _TEST,
-    "contrasts": columns(str="method reference split attribute group rate") | _TEST,
-    "disparities": columns(str="method attribute group rate") | _TEST,
-    "misses": columns(str="method split attribute group label", int64="tokens", float64="missed"),
-    "choice": columns(str="method attribute group", int64="patients")
-    | columns(float64="worst_recall recall precision f1", bool="keeps_precision chosen"),
-    "cells": columns(str="method attribute group", int64="real synthetic"),
-}
+class FitRow(TableRow):
+    """A row of `mitigation`: one arm and seed in one group.
+
+    A result on notes has no accuracy or AUROC, and one on a table has only a classifier's rates.
+    """
+
+    method: str
+    seed: int
+    split: str
+    attribute: str
+    group: str
+    notes: int
+    patients: int
+    tp: OptionalCount = pd.NA
+    fp: OptionalCount = pd.NA
+    fn: OptionalCount = pd.NA
+    tn: OptionalCount = pd.NA
+    notes_exposed: OptionalCount = pd.NA
+    patients_exposed: OptionalCount = pd.NA
+    recall: float = nan
+    precision: float = nan
+    f1: float = nan
+    fpr: float = nan
+    npv: float = nan
+    fn_fp_ratio: float = nan
+    miss_rate: float = nan
+    leaks_per_patient: float = nan
+    loss_rate: float = nan
+    omission_rate: float = nan
+    typed_f1: float = nan
+    accuracy: float = nan
+    auroc: float = nan
+    updates: OptionalCount = pd.NA
+
+
+class MeanRow(TableRow):
+    """A row of `means`: one rate of an arm in one group, over its seeds."""
+
+    method: str
+    split: str
+    attribute: str
+    group: str
+    rate: str
+    patients: int
+    value: float
+    low: float = nan
+    high: float = nan
+    seed_min: float
+    seed_max: float
+
+
+class ChangeRow(ComparisonRow):
+    """A row of `changes`, against the baseline, or of `disparities`, against other groups."""
+
+    method: str
+    attribute: str
+    group: str
+    rate: str
+    value: float
+
+
+class ContrastRow(ComparisonRow):
+    """A row of `contrasts`: one rate of two arms, on the same patients."""
+
+    method: str
+    reference: str
+    split: str
+    attribute: str
+    group: str
+    rate: str
+    value: float
+
+
+class MissRow(TableRow):
+    """A row of `misses`: a group's tokens of one label, and the mean number missed."""
+
+    method: str
+    split: str
+    attribute: str
+    group: str
+    label: str
+    tokens: int
+    missed: float
+
+
+class ChoiceRow(TableRow):
+    """A row of `choice`: an arm's standing on dev, and the group that it serves worst."""
+
+    method: str
+    attribute: str
+    group: str
+    patients: int
+    worst_recall: float
+    recall: float
+    precision: float
+    f1: float
+    keeps_precision: bool
+    chosen: bool
+
+
+class CellRow(TableRow):
+    """A row of `cells`: what an arm was trained on, in one cell."""
+
+    method: str
+    attribute: str
+    group: str
+    real: int
+    synthetic: int
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -54,3 +145,17 @@ class MitigationResult(ResultMetadata):
     def chosen(self) -> str:
         """The arm that did best on dev."""
         return str(self.choice.loc[self.choice["chosen"], "method"].iloc[0])
+
+
+MITIGATE = Schema(
+    "mitigate",
+    MitigationResult,
+    mitigation=FitRow,
+    means=MeanRow,
+    changes=ChangeRow,
+    contrasts=ContrastRow,
+    disparities=ChangeRow,
+    misses=MissRow,
+    choice=ChoiceRow,
+    cells=CellRow,
+)

@@ -2,74 +2,42 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from deid_audit.core import InputError, notice_from_json, notice_to_json
 from deid_audit.io import BOM, read_text
-from deid_audit.results.audit import TABLES as AUDIT_TABLES
-from deid_audit.results.audit import AuditResult
-from deid_audit.results.base import Columns, Row, frame
-from deid_audit.results.benchmark import TABLES as BENCHMARK_TABLES
-from deid_audit.results.benchmark import BenchmarkResult
-from deid_audit.results.mitigation import TABLES as MITIGATION_TABLES
-from deid_audit.results.mitigation import MitigationResult
-from deid_audit.results.probe import TABLES as PROBE_TABLES
-from deid_audit.results.probe import ProbeResult
+from deid_audit.results.audit import AUDIT, AuditResult
+from deid_audit.results.base import Schema
+from deid_audit.results.benchmark import BENCHMARK, BenchmarkResult
+from deid_audit.results.mitigation import MITIGATE, MitigationResult
+from deid_audit.results.probe import PROBE, ProbeResult
 from deid_audit.results.upgrades import Document, latest_format, upgrade
 
 Result = AuditResult | BenchmarkResult | ProbeResult | MitigationResult
 
 _DESCRIPTION = ("settings", "seed", "versions", "inputs", "systems", "warnings")
+SCHEMAS = {schema.command: schema for schema in (AUDIT, BENCHMARK, PROBE, MITIGATE)}
 
 
-@dataclass(frozen=True)
-class Kind:
-    """A command's result: its class, and the columns of each of its tables."""
-
-    command: str
-    result_class: type[Result]
-    tables: Mapping[str, Columns]
-
-    @property
-    def json_name(self) -> str:
-        return f"{self.command}.json"
-
-    @property
-    def file_names(self) -> tuple[str, ...]:
-        return (*(f"{name}.csv" for name in self.tables), self.json_name)
-
-    def frames(self, rows: Mapping[str, Iterable[Row]]) -> dict[str, Any]:
-        return {name: frame(rows[name], types) for name, types in self.tables.items()}
-
-
-AUDIT = Kind("audit", AuditResult, AUDIT_TABLES)
-BENCHMARK = Kind("benchmark", BenchmarkResult, BENCHMARK_TABLES)
-PROBE = Kind("probe", ProbeResult, PROBE_TABLES)
-MITIGATE = Kind("mitigate", MitigationResult, MITIGATION_TABLES)
-KINDS = {kind.command: kind for kind in (AUDIT, BENCHMARK, PROBE, MITIGATE)}
-
-
-def kind_of(result: Result) -> Kind:
-    for kind in KINDS.values():
-        if isinstance(result, kind.result_class):
-            return kind
-    raise TypeError(f"expected the result of {' or '.join(KINDS)}, not {type(result).__name__}")
+def schema_of(result: Result) -> Schema:
+    for schema in SCHEMAS.values():
+        if isinstance(result, schema.result_class):
+            return schema
+    raise TypeError(f"expected the result of {' or '.join(SCHEMAS)}, not {type(result).__name__}")
 
 
 def result_files(result: Result) -> dict[str, str]:
     """File names and their contents."""
-    kind = kind_of(result)
-    tables: dict[str, pd.DataFrame] = {name: getattr(result, name) for name in kind.tables}
+    schema = schema_of(result)
+    tables: dict[str, pd.DataFrame] = {name: getattr(result, name) for name in schema.tables}
     document = {
         "format": latest_format(),
-        "command": kind.command,
+        "command": schema.command,
         **{key: getattr(result, key) for key in _DESCRIPTION},
         "notices": [
             {"warning": text, **notice_to_json(result.notices[text])}
@@ -79,7 +47,7 @@ def result_files(result: Result) -> dict[str, str]:
         **{name: _records(table) for name, table in tables.items()},
     }
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1)
-    return {f"{name}.csv": _csv(table) for name, table in tables.items()} | {kind.json_name: text}
+    return {f"{name}.csv": _csv(table) for name, table in tables.items()} | {schema.json_name: text}
 
 
 def read_result(path: str | PathLike[str]) -> Result:
@@ -92,7 +60,7 @@ def read_result(path: str | PathLike[str]) -> Result:
             upgrade(document)
             return _result(document)
     except (ValueError, KeyError, TypeError, RecursionError):
-        expected = file.stem if file.stem in KINDS else " or ".join(KINDS)
+        expected = file.stem if file.stem in SCHEMAS else " or ".join(SCHEMAS)
         raise InputError(f"{file}: not a whole {expected} result") from None
     raise InputError(
         f"{file}: has format {found}, from a later release; this one reads up to format "
@@ -101,20 +69,20 @@ def read_result(path: str | PathLike[str]) -> Result:
 
 
 def _result(document: Document) -> Result:
-    kind = KINDS[document["command"]]
-    _check_whole(kind, document)
+    schema = SCHEMAS[document["command"]]
+    _check_whole(schema, document)
     notices = {}
     for stored in document["notices"]:
         # A later release may have more codes. Their warnings are then shown in English.
         with suppress(ValueError):
             notices[stored["warning"]] = notice_from_json(stored)
     fields = {key: document[key] for key in _DESCRIPTION}
-    return kind.result_class(**fields | kind.frames(document), notices=notices)
+    return cast(Result, schema.result_class(**fields | schema.frames(document), notices=notices))
 
 
-def _check_whole(kind: Kind, document: Document) -> None:
+def _check_whole(schema: Schema, document: Document) -> None:
     """A lost column or system would be read as empty, and its gaps as not found."""
-    rows = [(row, columns) for name, columns in kind.tables.items() for row in document[name]]
+    rows = [(row, columns) for name, columns in schema.tables.items() for row in document[name]]
     if any(column not in row for row, columns in rows for column in columns):
         raise ValueError("a row lacks a column")
     scored = {row["system"] for row, columns in rows if "system" in columns}
@@ -125,7 +93,7 @@ def _check_whole(kind: Kind, document: Document) -> None:
 
 
 def _only_result(folder: Path) -> Path:
-    names = [kind.json_name for kind in KINDS.values()]
+    names = [schema.json_name for schema in SCHEMAS.values()]
     present = [name for name in names if (folder / name).exists()]
     if not present:
         raise InputError(f"{folder}: holds no {' or '.join(names)}")

@@ -1,6 +1,6 @@
 """Bringing the JSON of a result that an earlier release stored up to today's format.
 
-To add a column or a table, declare it in its command's `TABLES` and add a format to `UPGRADES`:
+To add a column or a table, declare it in its row or its `Schema`, and add a format to `UPGRADES`:
 
     3: [add_column("audit", "groups", "weight", 1.0), add_table("audit", "exposure")],
 

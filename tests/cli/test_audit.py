@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.results.audit import TABLES
+from deid_audit.results import AUDIT
 from tests.conftest import ROOT
 from tests.support.markup import note, record
 from tests.support.planted import hide_marked, row, ward
@@ -45,7 +45,7 @@ def test_findings_lead_and_files_equal_the_apis_tables(run, tmp_path):
         da.audit(notes, hide_marked, "ward", reference={"ward": "c"}),
         da.read_result(out),
     )
-    for name, columns in TABLES.items():
+    for name, columns in AUDIT.tables.items():
         table = getattr(expected, name)
         pd.testing.assert_frame_equal(getattr(stored, name), table)
         pd.testing.assert_frame_equal(pd.read_csv(out / f"{name}.csv", dtype=columns), table)

@@ -7,7 +7,7 @@ import pytest
 
 import deid_audit as da
 from deid_audit.benchmarking import benchmark
-from deid_audit.results.benchmark import TABLES
+from deid_audit.results import BENCHMARK
 from tests.conftest import ROOT
 from tests.support.markup import note, record
 
@@ -39,7 +39,7 @@ def test_writes_the_same_tables_as_csv_and_json(cli, corpus, out):
     assert {file.name for file in out.iterdir()} == {
         "benchmark.json",
         "report.html",
-        *(f"{name}.csv" for name in TABLES),
+        *(f"{name}.csv" for name in BENCHMARK.tables),
     }
     table = pd.read_csv(out / "benchmark.csv")
     assert list(table)[:6] == ["system", "measure", "label", "precision", "recall", "f1"]
@@ -56,7 +56,7 @@ def test_a_result_survives_being_written_and_read(out, tmp_path):
     result = benchmark(NOTES, "rules", "sex")
     da.write_results(result, out)
     again = da.read_result(out)
-    for name in TABLES:
+    for name in BENCHMARK.tables:
         pd.testing.assert_frame_equal(getattr(again, name), getattr(result, name))
     da.write_report(again, tmp_path / "again.html")
     assert (tmp_path / "again.html").read_text() == (out / "report.html").read_text()
