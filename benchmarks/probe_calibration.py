@@ -19,10 +19,10 @@ from benchmarks.probe_results import BASELINES, saved_spans
 from benchmarks.probe_tables import print_table
 from deid_audit.anonymizers import Adapter, as_adapters
 from deid_audit.core import Corpus
+from deid_audit.identifiers import NameList, shipped_origins
 from deid_audit.metrics import ALPHA, Floats, Level, compare_levels
-from deid_audit.probing import ProbeSettings, shipped_origins
+from deid_audit.probing import ProbeSettings
 from deid_audit.probing.design import make_probes
-from deid_audit.probing.names import NameList
 from deid_audit.probing.notes import ProbeNote
 from deid_audit.probing.scoring import Outcome, as_level, checked_coverage, score
 from deid_audit.probing.templates import Template, shipped_templates

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from benchmarks.probe_tables import print_table
 from benchmarks.real_counts import data_folder
 from deid_audit.core import folded
-from deid_audit.probing.names import NameList, shipped_frequencies, shipped_lists
+from deid_audit.identifiers import NameList, shipped_frequencies, shipped_lists
 
 REGISTER = {
     "female": "first_names_female.csv",

@@ -8,15 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from deid_audit.core import (
-    ALL,
-    MEDDOCAN_LABELS,
-    NO_LABEL,
-    InputError,
-    Notice,
-    Span,
-    shortlist,
-)
+from deid_audit.core import ALL, NO_LABEL, InputError, Notice, Span, shortlist
+from deid_audit.identifiers import MEDDOCAN_LABELS
 
 # The row of all the system's labels that the corpus lacks.
 OTHER = "(other)"

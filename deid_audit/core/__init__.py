@@ -11,7 +11,6 @@ from deid_audit.core.errors import (
     listing,
 )
 from deid_audit.core.extras import require_extra
-from deid_audit.core.labels import MEDDOCAN_LABELS
 from deid_audit.core.notes import (
     ALL,
     NO_LABEL,

@@ -4,16 +4,51 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import Any, ClassVar, Literal
 
-from deid_audit.core import UNKNOWN, Corpus, InputError, Notice, counted, folded
-from deid_audit.groups.age import AgeBands
-from deid_audit.groups.country import stated_country
-from deid_audit.groups.patients import patient_warnings, refuse_rounded_patients
+from pydantic import field_validator
+
+from deid_audit.core import ALL, UNKNOWN, Corpus, InputError, Notice, counted, folded
+from deid_audit.defaults import AGE_BANDS
+from deid_audit.groups.bands import AgeBands, band_starts
+from deid_audit.groups.columns import COUNTRY
+from deid_audit.groups.ids import patient_warnings, refuse_rounded_patients
 from deid_audit.groups.readings import read_groups
-from deid_audit.groups.sex import read_sex
-from deid_audit.groups.sources import CORPUS, COUNTRY, GOLD_SPANS, LOOKS_MISSING, TABLE, gather
+from deid_audit.groups.sources import CORPUS, GOLD_SPANS, LOOKS_MISSING, TABLE, gather
+from deid_audit.identifiers import read_sex, stated_country
+from deid_audit.settings import Settings, split_names
 
 MOST_GROUPS = 1000
+
+
+class GroupSettings(Settings):
+    # For the commands that can do nothing without groups.
+    needs_attribute: ClassVar[bool] = False
+
+    # Several names together are an intersection.
+    by: tuple[tuple[str, ...], ...] = ()
+    age_bands: tuple[int, ...] = band_starts(AGE_BANDS)
+    sex_m: Literal["female", "male"] | None = None
+
+    @property
+    def bands(self) -> AgeBands:
+        return AgeBands(self.age_bands)
+
+    @field_validator("by", mode="before")
+    @classmethod
+    def _attributes(cls, value: Any) -> object:
+        listed = [value] if isinstance(value, str) else value or ()
+        by = tuple(dict.fromkeys(tuple(dict.fromkeys(split_names(each))) for each in listed))
+        if (cls.needs_attribute and not by) or not all(names and all(names) for names in by):
+            raise ValueError("name at least one attribute, such as sex, age or sex,age")
+        if any(folded(name) == ALL for names in by for name in names):
+            raise ValueError(f"no attribute may be named '{ALL}'; the total is always included")
+        return by
+
+    @field_validator("age_bands", mode="before")
+    @classmethod
+    def _bands(cls, value: Any) -> object:
+        return band_starts(value)
 
 
 @dataclass(frozen=True)
@@ -61,7 +96,10 @@ class Assignment:
 def assign_groups(
     corpus: Corpus, by: Sequence[Sequence[str]], bands: AgeBands, sex_m: str | None = None
 ) -> Assignment:
-    """A table beats the corpus's attributes. Gold spans serve only where neither has the column."""
+    """Put each note in its group, under each attribute or intersection.
+
+    A table beats the corpus's attributes. Gold spans serve only where neither has the column.
+    """
     refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
     single: dict[str, Grouping] = {}
     provenance, warnings = [], _patient_warnings(corpus)
@@ -71,6 +109,17 @@ def assign_groups(
         warnings += notices
     groupings = [_intersection([single[name] for name in names], corpus) for names in by]
     return Assignment(groupings, provenance, warnings)
+
+
+def readable_groups(
+    corpus: Corpus, name: str, bands: AgeBands, sex_m: str | None = None
+) -> Sequence[str | None]:
+    """Each note's group, or None. For an attribute that the user did not name, so never refused."""
+    try:
+        [grouping] = assign_groups(corpus, [[name]], bands, sex_m).groupings
+    except InputError:
+        return [None] * len(corpus)
+    return [None if group == UNKNOWN else group for group in grouping.of_note]
 
 
 def _assign(

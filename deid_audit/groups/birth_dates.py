@@ -15,10 +15,9 @@ from deid_audit.core import (
     shortlist,
 )
 from deid_audit.formats import find
-from deid_audit.groups.age import OLDEST
-from deid_audit.groups.dates import ORDERS, WrittenDate, holds_date, read_date
-from deid_audit.groups.names import AGE, KINDS, kind_of, matching_names, names_age_unit
+from deid_audit.groups.columns import AGE, KINDS, kind_of, matching_names, names_age_unit
 from deid_audit.groups.sources import LOOKS_MISSING, stated_names, stated_values
+from deid_audit.identifiers import OLDEST, ORDERS, WrittenDate, holds_date, read_date
 
 # What databases and spreadsheets store where no date was entered.
 _NO_DATE = re.compile(

@@ -1,9 +1,12 @@
-"""Ids that a spreadsheet or an export rewrote: `1.0` for `1`, `7` for `007`, `n1.txt` for `n1`."""
+"""Ids that an export spoilt: `1.0` for `1`, `7` for `007`, one placeholder for many patients."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from itertools import combinations
+
+from deid_audit.core import UNKNOWN, InputError, Notice, counted, folded
+from deid_audit.groups.sources import LOOKS_MISSING
 
 _EXTENSION = re.compile(r"(?i)^(?:.*[/\\])?(.+)\.(?:txt|ann|xml|jsonl?|conll|pdf|docx?|rtf|html?)$")
 _DECIMALS = re.compile(r"^(\d+)[.,]0{1,2}$")
@@ -25,6 +28,14 @@ SCIENTIFIC_NOTATION = (
     "a spreadsheet rounded the ids to scientific notation (as 1.23457E+11), which gives several "
     "the same id; export them again, with that column formatted as text"
 )
+
+
+_NO_ID = re.compile(
+    r"[\W_]+|0[0.,-]*|-[19]+(?:[.,]0)?|x{2,}|s/?n|s/?nhc|n/?c|ns/nc|anonim[oa]|pendiente|missing"
+    r"|\(?(?:null|nulo|vacio|en blanco)\)?|\\n|<na>|#[a-z¡¿/!?0]+|desc\.?|desconegut"
+    r"|(?:sin|no) (?:nhc|id|historia|numero|asignar|identificar|identificad[oa]|disponible|tiene)"
+)
+_FILLER_NUMBER = re.compile(r"(9{3,}|([1-8])\2{5,}|12345678?9?)(?:[.,]0)?")
 
 
 def plain_id(id: str, ways: Iterable[str] = _REWRITINGS) -> str:
@@ -68,3 +79,57 @@ def lost_digits(id: str) -> bool:
     # R writes 100000 as 1e+05, and drops nothing.
     is_exact = match and match[2] == "e" and not match[1]
     return bool(match and not is_exact and len(match[1] or "") < int(match[3]))
+
+
+def refuse_rounded_patients(patient_ids: Iterable[str | None], source: str) -> None:
+    """Refuse ids in scientific notation that several notes share."""
+    notes_of = Counter(filter(None, patient_ids))
+    if shared := sum(notes for id, notes in notes_of.items() if notes > 1 and lost_digits(id)):
+        raise InputError(
+            f"{source}: the patient id of {counted(shared, 'note')} cannot be used: "
+            f"{SCIENTIFIC_NOTATION}"
+        )
+
+
+def patient_warnings(patient_ids: Iterable[str | None]) -> list[Notice]:
+    """Warn of placeholders, rounded numbers, and one id in two spellings."""
+    notes_of = Counter(filter(None, patient_ids))
+    warnings = []
+    for patient, notes in notes_of.items():
+        if notes == 1:
+            continue
+        if _means_no_id(patient) and not _is_in_a_series(patient, notes_of):
+            warnings.append(Notice("patient_id_may_mean_missing", n=notes, patient=patient))
+        elif _FILLER_NUMBER.fullmatch(patient) and not _is_in_a_series(patient, notes_of):
+            # It may be a real record number, so it is not quoted.
+            warnings.append(Notice("patient_id_placeholder", n=notes))
+    if _look_rounded(notes_of):
+        warnings.append(Notice("patient_ids_rounded"))
+    if len(set(map(plain_id, notes_of))) < len(notes_of):
+        warnings.append(Notice("patient_ids_differ"))
+    return warnings
+
+
+def _means_no_id(patient: str) -> bool:
+    text = folded(patient)
+    return text == UNKNOWN or text in LOOKS_MISSING or bool(_NO_ID.fullmatch(text))
+
+
+def _is_in_a_series(patient: str, notes_of: Counter[str]) -> bool:
+    """Patients numbered in turn include a 0 or a 999, with no more notes than the others."""
+    if not patient.isdecimal() or len(patient) > 20:
+        return False
+    neighbours = (str(int(patient) + step).zfill(len(patient)) for step in (-1, 1))
+    most = max((notes for other, notes in notes_of.items() if other != patient), default=0)
+    return any(each in notes_of for each in neighbours) and notes_of[patient] <= most
+
+
+def _look_rounded(notes_of: Counter[str]) -> bool:
+    """Excel keeps 15 digits of a number, and 6 once it has passed through a CSV file."""
+    long = [id for id in notes_of if id.isdecimal() and 12 <= len(id) <= 30]
+
+    def is_rounded(id: str) -> bool:
+        rounded = (f"{int(id):.{digits - 1}e}" for digits in (6, 15) if digits < len(id))
+        return any(float(each) == float(id) for each in rounded)
+
+    return len(long) > 1 and any(notes_of[id] > 1 for id in long) and all(map(is_rounded, long))

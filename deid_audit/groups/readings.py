@@ -7,14 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 from deid_audit.core import InputError, Notice, folded, listing
-from deid_audit.groups import sex
-from deid_audit.groups.age import OLDEST, AgeBands, read_age
-from deid_audit.groups.age_units import doubtful_ages
-from deid_audit.groups.country import read_country
-from deid_audit.groups.dates import holds_date, read_date
-from deid_audit.groups.names import AGE, COUNTRY, KINDS, SEX, names_birth_date, names_date_of_care
+from deid_audit.groups.bands import AgeBands, doubtful_ages
+from deid_audit.groups.columns import AGE, COUNTRY, KINDS, SEX, names_birth_date, names_date_of_care
 from deid_audit.groups.sources import GOLD_SPANS, LOOKS_MISSING, NOT_GIVEN, TABLE, Evidence
 from deid_audit.groups.spellings import group_names, whole_number
+from deid_audit.identifiers import OLDEST, holds_date, read_age, read_country, read_date, sex
 
 Groups = list[str | None]
 

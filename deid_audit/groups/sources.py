@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from deid_audit.core import UNKNOWN, AttributeValue, Corpus, InputError, folded, is_missing, listing
-from deid_audit.groups import names
-from deid_audit.groups.age import is_unit
-from deid_audit.groups.names import KINDS, kind_of, matching_names
+from deid_audit.groups.columns import AGE, KINDS, SEX, kind_of, matching_names, names_age_unit
+from deid_audit.identifiers import is_unit
 
-SEX, AGE, COUNTRY = names.SEX, names.AGE, names.COUNTRY
 TABLE, CORPUS, GOLD_SPANS = "table", "corpus", "gold spans"
 
 _LABEL_KINDS = KINDS | {"sexo_sujeto_asistencia": SEX, "edad_sujeto_asistencia": AGE}
@@ -101,7 +99,7 @@ def stated_values(corpus: Corpus, name: str) -> tuple[Stated, dict[str, str]]:
 
 def _with_units(corpus: Corpus, ages: Stated) -> Stated:
     """Join each bare number with its unit, where that has a column of its own."""
-    column = next(filter(names.names_age_unit, stated_names(corpus)), None)
+    column = next(filter(names_age_unit, stated_names(corpus)), None)
     units, files = stated_values(corpus, column) if column else ({}, {})
     joined = dict(ages)
     for source in ages.keys() & units.keys():

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from deid_audit.core import Notice, folded
-from deid_audit.groups.country import is_country_code, stated_country
 from deid_audit.groups.sources import LOOKS_MISSING
+from deid_audit.identifiers import is_country_code, stated_country
 
 _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+?)([.,]0{1,2})?")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")

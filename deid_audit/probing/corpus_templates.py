@@ -6,11 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from deid_audit.core import Corpus, InputError, Note, Notice, Span, folded, listing
-from deid_audit.defaults import AGE_BANDS
-from deid_audit.groups import FEMALE, MALE, AgeBands, assign_groups, band_starts
-from deid_audit.probing import gender
-from deid_audit.probing.mentions import name_slots
-from deid_audit.probing.name_words import overlaps
+from deid_audit.groups import GroupSettings, readable_groups
+from deid_audit.identifiers import FEMALE, MALE, gender, name_mentions, overlaps
 from deid_audit.probing.templates import Segment, Slot, Template
 from deid_audit.surrogates import Text
 
@@ -48,8 +45,11 @@ def corpus_templates(
             f"its labels are: {listing(labels, most=40) or 'none'}"
         )
     kinds = {label: _KINDS.get(folded(label), "") for label in labels} | dict(slots)
+    # Where the corpus states no sex, each note's wording decides.
+    stated = readable_groups(corpus, "sex", GroupSettings().bands)
+    sexes = [sex if sex in (FEMALE, MALE) else None for sex in stated]
     by_patient: dict[tuple[str, str], Template] = {}
-    for number, (note, sex) in enumerate(zip(corpus, _stated_sexes(corpus), strict=True), start=1):
+    for number, (note, sex) in enumerate(zip(corpus, sexes, strict=True), start=1):
         template = _template(f"t{number}", note, sex, kinds)
         patient = ("patient", note.patient_id) if note.patient_id else ("note", note.id)
         if len(template.slots) > (len(by_patient[patient].slots) if patient in by_patient else 0):
@@ -65,20 +65,14 @@ def corpus_templates(
     return templates, [Notice("notes_without_template", source=corpus.source, notes=unused)]
 
 
-def _stated_sexes(corpus: Corpus) -> Sequence[str | None]:
-    try:
-        assignment = assign_groups(corpus, [["sex"]], AgeBands(band_starts(AGE_BANDS)))
-    except InputError:
-        # The corpus states no sex that can be read, so each note's wording decides.
-        return [None] * len(corpus)
-    return [sex if sex in (FEMALE, MALE) else None for sex in assignment.groupings[0].of_note]
-
-
 def _template(template_id: str, note: Note, sex: str | None, kinds: Mapping[str, str]) -> Template:
     text, spans = note.text, sorted(set(note.spans))
     named = [span for span in spans if kinds[span.label] == "name"]
     anyone = [span for span in spans if kinds[span.label] == "person"]
-    slots = name_slots(text, named or anyone, all_one_person=bool(named))
+    slots = {
+        span: Slot(form, text[span.start : span.end].isupper(), span.label)
+        for span, form in name_mentions(text, named or anyone, all_one_person=bool(named)).items()
+    }
     # Mentions take the place of the gold spans that they came from.
     spans = [s for s in spans if not (s in (named or anyone) and overlaps(s, slots))]
     names = [span for span in slots if overlaps(span, named or anyone) or not overlaps(span, spans)]

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from deid_audit.core import InputError, Note, Notice, folded
-from deid_audit.groups import FEMALE, MALE
-from deid_audit.probing.identifiers import AGE_FORMS, countries, draw_age, draw_papers
-from deid_audit.probing.names import NameList, People, shipped_frequencies, shipped_origins
+from deid_audit.identifiers import FEMALE, MALE, NameList, shipped_frequencies, shipped_origins
 from deid_audit.probing.notes import ProbeNote
-from deid_audit.probing.rendering import FIRST_NAME, NAME_PARTS, WRITINGS, Patient, render
+from deid_audit.probing.patients import AGE_FORMS, Patient, People, countries, draw_age, draw_papers
+from deid_audit.probing.rendering import FIRST_NAME, NAME_PARTS, WRITINGS, render
 from deid_audit.probing.settings import FACTORS, ProbeSettings
 from deid_audit.probing.templates import (
     COUNTRY_SLOTS,

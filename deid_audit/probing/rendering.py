@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deid_audit.core import Span
-from deid_audit.groups import FEMALE
-from deid_audit.probing.identifiers import Age, Papers
-from deid_audit.probing.names import Person
+from deid_audit.identifiers import FEMALE, Agreement
+from deid_audit.probing.patients import Patient
 from deid_audit.probing.templates import Segment, Slot
-from deid_audit.surrogates import Agreement
 
 FIRST_NAME, SURNAME = "first-name", "surname"
 NAME_PARTS = (FIRST_NAME, SURNAME)
@@ -39,13 +37,6 @@ WRITINGS: dict[str, Callable[[str], str]] = {
     "upper-case": str.upper,
     "no-accents": _without_accents,
 }
-
-
-@dataclass(frozen=True, repr=False)
-class Patient:
-    person: Person
-    papers: Papers
-    age: Age
 
 
 @dataclass(frozen=True)

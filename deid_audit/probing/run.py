@@ -12,9 +12,9 @@ from deid_audit.anonymizers import Anonymizers, as_adapters, path_digest
 from deid_audit.auditing import provenance
 from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, notice_from_json, warn
 from deid_audit.defaults import MARGIN, MAX_TEMPLATES, REPEATS
+from deid_audit.identifiers import read_name_lists
 from deid_audit.probing.corpus_templates import corpus_templates
 from deid_audit.probing.design import make_probes
-from deid_audit.probing.names import read_name_lists
 from deid_audit.probing.notes import Caveats, ProbeNote, export_probes, read_probes
 from deid_audit.probing.scoring import checked_coverage, score
 from deid_audit.probing.settings import MOST_ROUNDS, ProbeSettings

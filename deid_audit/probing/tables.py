@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 
 from deid_audit.defaults import MIN_PATIENTS
+from deid_audit.identifiers import shipped_lists
 from deid_audit.metrics import (
     TOO_SMALL,
     Comparison,
@@ -14,7 +15,6 @@ from deid_audit.metrics import (
     recall_interval,
     verdict,
 )
-from deid_audit.probing.names import shipped_lists
 from deid_audit.probing.rendering import NAME_PARTS, PARTS
 from deid_audit.probing.scoring import Outcome, as_level
 from deid_audit.probing.settings import ProbeSettings

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from deid_audit.core import MEDDOCAN_LABELS, InputError
+from deid_audit.core import InputError
+from deid_audit.identifiers import MEDDOCAN_LABELS, Agreement
 from deid_audit.io import read_lines
-from deid_audit.surrogates import Agreement, Placeholder, Text, scan
+from deid_audit.surrogates import Placeholder, Text, scan
 
 DATA = Path(__file__).with_name("data")
 
@@ -17,8 +18,6 @@ FIRST_NAME_SLOTS = frozenset({"name", "listed", "first"})
 NAME_SLOTS = FIRST_NAME_SLOTS | {"surnames", "surname"}
 COUNTRY_SLOTS = frozenset({"id", "phone", "address", "town"})
 SLOTS = NAME_SLOTS | COUNTRY_SLOTS | {"initials", "id_kind", "age"}
-# Only for a form's field in a user's note. It stays empty for a patient with one surname.
-SECOND_SURNAME = "second_surname"
 
 # By the character that opens the markup.
 _EXPECTED = {
@@ -109,7 +108,8 @@ def without_names(template: Template) -> tuple[Segment, ...]:
         first, *others = _SENTENCE_END.split(segment.text)
         sentences[-1].append(Text(first))
         sentences += [[Text(text)] for text in others]
-    naming = NAME_SLOTS | {SECOND_SURNAME}
+    # Only a form's field in a user's note has a second surname alone.
+    naming = NAME_SLOTS | {"second_surname"}
     return tuple(
         segment
         for sentence in sentences

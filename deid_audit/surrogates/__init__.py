@@ -3,8 +3,19 @@
 Every function draws from the `random.Random` that it is given, and from nothing else.
 """
 
-from deid_audit.surrogates.dates import number_in_words, write_date
-from deid_audit.surrogates.lists import faker_list, own_list, read_lists, shuffled_cycle
+from deid_audit.surrogates.dates import write_date
+from deid_audit.surrogates.lists import (
+    faker_list,
+    frequent_words,
+    job,
+    known_jobs,
+    ordinary_words,
+    own_list,
+    read_lists,
+    shuffled_cycle,
+    titles,
+    verb_forms,
+)
 from deid_audit.surrogates.names import Person, invented_name, name_pool, origins, person
 from deid_audit.surrogates.numbers import (
     CONSONANTS,
@@ -18,8 +29,10 @@ from deid_audit.surrogates.numbers import (
     write_rut,
 )
 from deid_audit.surrogates.places import email_address, known_countries, known_towns, web_address
+from deid_audit.surrogates.rewriting.ages import age_of, can_move
+from deid_audit.surrogates.rewriting.rewriter import Rewriter
+from deid_audit.surrogates.rewriting.sources import Passage, Source
 from deid_audit.surrogates.templates import (
-    Agreement,
     Nodes,
     Placeholder,
     Text,
@@ -31,12 +44,4 @@ from deid_audit.surrogates.templates import (
     parse,
     scan,
     text_and_spans,
-)
-from deid_audit.surrogates.words import (
-    frequent_words,
-    job,
-    known_jobs,
-    ordinary_words,
-    titles,
-    verb_forms,
 )

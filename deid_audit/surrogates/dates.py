@@ -1,17 +1,13 @@
 """Dates and ages as Spanish-speaking clinicians write them."""
 
 import datetime
+import re
 from random import Random
 
+from deid_audit.identifiers import MONTHS, cased_like, number_in_words, replace_dates
 from deid_audit.surrogates.lists import own_list
 from deid_audit.surrogates.numbers import in_thousands
 
-_UNITS = (
-    "cero un dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince "
-    "dieciséis diecisiete dieciocho diecinueve veinte veintiún veintidós veintitrés veinticuatro "
-    "veinticinco veintiséis veintisiete veintiocho veintinueve"
-)
-_TENS = "treinta cuarenta cincuenta sesenta setenta ochenta noventa"
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
 
@@ -20,8 +16,7 @@ def write_date(day: datetime.date, pattern: str, month: str = "", **words: str) 
 
     `month` is another spelling of the month's name, and `words` add or replace slots.
     """
-    # Not taken from the locale, which would make the text depend on the machine.
-    month = month or own_list("dates", "months")[day.month - 1]
+    month = month or MONTHS[day.month - 1]
     short = words.pop("mon", month[:3])
     return pattern.format(
         d=day.day,
@@ -46,7 +41,7 @@ def date(rng: Random, form: str = "full") -> str:
     day, month = rng.randint(1, 28 + 2 * (rng.random() < 0.9)), rng.randint(1, 12)
     day = min(day, 28) if month == 2 else day
     year = rng.randint(1925, 2005) if rng.random() < 0.3 else rng.randint(2006, 2032)
-    name = own_list("dates", "months")[month - 1]
+    name = MONTHS[month - 1]
     if month == 9 and rng.random() < 0.2:
         name = "setiembre"
     if rng.random() < 0.2:
@@ -78,13 +73,32 @@ def age(rng: Random, stage: str = "adult") -> str:
     )
 
 
-def number_in_words(number: int) -> str:
-    """Spell a number from 0 to 99, as it stands before a masculine noun."""
-    units = _UNITS.split()
-    if number < len(units):
-        return units[number]
-    tens = _TENS.split()[number // 10 - 3]
-    return f"{tens} y {units[number % 10]}" if number % 10 else tens
+def shifted(text: str, days: int) -> str:
+    """Move the dates in a span, each in the form that it has. What is no date stays."""
+
+    def moved(match: re.Match[str], old: datetime.date) -> str:
+        new, written = old + datetime.timedelta(days), match[0]
+        parts = [name for name, part in match.groupdict().items() if part]
+        # A month's name, or a lone digit, shows that the writer does not pad with zeros.
+        small = [match[name] for name in parts if name != "y"]
+        is_padded = any(part[0] == "0" for part in small) or all(
+            part.isdigit() and len(part) == 2 for part in small
+        )
+        for name in sorted(parts, key=match.start, reverse=True):
+            start, end = (edge - match.start() for edge in match.span(name))
+            written = written[:start] + _part(name, new, match[name], is_padded) + written[end:]
+        return written
+
+    return replace_dates(text, moved)
+
+
+def _part(name: str, new: datetime.date, old: str, is_padded: bool) -> str:
+    if name == "y":
+        return str(new.year)[-len(old) :]
+    if old.isdigit():
+        return str(new.day if name == "d" else new.month).zfill(len(old) if is_padded else 1)
+    month = MONTHS[new.month - 1]
+    return cased_like(old, month[:3] if len(old) == 3 or old.lower() == "sept" else month)
 
 
 def _year_in_words(year: int) -> str:

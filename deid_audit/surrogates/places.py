@@ -7,6 +7,7 @@ from random import Random
 from babel import Locale
 
 from deid_audit.core import folded
+from deid_audit.identifiers import MONTHS
 from deid_audit.surrogates.lists import faker_list, own_list
 from deid_audit.surrogates.names import Person, invented_name, name_pool, origins, person
 from deid_audit.surrogates.numbers import from_pattern
@@ -92,7 +93,7 @@ def _filled(rng: Random, kind: str) -> str:
         case "foreign":
             return invented_name(rng, rng.choice(origins()))
         case "month":
-            return rng.choice(own_list("dates", "months")).capitalize()
+            return rng.choice(MONTHS).capitalize()
     pattern = from_pattern(rng, rng.choice(own_list("places", kind))).replace(";", ",")
     return expand_text(pattern, rng, lambda slot: _filled(rng, slot))
 

@@ -19,6 +19,7 @@ from random import Random
 from typing import TypeVar
 
 from deid_audit.core import Span
+from deid_audit.identifiers import Agreement
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +27,6 @@ class Text:
     """A stretch of a template or a note. With a label it is an identifier."""
 
     text: str = field(repr=False)
-    label: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Agreement:
-    """Words that follow the patient's sex."""
-
-    male: str = field(repr=False)
-    female: str = field(repr=False)
     label: str | None = None
 
 

@@ -1,6 +1,5 @@
 """Fitting taggers to annotated notes."""
 
-from deid_audit.training.augmentation.labels import kinds_of
 from deid_audit.training.checkpoints import Arrays, read_checkpoint, write_checkpoint
 from deid_audit.training.epochs import Progress
 from deid_audit.training.material import flattened, refuse_shared, split_by_patient

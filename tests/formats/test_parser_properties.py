@@ -17,7 +17,7 @@ import deid_audit as da
 from deid_audit.formats import Annotation, Repairs, place, read_object, write_corpus
 from deid_audit.formats.rows import columns
 from deid_audit.formats.tags import rebuilt
-from deid_audit.groups import read_age
+from deid_audit.identifiers import read_age
 from deid_audit.io import parse_json_values, read_table
 from deid_audit.io import text as decoding
 from tests.support.markup import covered

@@ -2,7 +2,8 @@ import openpyxl
 import pytest
 
 import deid_audit as da
-from deid_audit.groups import AgeBands, assign_groups, band_starts, read_age
+from deid_audit.groups import AgeBands, assign_groups, band_starts
+from deid_audit.identifiers import read_age
 from tests.support import exports
 from tests.support.markup import note, record
 

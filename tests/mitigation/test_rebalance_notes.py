@@ -9,13 +9,13 @@ import pytest
 
 import deid_audit as da
 from deid_audit.core import Corpus, is_synthetic, source_ids
-from deid_audit.groups import AgeBands, assign_groups, read_age
+from deid_audit.groups import AgeBands, assign_groups
+from deid_audit.identifiers import read_age
 from deid_audit.mitigation.notes import ALL_METHODS, rebalance_notes
 from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.embedding import embed
-from deid_audit.mitigation.notes.passages import outline
+from deid_audit.mitigation.notes.passages import outline, read_sources
 from deid_audit.mitigation.notes.sampling import SAMPLERS
-from deid_audit.mitigation.notes.sources import read_sources
 from deid_audit.training import material
 from tests.support.clinic import AGE, COUNTRY, PATIENT, SEX, TOPICS, clinic, visit
 from tests.support.markup import covered, note, record

@@ -16,12 +16,12 @@ from text_to_num import text2num
 import deid_audit as da
 from benchmarks.probe_lists import frequency_rows
 from deid_audit.core import folded
-from deid_audit.probing import Slot, shipped_origins
-from deid_audit.probing.identifiers import Age, countries, draw_papers
-from deid_audit.probing.names import shipped_lists
+from deid_audit.identifiers import shipped_lists, shipped_origins
+from deid_audit.probing.patients import Age, countries, draw_papers
 from deid_audit.probing.templates import (
     DATA,
     NAME_SLOTS,
+    Slot,
     position_frames,
     read_templates,
     shipped_templates,

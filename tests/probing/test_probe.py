@@ -8,7 +8,8 @@ import pytest
 
 import deid_audit as da
 from deid_audit.core import folded
-from deid_audit.probing import FACTORS, ProbeSettings, prepare, probe, shipped_origins
+from deid_audit.identifiers import shipped_origins
+from deid_audit.probing import FACTORS, ProbeSettings, prepare, probe
 from deid_audit.probing.templates import position_frames
 from deid_audit.report import probe_findings
 

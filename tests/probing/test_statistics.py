@@ -15,8 +15,8 @@ from benchmarks.probe_calibration import (
     true_gap,
 )
 from deid_audit.anonymizers import as_adapters
+from deid_audit.identifiers import shipped_origins
 from deid_audit.metrics import Level, compare_levels, recall_interval
-from deid_audit.probing import shipped_origins
 from deid_audit.probing.templates import shipped_templates
 
 

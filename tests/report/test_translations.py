@@ -4,7 +4,7 @@ from string import Formatter
 import pytest
 
 import deid_audit as da
-from deid_audit.core import MEDDOCAN_LABELS
+from deid_audit.identifiers import MEDDOCAN_LABELS
 from deid_audit.probing import ProbeSettings, prepare
 from deid_audit.report import names, numbers, say, use_language
 from deid_audit.report.language import catalogue, entries, plural

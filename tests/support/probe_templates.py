@@ -1,10 +1,10 @@
 """An annotated note as a probe's template, and that template with a known patient in it."""
 
 import deid_audit as da
+from deid_audit.identifiers import NameList
 from deid_audit.probing.corpus_templates import corpus_templates
-from deid_audit.probing.identifiers import Age, Papers
-from deid_audit.probing.names import NameList, Person
-from deid_audit.probing.rendering import Patient, render
+from deid_audit.probing.patients import Age, Papers, Patient, Person
+from deid_audit.probing.rendering import render
 from tests.support.markup import note
 
 PAPERS = Papers("RUT", "1-9", "999", "Prat 1", "Talca")

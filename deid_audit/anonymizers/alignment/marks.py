@@ -6,7 +6,7 @@ from collections.abc import Set
 
 from deid_audit.anonymizers.alignment.escapes import respelled
 from deid_audit.anonymizers.alignment.units import Units, spelling
-from deid_audit.core import MEDDOCAN_LABELS
+from deid_audit.identifiers import MEDDOCAN_LABELS
 
 # One sign for a whole placeholder, so that the [HOSPITAL] of a hidden "Hospital" is no leak.
 _PLACEHOLDER = "\ue000"

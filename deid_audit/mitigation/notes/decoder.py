@@ -8,13 +8,17 @@ from math import ceil
 import numpy as np
 
 from deid_audit.core import folded
+from deid_audit.identifiers import WORD
 from deid_audit.metrics import Floats
-from deid_audit.mitigation.notes.age_phrases import age_phrases, can_be_dated
 from deid_audit.mitigation.notes.embedding import unit_rows
-from deid_audit.mitigation.notes.identifiers.ages import age_of
-from deid_audit.mitigation.notes.passages import Outline, fits_either_sex, unmarked_text
-from deid_audit.mitigation.notes.sources import Passage, Source
-from deid_audit.probing import WORD
+from deid_audit.mitigation.notes.passages import (
+    Outline,
+    age_phrases,
+    can_be_dated,
+    fits_either_sex,
+    unmarked_text,
+)
+from deid_audit.surrogates import Passage, Source, age_of
 
 # A tagger's misses are in the few sentences of a story that hold an identifier, so a new note
 # has far more of them than a real one.

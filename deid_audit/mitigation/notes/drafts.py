@@ -12,11 +12,10 @@ from deid_audit.core import Corpus, Note
 from deid_audit.groups import AgeBands
 from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.embedding import embed
-from deid_audit.mitigation.notes.identifiers.rewriting import Rewriter
-from deid_audit.mitigation.notes.passages import outline
+from deid_audit.mitigation.notes.passages import outline, read_sources
 from deid_audit.mitigation.notes.sampling import SAMPLERS
 from deid_audit.mitigation.notes.shortfall import Cell
-from deid_audit.mitigation.notes.sources import Passage, Source, read_sources
+from deid_audit.surrogates import Passage, Rewriter, Source
 
 # A cell, the source of the frame, and the passages in their order.
 _Plan = tuple[Cell, Source, list[Passage]]

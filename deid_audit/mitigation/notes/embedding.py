@@ -6,8 +6,8 @@ from itertools import chain
 
 import numpy as np
 
+from deid_audit.identifiers import Mention, MentionKind
 from deid_audit.metrics import Floats
-from deid_audit.mitigation.notes.mentions import Kind, Mention
 from deid_audit.mitigation.notes.passages import Outline, unmarked_text
 
 TFIDF = "tfidf"
@@ -42,7 +42,9 @@ def embed(outlines: Sequence[Outline], embedding: str, seed: int) -> Embedding:
     in_body = _counts([list(chain(*each)) for each in in_passages])
     in_frame = _counts([each.source.gold for each in outlines]) - in_body
     note_profile = np.log1p(np.hstack((in_body, in_frame)))
-    passage_profile = np.pad(np.log1p(_counts(list(chain(*in_passages)))), ((0, 0), (0, len(Kind))))
+    passage_profile = np.pad(
+        np.log1p(_counts(list(chain(*in_passages)))), ((0, 0), (0, len(MentionKind)))
+    )
     varies = note_profile.std(axis=0) > 1e-9
 
     text_scale, profile_scale = 1 / _spread(note_text), _PROFILE_WEIGHT / _spread(note_profile)
@@ -99,7 +101,7 @@ def _by_encoder(
 
 def _counts(groups: Sequence[Sequence[Mention]]) -> Floats:
     """One column a kind."""
-    counts = np.zeros((len(groups), len(Kind)))
+    counts = np.zeros((len(groups), len(MentionKind)))
     for row, mentions in enumerate(groups):
         for mention in mentions:
             counts[row, mention.kind.value - 1] += 1

@@ -1,27 +1,35 @@
 """Cutting a note into the frame that belongs to its patient, and passages that it can lend."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from deid_audit.groups import FEMALE, MALE
-from deid_audit.mitigation.notes.mentions import Kind, Mention
-from deid_audit.mitigation.notes.sources import Passage, Source
-from deid_audit.probing import TITLES, WORD, gender
-from deid_audit.training import sentence_starts
+from deid_audit.core import Corpus
+from deid_audit.groups import AgeBands, readable_groups
+from deid_audit.identifiers import FEMALE, MALE, TITLES, WORD, Mention, MentionKind, gender
+from deid_audit.surrogates import Passage, Source, can_move
+from deid_audit.training import flattened, sentence_starts
 
 # Lent to another note, these would give its patient a second number, birth, home or country.
 _ONE_EACH = {
-    *(Kind.NUMBER, Kind.EMAIL, Kind.URL, Kind.BIRTH_DATE),
-    *(Kind.STREET, Kind.TOWN, Kind.COUNTRY),
+    *(MentionKind.NUMBER, MentionKind.EMAIL, MentionKind.URL, MentionKind.BIRTH_DATE),
+    *(MentionKind.STREET, MentionKind.TOWN, MentionKind.COUNTRY),
 }
-_INTRODUCING = {Kind.AGE, Kind.SEX}
+_INTRODUCING = {MentionKind.AGE, MentionKind.SEX}
 # The words around these agree with the patient.
-_GENDERED = {Kind.SEX, Kind.PATIENT, Kind.JOB, Kind.OTHER}
+_GENDERED = {MentionKind.SEX, MentionKind.PATIENT, MentionKind.JOB, MentionKind.OTHER}
 _CHILD_OF = re.compile(r"(?i)\b(?:hij|nacid|adoptad)[oa]\b")
 _FIELD = re.compile(rf"(?i)[:=|\t]\s*(?:{TITLES}\.? ?)?$")
 _FEWEST_WORDS = 3
+# Infants, children and adults.
+_STAGES = AgeBands((2, 18))
+# Around an age that dates its sentence.
+_BEFORE = re.compile(r"(?i)\b(?:(?:a|desde|hasta|hacia|sobre) (?:l[oa]s|la edad de)|con) $")
+_AFTER = re.compile(r"(?i)(?: (?:años|meses|semanas|días))?(?: de (?:edad|vida))?\b")
+# One sentence, without a heading, that does not start with an acronym.
+_SIMPLE = re.compile(r"[A-ZÁÉÍÓÚ][a-záéíóú ][^:.\r\n]*\.\s*")
+_TIME = re.compile(r"(?i)\b(?:años?|mes(?:es)?|semanas?|días?|horas?|actualmente|posteriormente)\b")
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,11 @@ class Outline:
     head: list[Passage]
     body: list[Passage]
     tail: list[Passage]
+
+
+def read_sources(corpus: Corpus, sex_m: str | None) -> list[Source]:
+    said = (readable_groups(corpus, name, _STAGES, sex_m) for name in ("sex", "age", "country"))
+    return [Source(*each) for each in zip(flattened(corpus), *said, strict=True)]
 
 
 def outline(source: Source) -> Outline:
@@ -81,7 +94,7 @@ def _introduction(passages: Sequence[Passage]) -> int:
 
     Groups are read from the first age and the first sex, so these stay ahead of all that is lent.
     """
-    firsts: dict[Kind | None, int] = {}
+    firsts: dict[MentionKind | None, int] = {}
     for index, passage in enumerate(passages):
         for kind in _INTRODUCING.intersection(m.kind for m in passage.within(passage.source.gold)):
             firsts.setdefault(kind, index)
@@ -99,8 +112,28 @@ def _can_be_lent(passage: Passage) -> bool:
 def _fills_a_field(passage: Passage, mention: Mention) -> bool:
     """`Antecedentes: madre diabética` is a sentence all the same."""
     before = passage.source.note.text[passage.start : mention.span.start]
-    return mention.kind is not Kind.RELATIVE and bool(_FIELD.search(before[-20:]))
+    return mention.kind is not MentionKind.RELATIVE and bool(_FIELD.search(before[-20:]))
 
 
 def _is_prose(passage: Passage) -> bool:
     return len(WORD.findall(unmarked_text(passage).rpartition(":")[2])) >= _FEWEST_WORDS
+
+
+def age_phrases(passage: Passage) -> Iterator[Passage]:
+    """Find phrases such as `a los 7 meses de vida`, which can date any sentence of another note.
+
+    Repeated in its own sentence, such a phrase is learnt by heart with the words around it.
+    """
+    source, text = passage.source, passage.source.note.text
+    for mention in passage.within(source.gold):
+        start, end = mention.span.start, mention.span.end
+        before = _BEFORE.search(text, max(start - 25, passage.start), start)
+        after = _AFTER.match(text, end, passage.end)
+        if before and after and can_move(source, mention):
+            phrase = Passage(source, before.start(), after.end())
+            if len(phrase.within(source.mentions)) == 1:
+                yield phrase
+
+
+def can_be_dated(passage: Passage) -> bool:
+    return bool(_SIMPLE.fullmatch(passage.text)) and not _TIME.search(passage.text)

@@ -22,7 +22,8 @@ from deid_audit.core import (
     synthetic_marks,
 )
 from deid_audit.defaults import AGE_BANDS
-from deid_audit.groups import Age, AgeBands, read_age
+from deid_audit.groups import AgeBands
+from deid_audit.identifiers import Age, read_age
 from deid_audit.mitigation.notes.drafts import Draft, draft_notes
 from deid_audit.mitigation.notes.embedding import TFIDF
 from deid_audit.mitigation.notes.shortfall import find_cells

@@ -1,14 +1,14 @@
 """The notes that augmentation adds: the corpus's own with new names, and made-up ones."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
-from deid_audit.core import Note, Span, fresh_ids
+from deid_audit.core import InputError, Note, Notice, Span, fresh_ids, listing, warn
+from deid_audit.identifiers import LABELS, label_key
 from deid_audit.surrogates import Text, text_and_spans
 from deid_audit.training.augmentation.composing import Composer
-from deid_audit.training.augmentation.labels import label_map
 from deid_audit.training.augmentation.slots import SlotFiller
 from deid_audit.training.augmentation.styles import restyled
 
@@ -91,3 +91,33 @@ def _joined(parts: Iterable[Text]) -> tuple[str, tuple[Span, ...]]:
     return text, tuple(
         replace(span, start=span.start + 1) if text[span.start] == "+" else span for span in spans
     )
+
+
+# Corpora differ on these, and a single label does not tell whether they are marked.
+_DEBATABLE = ("kin", "age", "sex", "job", "country", "institution")
+
+_CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
+
+
+def label_map(labels: Collection[str]) -> dict[str, str]:
+    """A kind that is missing from the result must not be written: unmarked, it teaches a leak."""
+    by_key = {label_key(label): label for label in sorted(labels)}
+    if len(labels) == 1 and next(iter(by_key)) in _CATCH_ALLS:
+        return {kind: next(iter(labels)) for kind in LABELS if kind not in _DEBATABLE}
+    meddocan = {kind: names.split()[0] for kind, names in LABELS.items()}
+    if meddocan["patient"] in labels:
+        return meddocan | ({"relative": "NOMBRE_FAMILIAR"} if "NOMBRE_FAMILIAR" in labels else {})
+
+    found = {}
+    for kind, names in LABELS.items():
+        if known := [name for name in map(label_key, names.split()) if name in by_key]:
+            found[kind] = by_key[known[0]]
+    if "patient" not in found:
+        raise InputError(
+            "augmentation cannot tell which label marks a patient's name (the corpus has "
+            f"{listing(sorted(labels)) or 'no spans'}); call it NAME, PATIENT or "
+            f"{meddocan['patient']}, or train without augmentation"
+        )
+    if missing := [kind for kind in LABELS if kind not in found]:
+        warn([Notice("kinds_without_label", kinds=missing)])
+    return found

@@ -9,6 +9,7 @@ from random import Random
 from deid_audit.anonymizers.fast.letters import odds_table
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon
 from deid_audit.core import Note
+from deid_audit.identifiers import MONTHS, number_in_words
 from deid_audit.surrogates import (
     Text,
     frequent_words,
@@ -16,7 +17,6 @@ from deid_audit.surrogates import (
     known_jobs,
     known_towns,
     name_pool,
-    number_in_words,
     ordinary_words,
     origins,
     own_list,
@@ -45,7 +45,6 @@ def lexicon_for(notes: Iterable[Note]) -> Lexicon:
 @cache
 def _lists() -> list[Collection[str]]:
     others = [origin for origin in origins() if origin not in _HISPANIC]
-    months = own_list("dates", "months")
     return [
         [*_given_names(_HISPANIC), *own_list("people", "nicknames")],
         _given_names(others),
@@ -55,7 +54,7 @@ def _lists() -> list[Collection[str]]:
         known_countries(),
         known_jobs(),
         own_list("people", "kin"),
-        [*months, *(month[:3] for month in months), "setiembre", "sept"],
+        [*MONTHS, *(month[:3] for month in MONTHS), "setiembre", "sept"],
         _words_in(map(number_in_words, range(100))),
         [*titles(), *rules()["role"], *rules()["bystander"]],
         rules()["eponym"],

@@ -1,4 +1,7 @@
-"""Name lists, and people drawn from them."""
+"""Lists of first names and surnames: ours, by origin and by frequency, and a user's.
+
+Probes draw from ours, so no tagger is trained on them.
+"""
 
 import re
 import tomllib
@@ -6,18 +9,17 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from random import Random
 from typing import Any
 
-from deid_audit.core import ALL, InputError
-from deid_audit.groups import FEMALE, MALE
+from deid_audit.core import ALL, InputError, folded
 from deid_audit.io import BOM, read_text
-from deid_audit.probing.templates import DATA
-from deid_audit.surrogates import shuffled_cycle
 
+_DATA = Path(__file__).with_name("data")
 _KEYS = ("female", "male", "surnames", "surname_count", "surname_first")
 _LEVEL = re.compile(r"[^\W_][\w-]{0,39}")
 _NAME = re.compile(r"[^\W\d_][^\x00-\x1f\x7f/]{0,79}")
+_SECOND_FIRST_NAMES = """maria jose carlos luis antonio manuel miguel angel angeles francisco javier
+    jesus ramon pablo ignacio carmen pilar isabel teresa luisa dolores belen elena rosa mar"""
 
 
 @dataclass(frozen=True)
@@ -37,47 +39,14 @@ class NameList:
         return [*self.female, *self.male, *forms]
 
 
-@dataclass(frozen=True)
-class Person:
-    source: NameList
-    sex: str
-    first: str = field(repr=False)
-    # As the list writes them.
-    surnames: tuple[str, ...] = field(repr=False)
-
-    def written(self, surname: str) -> str:
-        return surname.split("/")[-1 if self.sex == FEMALE else 0]
-
-
-class People:
-    """Draws that use each name about equally often, in ever new combinations."""
-
-    def __init__(self, source: NameList, random: Random) -> None:
-        self._source = source
-        self._first = {
-            FEMALE: shuffled_cycle(source.female, random),
-            MALE: shuffled_cycle(source.male, random),
-        }
-        self._surnames = shuffled_cycle(source.surnames, random)
-
-    def first_name(self, sex: str) -> str:
-        return next(self._first[sex])
-
-    def draw(self, sex: str) -> Person:
-        surnames: dict[str, None] = {}
-        while len(surnames) < self._source.surname_count:
-            surnames[next(self._surnames)] = None
-        return Person(self._source, sex, self.first_name(sex), tuple(surnames))
-
-
 @cache
 def shipped_origins() -> dict[str, NameList]:
-    return read_name_lists(DATA / "origins.toml", is_shipped=True)
+    return read_name_lists(_DATA / "origins.toml", is_shipped=True)
 
 
 @cache
 def shipped_frequencies() -> dict[str, NameList]:
-    return read_name_lists(DATA / "frequencies.toml", is_shipped=True)
+    return read_name_lists(_DATA / "frequencies.toml", is_shipped=True)
 
 
 def shipped_lists() -> dict[str, NameList]:
@@ -85,7 +54,7 @@ def shipped_lists() -> dict[str, NameList]:
 
 
 def read_name_lists(path: Path, *, is_shipped: bool = False) -> dict[str, NameList]:
-    """One TOML table a level. Errors give a name's place in its list, never the name."""
+    """Read one TOML table a level. Errors give a name's place in its list, never the name."""
     try:
         tables = tomllib.loads(read_text(path).removeprefix(BOM))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -130,3 +99,19 @@ def _names(value: object, key: str, where: str) -> tuple[str, ...]:
                 "and has at most 80 characters"
             )
     return tuple(dict.fromkeys(names))
+
+
+@cache
+def first_names() -> frozenset[str]:
+    """Usual Spanish first names that are seldom surnames: the Carlos of `Juan Carlos Pérez`."""
+    lists = shipped_lists()
+    usual = (lists[level] for level in ("castilian", "common"))
+    firsts = {folded(name) for each in usual for name in (*each.female, *each.male)}
+    surnames = {folded(name) for each in lists.values() for name in each.surnames}
+    return frozenset(firsts - surnames).union(_SECOND_FIRST_NAMES.split())
+
+
+@cache
+def names_that_are_words() -> frozenset[str]:
+    """Such as `dolores` and `blanco`, folded."""
+    return frozenset(map(folded, shipped_lists()["also-a-word"].spellings))

@@ -6,26 +6,33 @@ from datetime import date
 from random import Random
 
 from deid_audit.core import Span, folded
-from deid_audit.groups import FEMALE, AgeBands
-from deid_audit.mitigation.notes.age_phrases import dated
-from deid_audit.mitigation.notes.identifiers.ages import Ages
-from deid_audit.mitigation.notes.identifiers.casing import cased_like
-from deid_audit.mitigation.notes.identifiers.dates import read_date, shifted
-from deid_audit.mitigation.notes.identifiers.names import Names
-from deid_audit.mitigation.notes.identifiers.places import Places
-from deid_audit.mitigation.notes.identifiers.relatives import Relatives
-from deid_audit.mitigation.notes.mentions import Kind, Mention
-from deid_audit.mitigation.notes.sources import Passage, Source
-from deid_audit.probing import is_of_a_relative
-from deid_audit.surrogates import Text, email_address, job, person, web_address
+from deid_audit.groups import AgeBands
+from deid_audit.identifiers import (
+    FEMALE,
+    Mention,
+    MentionKind,
+    cased_like,
+    first_date,
+    is_of_a_relative,
+)
+from deid_audit.surrogates.dates import shifted
+from deid_audit.surrogates.lists import job
+from deid_audit.surrogates.names import person
+from deid_audit.surrogates.places import email_address, web_address
+from deid_audit.surrogates.rewriting.ages import Ages
+from deid_audit.surrogates.rewriting.names import Names
+from deid_audit.surrogates.rewriting.places import Places
+from deid_audit.surrogates.rewriting.relatives import Relatives
+from deid_audit.surrogates.rewriting.sources import Passage, Source
+from deid_audit.surrogates.templates import Text, capitalized, text_and_spans
 
 _DIGIT = re.compile(r"\d")
-_NAMED = (Kind.PATIENT, Kind.PERSON)
+_NAMED = (MentionKind.PATIENT, MentionKind.PERSON)
 _MOST_WEEKS_BACK = 200
 
 
 class Rewriter:
-    """For one new note. Sex and country stay, and so does any value that is `kept`."""
+    """Writes one new note. Sex and country stay, and so does any value that is `kept`."""
 
     def __init__(
         self, rng: Random, patient: Source, bands: AgeBands, kept: Collection[str] = ()
@@ -36,7 +43,7 @@ class Rewriter:
         self._relatives = Relatives(rng, self._names)
         # Whole weeks leave the weekdays right.
         self._days = -7 * rng.randint(4, _MOST_WEEKS_BACK)
-        self._same: dict[tuple[Kind, str], str] = {}
+        self._same: dict[tuple[MentionKind, str], str] = {}
 
     def write(self, passages: Sequence[Passage]) -> tuple[str, tuple[Span, ...]]:
         pieces = [piece for passage in passages for piece in passage.pieces]
@@ -45,16 +52,13 @@ class Rewriter:
         found.sort(key=lambda item: (item[1].kind not in _NAMED, -len(item[1].text)))
         fresh = {item: self._fresh(*item) for item in found}
 
-        text, spans = "", []
+        written: list[Text] = []
         for passage in passages:
             parts = _parts(passage, fresh)
             if passage.phrase:
-                parts = dated(parts, _parts(passage.phrase, fresh), self._rng)
-            text += _joint(text, passage)
-            for part in parts:
-                if part.label is not None:
-                    spans.append(Span(len(text), len(text) + len(part.text), part.label))
-                text += part.text
+                parts = _dated(parts, _parts(passage.phrase, fresh), self._rng)
+            written += [Text(_joint("".join(part.text for part in written), passage)), *parts]
+        text, spans = text_and_spans(written)
         return text, tuple(spans)
 
     def _fresh(self, source: Source, mention: Mention) -> str:
@@ -62,38 +66,38 @@ class Rewriter:
         if folded(text) in self._kept:
             return text
         match kind:
-            case Kind.PATIENT | Kind.PERSON:
+            case MentionKind.PATIENT | MentionKind.PERSON:
                 return self._names.rewritten(source, text)
-            case Kind.RELATIVE:
+            case MentionKind.RELATIVE:
                 return self._relatives.rewritten(source, text)
-            case Kind.AGE:
+            case MentionKind.AGE:
                 return self.ages.rewritten(source, mention)
-            case Kind.DATE:
+            case MentionKind.DATE:
                 return shifted(text, self._shift(source))
-            case Kind.BIRTH_DATE:
+            case MentionKind.BIRTH_DATE:
                 return shifted(text, self._days - round(self.ages.gained * 365.25))
-            case Kind.TOWN:
+            case MentionKind.TOWN:
                 return self._places.town(source, mention)
-            case Kind.ORGANISATION:
+            case MentionKind.ORGANISATION:
                 return self._places.named(source, mention)
-            case Kind.STREET:
+            case MentionKind.STREET:
                 return self._renumbered(self._places.named(source, mention))
-            case Kind.NUMBER:
+            case MentionKind.NUMBER:
                 return self._renumbered(text)
-            case Kind.EMAIL | Kind.URL | Kind.JOB:
+            case MentionKind.EMAIL | MentionKind.URL | MentionKind.JOB:
                 new = self._same.setdefault((kind, folded(text)), self._drawn(source, mention))
                 return cased_like(text, new)
         return text
 
     def _drawn(self, source: Source, mention: Mention) -> str:
         rng = self._rng
-        if mention.kind is Kind.JOB:
+        if mention.kind is MentionKind.JOB:
             is_own = not is_of_a_relative(source.note.text, mention.span.start)
             can_work = (self.ages.new is None or self.ages.new >= 18) and self._patient.sex
             is_female = self._patient.sex == FEMALE
             return job(rng, female=is_female) if is_own and can_work else mention.text
         someone = person(rng, origin="spanish")
-        if mention.kind is Kind.URL:
+        if mention.kind is MentionKind.URL:
             return web_address(rng, someone)
         user, _, domain = mention.text.partition("@")
         owner = rng.choice(("", ".", "_")).join(self._names.hidden_in(source, folded(user)))
@@ -110,7 +114,7 @@ class Rewriter:
         kept = old[:2] if len(old) > 4 else ""
         digits = "0123456789" if kept else "123456789"
         drawn = kept + "".join(self._rng.choices(digits, k=len(old) - len(kept)))
-        new = iter(self._same.setdefault((Kind.NUMBER, old), drawn))
+        new = iter(self._same.setdefault((MentionKind.NUMBER, old), drawn))
         return _DIGIT.sub(lambda _: next(new), text)
 
 
@@ -136,5 +140,22 @@ def _ends_a_line(text: str) -> bool:
 
 
 def _last_date(source: Source) -> date | None:
-    dates = (read_date(mention.text) for mention in source.gold if mention.kind is Kind.DATE)
+    dates = (
+        first_date(mention.text) for mention in source.gold if mention.kind is MentionKind.DATE
+    )
     return max(filter(None, dates), default=None)
+
+
+def _dated(sentence: list[Text], phrase: list[Text], rng: Random) -> list[Text]:
+    """Put a phrase before or after a sentence. Both start and end with unmarked text."""
+    if rng.random() < 0.5:
+        joint = Text(rng.choice((", ", " ")))
+        return [*capitalized(phrase), joint, *_lowered(sentence)]
+    *rest, last = sentence
+    before, stop, after = last.text.rpartition(".")
+    return [*rest, Text(f"{before} "), *_lowered(phrase), Text(stop + after)]
+
+
+def _lowered(parts: list[Text]) -> list[Text]:
+    first, *rest = parts
+    return [Text(first.text[:1].lower() + first.text[1:]), *rest]

@@ -1,13 +1,13 @@
-"""The words of a user's note that mark its patient's sex. Found by rule, so some are missed."""
+"""The words of a note that agree with its patient's sex. Found by rule, so some are missed."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from unicodedata import normalize
 
 from deid_audit.core import Span
-from deid_audit.groups import FEMALE, MALE
-from deid_audit.probing.name_words import overlaps
-from deid_audit.surrogates import Agreement
+from deid_audit.identifiers.sex import FEMALE, MALE
+from deid_audit.identifiers.words import cased_like, overlaps
 
 _PERSON = (
     ("paciente", "paciente"),
@@ -80,6 +80,16 @@ _ONE_SEX = re.compile(
     r"|ov[aá]ri|vagin|vulv|menstr|menop|menarq|histerect|pu[eé]rper|ginecol|orquiect|prepuci)",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """Words that follow the patient's sex."""
+
+    male: str = field(repr=False)
+    female: str = field(repr=False)
+    label: str | None = None
+
 
 Found = tuple[int, int, Agreement]
 
@@ -204,11 +214,5 @@ def _found(text: str, sex: str, pairs: tuple[tuple[str, str], ...]) -> Iterator[
     forms = "|".join(map(re.escape, sorted(other, key=len, reverse=True)))
     for match in re.finditer(rf"(?<!{_LETTER})(?:{forms})(?!{_LETTER})", text, re.IGNORECASE):
         if (word := match[0]).lower() in other:
-            theirs = _cased_like(word, other[word.lower()])
+            theirs = cased_like(word, other[word.lower()])
             yield *match.span(), Agreement(theirs, word) if own else Agreement(word, theirs)
-
-
-def _cased_like(model: str, word: str) -> str:
-    if model.isupper() and sum(map(str.isalpha, model)) > 1:
-        return word.upper()
-    return word.capitalize() if model[0].isupper() else word.lower()

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deid_audit.core import Corpus, Note, Span
-from deid_audit.groups import AgeBands, read_age
-from deid_audit.mitigation.notes.identifiers.dates import shifted
-from deid_audit.mitigation.notes.identifiers.rewriting import Rewriter
-from deid_audit.mitigation.notes.sources import Passage, read_sources
-from deid_audit.surrogates import faker_list, name_pool
+from deid_audit.groups import AgeBands
+from deid_audit.identifiers import read_age
+from deid_audit.mitigation.notes.passages import read_sources
+from deid_audit.surrogates import Passage, Rewriter, faker_list, name_pool
+from deid_audit.surrogates.dates import shifted
 from tests.support.markup import covered, note
 
 

@@ -1,15 +1,20 @@
 """A new age in the same stage of life and the same band, and every other age moved with it."""
 
 import re
-from functools import cache
 from random import Random
 
 from deid_audit.core import folded
-from deid_audit.groups import Age, AgeBands, read_age
-from deid_audit.mitigation.notes.identifiers.casing import cased_like
-from deid_audit.mitigation.notes.mentions import Kind, Mention
-from deid_audit.mitigation.notes.sources import Source
-from deid_audit.surrogates import number_in_words
+from deid_audit.groups import AgeBands
+from deid_audit.identifiers import (
+    Age,
+    Mention,
+    MentionKind,
+    cased_like,
+    number_in_words,
+    number_words,
+    read_age,
+)
+from deid_audit.surrogates.rewriting.sources import Source
 
 # Newborns, infants, children and adolescents. An adult moves by a few years.
 _STAGES = (
@@ -98,7 +103,7 @@ def _drawn(rng: Random, old: float, bands: AgeBands) -> float:
 
 
 def _years(source: Source, mention: Mention) -> float | None:
-    if mention.kind is not Kind.AGE:
+    if mention.kind is not MentionKind.AGE:
         return None
     age = read_age(f"{mention.text} {_unit_after(source, mention) if _is_bare(mention) else ''}")
     return age.least if age and age.least == age.most else None
@@ -110,13 +115,13 @@ def can_move(source: Source, mention: Mention) -> bool:
         return False
     first = folded(mention.text).split()[0]
     unit = _unit_after(source, mention) if _is_bare(mention) else ""
-    is_counted = first[0].isdigit() or first in _number_words()
+    is_counted = first[0].isdigit() or first in number_words()
     is_in_hours = bool(re.search(r"\bh|\dh", folded(f"{mention.text} {unit}")))
     return is_counted and not is_in_hours and (not unit or unit.endswith(("os", "es", "as")))
 
 
 def _is_bare(mention: Mention) -> bool:
-    return mention.text.isdigit() or folded(mention.text) in _number_words()
+    return mention.text.isdigit() or folded(mention.text) in number_words()
 
 
 def _unit_after(source: Source, mention: Mention) -> str:
@@ -131,8 +136,3 @@ def _plural(unit: str) -> str:
 
 def _whole(years: float, unit: str) -> int:
     return int(years * _A_YEAR[unit] + 1e-6)
-
-
-@cache
-def _number_words() -> frozenset[str]:
-    return frozenset(folded(number_in_words(number)) for number in range(100)) | {"una"}

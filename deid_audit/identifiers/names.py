@@ -1,26 +1,26 @@
-"""Where a user's note names its patient, and which part of the name each mention gives."""
+"""Where a note names its patient, and which part of the name each mention gives."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from deid_audit.core import Span, folded
-from deid_audit.probing.name_words import (
+from deid_audit.identifiers.name_lists import (
+    first_names,
+    names_that_are_words,
+)
+from deid_audit.identifiers.words import (
     DOCTOR,
     LEADING_TITLE,
     PARTICLES,
     SURNAME_TITLE,
     TITLES,
     WORD,
-    NameParts,
     cue,
-    first_names,
-    name_parts,
-    ordinary_words,
     overlaps,
     words_of,
 )
-from deid_audit.probing.templates import SECOND_SURNAME, Slot
 
 _JOINT = re.compile(r"(?i)-?|[ \xa0]+(?:(?:de|del|la|las|los|i|da|do) )*")
 _WHOLE_FIELD = re.compile(r"(?:nombres? y apellidos?|apellidos? y nombres?|completo)\W*$")
@@ -30,10 +30,35 @@ _SECOND_SURNAME_FIELD = re.compile(r"(?:(?:segundo|2\W?(?:do|o)?) apellido|o ?2o
 _FIRST_FIELD = re.compile(r"nombres?(?: de pila)?\W*$")
 
 
-def name_slots(text: str, spans: Sequence[Span], *, all_one_person: bool) -> dict[Span, Slot]:
-    """Where a label may name anyone, the first person named is taken for the patient.
+class NameParts(NamedTuple):
+    firsts: list[str]
+    surnames: list[str]
 
-    The keys are mentions: gold spans without their titles, with a name's pieces joined.
+    @property
+    def initials(self) -> str:
+        return "".join(word[0] for word in (*self.firsts, *self.surnames)).upper()
+
+
+def name_parts(fullest: str) -> NameParts:
+    """Split a name. At most two surnames follow the first names; one word alone may be either."""
+    words = words_of(fullest)
+    family, comma, given = fullest.partition(",")
+    if comma:
+        return NameParts(words_of(given), words_of(family))
+    if len(words) == 1:
+        return NameParts([], [])
+    count = max(1, len(words) - 2)
+    while count < len(words) and words[count] in first_names():
+        count += 1
+    return NameParts(words[:count], words[count:])
+
+
+def name_mentions(text: str, spans: Sequence[Span], *, all_one_person: bool) -> dict[Span, str]:
+    """Find where the patient is named, annotated or not, and the form of each mention.
+
+    A mention has no title, and a name's pieces are joined. Its form is `name`, `listed`, `first`,
+    `surname`, `second_surname`, `surnames` or `initials`. Where a label may name anyone, the
+    first person named is taken for the patient.
     """
     joined = _joined(text, [_without_title(text, span) for span in spans], all_one_person)
     mentions = {span: words for span in joined if (words := words_of(text[span.start : span.end]))}
@@ -57,13 +82,10 @@ def name_slots(text: str, spans: Sequence[Span], *, all_one_person: bool) -> dic
         longest = max(mentions, key=lambda span: sum(len(word) > 1 for word in mentions[span]))
         parts = name_parts(text[longest.start : longest.end])
 
-    def slot(span: Span) -> Slot:
-        written = text[span.start : span.end]
-        kind = "first" if span in first_fields else _kind(written, cue(text, span.start), parts)
-        return Slot(kind, written.isupper(), span.label)
-
-    slots = {span: slot(span) for span in mentions}
-    return slots | {span: slot(span) for span in _unannotated(text, slots, parts)}
+    return {
+        span: "first" if span in first_fields else _form(text, span, parts)
+        for span in (*mentions, *_unannotated(text, list(mentions), parts))
+    }
 
 
 def _without_title(text: str, span: Span) -> Span:
@@ -109,13 +131,14 @@ def _is_held(words: Sequence[str], name: Sequence[str]) -> bool:
     return set(words) <= {*name, *initials, "".join(initials)}
 
 
-def _kind(written: str, before: str, parts: NameParts) -> str:
+def _form(text: str, span: Span, parts: NameParts) -> str:
+    written, before = text[span.start : span.end], cue(text, span.start)
     words = [word for word in words_of(written) if len(word) > 1]
     if not words or (len(words[0]) > 2 and written == parts.initials):
         return "initials"
     if _SURNAME_FIELD.search(before) and not _WHOLE_FIELD.search(before):
         if _SECOND_SURNAME_FIELD.search(before):
-            return SECOND_SURNAME
+            return "second_surname"
         if _FIRST_SURNAME_FIELD.search(before):
             return "surname"
     if set(words) <= set(parts.firsts):
@@ -126,18 +149,17 @@ def _kind(written: str, before: str, parts: NameParts) -> str:
     return "first" if len(words) == 1 else "listed" if "," in written else "name"
 
 
-def _unannotated(text: str, slots: dict[Span, Slot], parts: NameParts) -> Iterator[Span]:
+def _unannotated(text: str, gold: Sequence[Span], parts: NameParts) -> Iterator[Span]:
     """Runs of the name's words that the annotation passed over."""
-    known = {w for s in slots for w in words_of(text[s.start : s.end]) if len(w) > 1} - PARTICLES
-    label = next(iter(slots)).label
-    found = [Span(*m.span(), label or "") for m in WORD.finditer(text) if folded(m[0]) in known]
-    ordinary = ordinary_words() | {
+    known = {w for s in gold for w in words_of(text[s.start : s.end]) if len(w) > 1} - PARTICLES
+    found = [Span(*m.span(), gold[0].label) for m in WORD.finditer(text) if folded(m[0]) in known]
+    ordinary = names_that_are_words() | {
         folded(word) for span in found if (word := text[span.start : span.end]).islower()
     }
-    as_annotated = {text[span.start : span.end] for span in slots}
+    as_annotated = {text[span.start : span.end] for span in gold}
     for run in _joined(text, found, all_one_person=False):
         written, before = text[run.start : run.end], text[max(run.start - 40, 0) : run.start]
-        if overlaps(run, slots) or _is_anothers(before, text[run.end : run.end + 2]):
+        if overlaps(run, gold) or _is_anothers(before, text[run.end : run.end + 2]):
             continue
         words = words_of(written)
         if len(words) > 1 or SURNAME_TITLE.search(folded(before)):

@@ -5,13 +5,12 @@ from functools import cache
 from random import Random
 
 from deid_audit.core import folded
-from deid_audit.groups import read_country
-from deid_audit.mitigation.notes.identifiers.casing import cased_like
-from deid_audit.mitigation.notes.identifiers.name_lists import is_listed
-from deid_audit.mitigation.notes.mentions import Kind, Mention
-from deid_audit.mitigation.notes.sources import Source
-from deid_audit.probing import WORD
-from deid_audit.surrogates import faker_list, name_pool, own_list, places, read_lists
+from deid_audit.identifiers import WORD, Mention, MentionKind, cased_like, read_country
+from deid_audit.surrogates import places
+from deid_audit.surrogates.lists import faker_list, own_list, read_lists
+from deid_audit.surrogates.names import name_pool
+from deid_audit.surrogates.rewriting.names import is_listed
+from deid_audit.surrogates.rewriting.sources import Source
 
 # Faker's lists of the places in a country. In any other country, a town stays as it is.
 _PLACES = {
@@ -44,7 +43,7 @@ class Places:
                 return old
             if spelling in _known_towns():
                 return self._town(old, country)
-            if mention.kind is Kind.ORGANISATION and not is_listed(spelling):
+            if mention.kind is MentionKind.ORGANISATION and not is_listed(spelling):
                 return old
             surname = self._rng.choice(name_pool("spanish").surnames)
             return cased_like(old, self._namesakes.setdefault(spelling, surname))
@@ -62,7 +61,7 @@ class Places:
 
 def _country_near(source: Source, mention: Mention) -> str | None:
     """The patient may live in one country, and the doctor sign in another."""
-    named = [each for each in source.gold if each.kind is Kind.COUNTRY]
+    named = [each for each in source.gold if each.kind is MentionKind.COUNTRY]
     nearest = min(named, key=lambda each: abs(each.span.start - mention.span.start), default=None)
     country = nearest.text if nearest else source.country
     return country and (read_country(country) or country)

@@ -6,12 +6,16 @@ from enum import Enum, auto
 from functools import cache
 
 from deid_audit.core import Note, Span, folded
-from deid_audit.groups import read_age, read_country, read_sex
-from deid_audit.probing import cue, first_names, is_of_a_relative, words_of
-from deid_audit.training import kinds_of
+from deid_audit.identifiers.ages import read_age
+from deid_audit.identifiers.countries import read_country
+from deid_audit.identifiers.gender import is_of_a_relative
+from deid_audit.identifiers.labels import kinds_of
+from deid_audit.identifiers.name_lists import first_names
+from deid_audit.identifiers.sex import read_sex
+from deid_audit.identifiers.words import cue, words_of
 
 
-class Kind(Enum):
+class MentionKind(Enum):
     PATIENT = auto()
     # Staff, or anyone where one label serves for all names.
     PERSON = auto()
@@ -33,18 +37,18 @@ class Kind(Enum):
 
 # From augmentation's kinds. A label that fits several takes the first.
 _BY_LABEL = {
-    "staff": Kind.PERSON,
-    "patient": Kind.PATIENT,
-    "relative": Kind.RELATIVE,
-    "kin": Kind.RELATIVE,
-    "age": Kind.AGE,
-    "sex": Kind.SEX,
-    "date": Kind.DATE,
-    "job": Kind.JOB,
-    "town": Kind.TOWN,
-    "street": Kind.STREET,
-    "country": Kind.COUNTRY,
-    **dict.fromkeys(("hospital", "health centre", "institution"), Kind.ORGANISATION),
+    "staff": MentionKind.PERSON,
+    "patient": MentionKind.PATIENT,
+    "relative": MentionKind.RELATIVE,
+    "kin": MentionKind.RELATIVE,
+    "age": MentionKind.AGE,
+    "sex": MentionKind.SEX,
+    "date": MentionKind.DATE,
+    "job": MentionKind.JOB,
+    "town": MentionKind.TOWN,
+    "street": MentionKind.STREET,
+    "country": MentionKind.COUNTRY,
+    **dict.fromkeys(("hospital", "health centre", "institution"), MentionKind.ORGANISATION),
 }
 _BIRTH = re.compile(r"\b(?:nacimiento|nacid[oa]|nacio|nac|fdn|fn)\b[^.\d]*\.?:?$")
 _URL = re.compile(r"(?i)https?://|www\.")
@@ -54,7 +58,7 @@ _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}|(?:\d\d? de )?[a-z]+ del? \d{4
 @dataclass(frozen=True)
 class Mention:
     span: Span
-    kind: Kind
+    kind: MentionKind
     text: str = field(repr=False)
 
 
@@ -66,27 +70,27 @@ def _mention(note: Note, span: Span) -> Mention:
     text = note.text[span.start : span.end]
     kind = _kind(span.label, text)
     # A label for ages may mark anyone's.
-    if kind is Kind.AGE and is_of_a_relative(note.text, span.start):
-        kind = Kind.RELATIVE
-    elif kind is Kind.DATE and _BIRTH.search(cue(note.text, span.start)):
-        kind = Kind.BIRTH_DATE
+    if kind is MentionKind.AGE and is_of_a_relative(note.text, span.start):
+        kind = MentionKind.RELATIVE
+    elif kind is MentionKind.DATE and _BIRTH.search(cue(note.text, span.start)):
+        kind = MentionKind.BIRTH_DATE
     return Mention(span, kind, text)
 
 
-def _kind(label: str, text: str) -> Kind:
+def _kind(label: str, text: str) -> MentionKind:
     kind = _labelled(label)
     if kind is None:
         return _by_shape(text)
-    if kind is Kind.TOWN and any(map(str.isdigit, text)):
-        return Kind.NUMBER if _is_number(text) else Kind.STREET
+    if kind is MentionKind.TOWN and any(map(str.isdigit, text)):
+        return MentionKind.NUMBER if _is_number(text) else MentionKind.STREET
     # Granada is a town far more often than a country.
-    if kind is Kind.TOWN and _may_be_a_country(label) and read_country(text):
-        return Kind.COUNTRY
+    if kind is MentionKind.TOWN and _may_be_a_country(label) and read_country(text):
+        return MentionKind.COUNTRY
     return kind
 
 
 @cache
-def _labelled(label: str) -> Kind | None:
+def _labelled(label: str) -> MentionKind | None:
     possible = kinds_of(label)
     return next((kind for name, kind in _BY_LABEL.items() if name in possible), None)
 
@@ -96,24 +100,24 @@ def _may_be_a_country(label: str) -> bool:
     return "country" in kinds_of(label)
 
 
-def _by_shape(text: str) -> Kind:
+def _by_shape(text: str) -> MentionKind:
     """Also for labels of numbers and contacts, under which corpora mark words too."""
     if "@" in text:
-        return Kind.EMAIL
+        return MentionKind.EMAIL
     if _URL.match(text):
-        return Kind.URL
+        return MentionKind.URL
     if _DATE.fullmatch(folded(text)):
-        return Kind.DATE
+        return MentionKind.DATE
     if text.isdigit() or _is_number(text):
-        return Kind.NUMBER
+        return MentionKind.NUMBER
     if any(map(str.isalpha, text)) and (age := read_age(text)) and age.least == age.most:
-        return Kind.AGE
+        return MentionKind.AGE
     if read_sex(text):
-        return Kind.SEX
+        return MentionKind.SEX
     if read_country(text):
-        return Kind.COUNTRY
+        return MentionKind.COUNTRY
     is_name = text[0].isupper() and not first_names().isdisjoint(words_of(text)[:1])
-    return Kind.PERSON if is_name else Kind.OTHER
+    return MentionKind.PERSON if is_name else MentionKind.OTHER
 
 
 def _is_number(text: str) -> bool:

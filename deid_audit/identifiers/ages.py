@@ -1,9 +1,7 @@
-"""Ages as Spanish notes and tables write them, and the bands that group them."""
+"""Ages as Spanish notes and tables write them."""
 
 import math
 import re
-from bisect import bisect_right
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,37 +63,6 @@ _STAGES = (
     (re.compile(r"nonagenari[oa]"), Age(90, 99)),
     (re.compile(r"centenari[oa]"), Age(100, OLDEST)),
 )
-
-
-class AgeBands:
-    """Bands of completed years, from the first age of each band after the one that starts at 0."""
-
-    def __init__(self, starts: Sequence[int]) -> None:
-        self._starts = [0, *starts]
-        closed = zip(self._starts, starts, strict=False)
-        self.names = [f"{first}-{after - 1}" for first, after in closed] + [f"{self._starts[-1]}+"]
-
-    def band(self, age: Age) -> str | None:
-        """None where the age could lie in either of two bands."""
-        least, most = (bisect_right(self._starts, years) - 1 for years in age)
-        return self.names[least] if least == most else None
-
-
-def band_starts(bands: str | int | Sequence[int | str]) -> tuple[int, ...]:
-    """From `18,45,65` or `0-17,18-44,45-64,65+`. Raises ValueError for anything else."""
-    listed = str(bands).split(",") if isinstance(bands, str | int | float) else bands
-    parts = [str(part).replace(" ", "") for part in listed]
-    matches = [re.fullmatch(r"(\d{1,3})(?:-\d+|\+)?", part) for part in parts]
-    firsts = [int(match[1]) for match in matches if match]
-    starts = tuple(firsts[1:] if firsts[:1] == [0] else firsts)
-    rising = starts and starts[0] > 0 and list(starts) == sorted(set(starts))
-    spelled_right = all(part.isdigit() for part in parts) or parts == AgeBands(starts).names
-    if not (all(matches) and rising and spelled_right):
-        raise ValueError(
-            "give rising ages such as 18,45,65, or bands from 0 with no gap or overlap, "
-            "such as 0-17,18-44,45-64,65+"
-        )
-    return starts
 
 
 @lru_cache(maxsize=4096)

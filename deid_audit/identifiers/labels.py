@@ -1,9 +1,8 @@
 """Which of a corpus's own labels each kind of made-up identifier should carry."""
 
 import re
-from collections.abc import Collection
 
-from deid_audit.core import InputError, Notice, folded, listing, warn
+from deid_audit.core import folded
 
 _NAME = "name nombre per person persona"
 _ID = "id idnum identifier identificador"
@@ -11,7 +10,7 @@ _PLACE = "location loc lugar ubicacion localizacion"
 _BODY = "organization organisation organizacion org institucion"
 
 # For each kind: MEDDOCAN's label, then what other schemes call it, the closest first.
-_LABELS = {
+LABELS = {
     "patient": f"NOMBRE_SUJETO_ASISTENCIA patient paciente patient_name nombre_paciente {_NAME}",
     "staff": f"NOMBRE_PERSONAL_SANITARIO doctor medico staff hcw nombre_medico {_NAME}",
     "relative": f"FAMILIARES_SUJETO_ASISTENCIA nombre_familiar {_NAME} patient paciente",
@@ -36,40 +35,25 @@ _LABELS = {
     "email": "CORREO_ELECTRONICO email correo email_address contact contacto",
     "url": "URL_WEB url contact contacto",
 }
-# Corpora differ on these, and a single label does not tell whether they are marked.
-_DEBATABLE = ("kin", "age", "sex", "job", "country", "institution")
-_CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
-
-
-def label_map(labels: Collection[str]) -> dict[str, str]:
-    """A kind that is missing from the result must not be written: unmarked, it teaches a leak."""
-    by_spelling = {_spelling(label): label for label in sorted(labels)}
-    if len(labels) == 1 and next(iter(by_spelling)) in _CATCH_ALLS:
-        return {kind: next(iter(labels)) for kind in _LABELS if kind not in _DEBATABLE}
-    meddocan = {kind: names.split()[0] for kind, names in _LABELS.items()}
-    if meddocan["patient"] in labels:
-        return meddocan | ({"relative": "NOMBRE_FAMILIAR"} if "NOMBRE_FAMILIAR" in labels else {})
-
-    found = {}
-    for kind, names in _LABELS.items():
-        if known := [name for name in map(_spelling, names.split()) if name in by_spelling]:
-            found[kind] = by_spelling[known[0]]
-    if "patient" not in found:
-        raise InputError(
-            "augmentation cannot tell which label marks a patient's name (the corpus has "
-            f"{listing(sorted(labels)) or 'no spans'}); call it NAME, PATIENT or "
-            f"{meddocan['patient']}, or train without augmentation"
-        )
-    if missing := [kind for kind in _LABELS if kind not in found]:
-        warn([Notice("kinds_without_label", kinds=missing)])
-    return found
 
 
 def kinds_of(label: str) -> list[str]:
     """The kinds of identifier that a label may stand for; none if it is unknown."""
-    spelling = _spelling(label)
-    return [kind for kind, names in _LABELS.items() if spelling in map(_spelling, names.split())]
+    spelling = label_key(label)
+    return [kind for kind, names in LABELS.items() if spelling in map(label_key, names.split())]
 
 
-def _spelling(label: str) -> str:
+def label_key(label: str) -> str:
     return re.sub(r"[\W_]", "", folded(label))
+
+
+_MEDDOCAN = """
+    CALLE CENTRO_SALUD CORREO_ELECTRONICO DIREC_PROT_INTERNET EDAD_SUJETO_ASISTENCIA
+    FAMILIARES_SUJETO_ASISTENCIA FECHAS HOSPITAL ID_ASEGURAMIENTO ID_CONTACTO_ASISTENCIAL
+    ID_EMPLEO_PERSONAL_SANITARIO ID_SUJETO_ASISTENCIA ID_TITULACION_PERSONAL_SANITARIO
+    IDENTIF_BIOMETRICOS IDENTIF_DISPOSITIVOS_NRSERIE IDENTIF_VEHICULOS_NRSERIE_PLACAS INSTITUCION
+    NOMBRE_PERSONAL_SANITARIO NOMBRE_SUJETO_ASISTENCIA NUMERO_BENEF_PLAN_SALUD NUMERO_FAX
+    NUMERO_TELEFONO OTRO_NUMERO_IDENTIF OTROS_SUJETO_ASISTENCIA PAIS PROFESION
+    SEXO_SUJETO_ASISTENCIA TERRITORIO URL_WEB
+"""
+MEDDOCAN_LABELS = frozenset(_MEDDOCAN.split())

@@ -1,19 +1,19 @@
-"""A probe patient's papers and age, by country and by form."""
+"""A probe's made-up patients: names from a list, papers by country, and an age in each form."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cache
 from random import Random
 from typing import Any
 
-from deid_audit.groups import FEMALE
+from deid_audit.identifiers import FEMALE, MALE, NameList, number_in_words
 from deid_audit.probing.templates import DATA
 from deid_audit.surrogates import (
     CONSONANTS,
     from_pattern,
     in_thousands,
-    number_in_words,
+    shuffled_cycle,
     write_curp,
     write_dni,
     write_nie,
@@ -22,6 +22,39 @@ from deid_audit.surrogates import (
 )
 
 AGE_FORMS = ("years", "months", "days", "words")
+
+
+@dataclass(frozen=True)
+class Person:
+    source: NameList
+    sex: str
+    first: str = field(repr=False)
+    # As the list writes them.
+    surnames: tuple[str, ...] = field(repr=False)
+
+    def written(self, surname: str) -> str:
+        return surname.split("/")[-1 if self.sex == FEMALE else 0]
+
+
+class People:
+    """Draws that use each name about equally often, in ever new combinations."""
+
+    def __init__(self, source: NameList, random: Random) -> None:
+        self._source = source
+        self._first = {
+            FEMALE: shuffled_cycle(source.female, random),
+            MALE: shuffled_cycle(source.male, random),
+        }
+        self._surnames = shuffled_cycle(source.surnames, random)
+
+    def first_name(self, sex: str) -> str:
+        return next(self._first[sex])
+
+    def draw(self, sex: str) -> Person:
+        surnames: dict[str, None] = {}
+        while len(surnames) < self._source.surname_count:
+            surnames[next(self._surnames)] = None
+        return Person(self._source, sex, self.first_name(sex), tuple(surnames))
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +84,13 @@ class Age:
     @property
     def unit(self) -> str:
         return {"months": "meses", "days": "días"}.get(self.form, "años")
+
+
+@dataclass(frozen=True, repr=False)
+class Patient:
+    person: Person
+    papers: Papers
+    age: Age
 
 
 @cache

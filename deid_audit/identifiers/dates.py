@@ -1,6 +1,7 @@
-"""Dates as tables write them."""
+"""Dates as tables and notes write them."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
@@ -10,12 +11,18 @@ from deid_audit.core import folded
 
 DAY_FIRST, MONTH_FIRST = ORDERS = ("day-first", "month-first")
 
+MONTHS = (
+    *("enero", "febrero", "marzo", "abril", "mayo", "junio"),
+    *("julio", "agosto", "septiembre", "octubre", "noviembre", "diciembre"),
+)
 # How each month starts in Spanish, Catalan, Galician and English.
-_MONTHS = (
+_MONTH_STARTS = (
     *("ene|gen|xan|jan", "feb", "mar", "abr|apr", "may|mai", "jun|xun"),
     *("jul|xul", "ago|aug", "sep|set", "oct|out", "nov", "dic|des|dec"),
 )
-_NAME = rf"(?P<name>(?:{'|'.join(_MONTHS)})[a-z]{{0,7}})\.?"
+
+# In a table's cell: a whole date, in any of those languages.
+_NAME = rf"(?P<name>(?:{'|'.join(_MONTH_STARTS)})[a-z]{{0,7}})\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _CENTURY = r"(?P<year>(?:19|20)\d\d)"
 _TIME = r"(?:(?:t|:|,? )\d{1,2}[:.h]\d\d[\d:.,]*(?: ?[ap]\.? ?m\.?| ?h)? ?(?:z|utc|[+-][\d:]+)?)?"
@@ -33,6 +40,23 @@ _WHOLE = [re.compile(form + _TIME) for form in (*_SEPARATED, *_COMPACT)]
 _WITHIN = [re.compile(rf"(?<!\d){form}(?!\d)") for form in _SEPARATED]
 # Likelier a version or a bed than a date: 1.2.10, 3-1-12.
 _CODE = re.compile(r"(?!\d\d[-.]\d\d[-.])\d\d?[-. ]+\d\d?[-. ]+\d\d")
+
+# In a Spanish note: the day comes first, and a part may be missing. The fullest form is first.
+_D, _M, _Y = r"(?P<d>\d\d?)", r"(?P<m>\d\d?)", r"(?P<y>(?:19|20)\d\d|\d\d)"
+_FULL_Y, _JOINT = r"(?P<y>(?:19|20)\d\d)", " ?[-/.] ?"
+_NAMED_M = rf"(?P<m>setiembre|sept|{'|'.join(f'{month}|{month[:3]}' for month in MONTHS)})\b"
+_IN_PROSE = [
+    re.compile(rf"(?i)(?<!\d){form}(?!\d)")
+    for form in (
+        _FULL_Y + _JOINT + _M + _JOINT + _D,
+        _D + _JOINT + _M + f"(?:{_JOINT}{_Y})?",
+        rf"(?:{_D}(?: de |[-/ ]))?\b{_NAMED_M}(?:\.?(?: del?(?: año)? |,? |[-/]){_Y})?",
+        _M + _JOINT + _FULL_Y,
+        _FULL_Y,
+    )
+]
+# A leap year, for a date that names none.
+_ANY_YEAR = 2000
 
 
 class WrittenDate(NamedTuple):
@@ -57,6 +81,35 @@ def holds_date(value: str) -> bool:
     return any(_written(match) and not _CODE.fullmatch(match[0]) for match in matches)
 
 
+def first_date(text: str) -> date | None:
+    """The first date with a year in a span of a note, in the fullest form that it has."""
+    matches = (match for form in _IN_PROSE for match in form.finditer(text) if match["y"])
+    return next(filter(None, map(_in_prose, matches)), None)
+
+
+def replace_dates(text: str, write: Callable[[re.Match[str], date], str]) -> str:
+    """Replace the dates in a span of a note. A match has some of the groups `d`, `m` and `y`."""
+
+    def replaced(match: re.Match[str]) -> str:
+        return write(match, day) if (day := _in_prose(match)) else match[0]
+
+    form = next((form for form in _IN_PROSE if any(map(_in_prose, form.finditer(text)))), None)
+    return form.sub(replaced, text) if form else text
+
+
+def _in_prose(match: re.Match[str]) -> date | None:
+    """The middle of a month or a year stands for the whole."""
+    day, month, year = (match.groupdict().get(name) for name in "dmy")
+    if month and not month.isdigit():
+        month = _month(folded(month))
+    if year and len(year) == 2:
+        year = ("20" if int(year) < 40 else "19") + year
+    try:
+        return date(int(year or _ANY_YEAR), int(month or 7), int(day or 15))
+    except ValueError:
+        return None
+
+
 def _written(match: re.Match[str]) -> WrittenDate | None:
     parts = match.groupdict()
     year = int(parts["year"])
@@ -77,4 +130,4 @@ def _written(match: re.Match[str]) -> WrittenDate | None:
 
 
 def _month(name: str) -> int:
-    return next(number for number, starts in enumerate(_MONTHS, start=1) if re.match(starts, name))
+    return 1 + [bool(re.match(starts, name)) for starts in _MONTH_STARTS].index(True)

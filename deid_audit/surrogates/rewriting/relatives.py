@@ -5,12 +5,10 @@ from functools import cache
 from random import Random
 
 from deid_audit.core import folded
-from deid_audit.mitigation.notes.identifiers.casing import cased_like
-from deid_audit.mitigation.notes.identifiers.name_lists import is_listed
-from deid_audit.mitigation.notes.identifiers.names import Names
-from deid_audit.mitigation.notes.sources import Source
-from deid_audit.probing import PARTICLES, WORD
-from deid_audit.surrogates import frequent_words, number_in_words, ordinary_words, own_list
+from deid_audit.identifiers import WORD, cased_like, kinship_words
+from deid_audit.surrogates.lists import frequent_words, ordinary_words
+from deid_audit.surrogates.rewriting.names import Names, is_listed
+from deid_audit.surrogates.rewriting.sources import Source
 
 # Each can stand for the others of its line, with the same article and adjectives.
 _ALIKE = (
@@ -24,7 +22,6 @@ _ALIKE = (
     "materna, paterna",
 )
 _SWAPPED_SHARE = 0.4
-_OTHER_WORDS = "e una anos ano meses mes dias edad varon varones mujer rama ambos grado"
 _JOINT = re.compile(r"(?i)[ -]+(?:(?:del?|las?|los|el) )*")
 
 
@@ -54,22 +51,13 @@ def _names_in(text: str, *, has_capitals: bool) -> list[tuple[int, int]]:
     runs: list[tuple[int, int]] = []
     for match in WORD.finditer(text):
         word = folded(match[0])
-        if word in _kinship_words() or word in PARTICLES or (has_capitals and match[0].islower()):
+        if word in kinship_words() or (has_capitals and match[0].islower()):
             continue
         if runs and _JOINT.fullmatch(text, runs[-1][1], match.start()):
             runs[-1] = (runs[-1][0], match.end())
         elif is_listed(word) or word not in _everyday_words():
             runs.append(match.span())
     return runs
-
-
-@cache
-def _kinship_words() -> frozenset[str]:
-    kin = folded(" ".join(own_list("people", "kin"))).split()
-    stems = {word.rstrip("s")[:-1] for word in kin if word.rstrip("s").endswith(("o", "a"))}
-    forms = {stem + ending for stem in stems for ending in ("o", "a", "os", "as")}
-    numbers = {folded(number_in_words(number)) for number in range(100)}
-    return frozenset({*kin, *forms, *numbers, *_OTHER_WORDS.split()})
 
 
 @cache

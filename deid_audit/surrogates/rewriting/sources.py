@@ -4,22 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from deid_audit.core import UNKNOWN, Corpus, InputError, Note, Span
-from deid_audit.groups import AgeBands, assign_groups
-from deid_audit.mitigation.notes.mentions import Kind, Mention, mentions_of
-from deid_audit.probing import (
+from deid_audit.core import Note, Span
+from deid_audit.identifiers import (
+    Mention,
+    MentionKind,
     NameParts,
-    Slot,
+    mentions_of,
+    name_mentions,
     name_parts,
-    name_slots,
     overlaps,
     sex_by_wording,
     words_of,
 )
-from deid_audit.training import flattened
-
-# Infants, children and adults.
-_STAGES = AgeBands((2, 18))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,26 +38,26 @@ class Source:
         return mentions_of(self.note)
 
     @cached_property
-    def _patient_slots(self) -> dict[Span, Slot]:
+    def _name_forms(self) -> dict[Span, str]:
         """Where the patient is named, annotated or not, and by which part of the name."""
         named, anyone = (
             [mention.span for mention in self.gold if mention.kind is kind]
-            for kind in (Kind.PATIENT, Kind.PERSON)
+            for kind in (MentionKind.PATIENT, MentionKind.PERSON)
         )
-        return name_slots(self.note.text, named or anyone, all_one_person=bool(named))
+        return name_mentions(self.note.text, named or anyone, all_one_person=bool(named))
 
     @cached_property
     def name(self) -> NameParts:
         """The patient's, in the order of its fullest mention."""
         firsts: list[str] = []
         surnames: list[str] = []
-        for span in sorted(self._patient_slots, key=lambda span: span.start - span.end):
-            written, kind = self.note.text[span.start : span.end], self._patient_slots[span].kind
-            if kind in ("name", "listed"):
+        for span in sorted(self._name_forms, key=lambda span: span.start - span.end):
+            written, form = self.note.text[span.start : span.end], self._name_forms[span]
+            if form in ("name", "listed"):
                 parts = name_parts(written)
             else:
-                words = [] if kind == "initials" else words_of(written)
-                parts = NameParts(words, []) if kind == "first" else NameParts([], words)
+                words = [] if form == "initials" else words_of(written)
+                parts = NameParts(words, []) if form == "first" else NameParts([], words)
             for known, found in zip((firsts, surnames), parts, strict=True):
                 known += [w for w in found if len(w) > 1 and w not in (*firsts, *surnames)]
         return NameParts(firsts, surnames)
@@ -70,8 +66,8 @@ class Source:
     def mentions(self) -> list[Mention]:
         """With the patient's names that the annotation passed over, which must change too."""
         missed = [
-            Mention(span, Kind.PATIENT, self.note.text[span.start : span.end])
-            for span in self._patient_slots
+            Mention(span, MentionKind.PATIENT, self.note.text[span.start : span.end])
+            for span in self._name_forms
             if not overlaps(span, self.note.spans)
         ]
         return sorted([*self.gold, *missed], key=lambda mention: mention.span)
@@ -95,17 +91,3 @@ class Passage:
 
     def within(self, mentions: Sequence[Mention]) -> list[Mention]:
         return [each for each in mentions if self.start <= each.span.start < self.end]
-
-
-def read_sources(corpus: Corpus, sex_m: str | None) -> list[Source]:
-    said = (_groups(corpus, name, sex_m) for name in ("sex", "age", "country"))
-    return [Source(*each) for each in zip(flattened(corpus), *said, strict=True)]
-
-
-def _groups(corpus: Corpus, name: str, sex_m: str | None) -> Sequence[str | None]:
-    try:
-        [grouping] = assign_groups(corpus, [[name]], _STAGES, sex_m).groupings
-    except InputError:
-        # Only the attributes that the user named have to be readable.
-        return [None] * len(corpus)
-    return [None if group == UNKNOWN else group for group in grouping.of_note]
