@@ -18,16 +18,23 @@ def read_corpus(
     date_order: str | None = None,
     encoding: str | None = None,
 ) -> Corpus:
-    """Read annotated notes from a file or a folder in any known format, which is told by itself.
+    """Read annotated notes in any known format, which is told by itself.
 
-    In place of a path, pass a pandas `DataFrame`, a Hugging Face `Dataset` or a list of dicts.
-    `groups` is a CSV, TSV or xlsx file or a `DataFrame` of attributes, joined on its `id` or
-    `patient_id` column. A table with both also tells which notes belong to one patient.
+    Args:
+        path: A file or a folder, or a pandas `DataFrame`, a Hugging Face `Dataset` or a list of
+            dicts.
+        groups: A CSV, TSV or xlsx file or a `DataFrame` of attributes, joined on its `id` or
+            `patient_id` column. A table with both also tells which notes belong to one patient.
+        birth_date, note_date: Two columns of the table or attributes of the notes, which give
+            each note its `age`. `note_date` may also be one day for all notes, as `"2024-06-30"`.
+        date_order: `"day-first"` or `"month-first"`, for dates whose values do not show which.
+        encoding: That of the files which are not UTF-8 or UTF-16, by default Windows-1252.
 
-    `birth_date` and `note_date` name two columns of the table or attributes of the notes, and give
-    each note its `age`. `note_date` may also be one day for all notes, as `"2024-06-30"`.
-    `date_order` is `"day-first"` or `"month-first"`, for dates whose values do not show which.
-    `encoding` is that of the files which are not UTF-8 or UTF-16, by default Windows-1252.
+    Returns:
+        The notes. Its `warnings` tell what was repaired or left out.
+
+    Raises:
+        InputError: The notes or the table cannot be read, or a span does not fit its text.
     """
     with use_encoding(encoding):
         if isinstance(path, str | PathLike):

@@ -17,9 +17,9 @@ from presidio_analyzer.predefined_recognizers import (
 )
 
 from deid_audit.anonymizers.base import BadOutputError, Coverage
-from deid_audit.anonymizers.encodable import encodable
 from deid_audit.anonymizers.spacy_model import SpacyAnonymizer, windows_of
 from deid_audit.core import Notice, Span, shortlist
+from deid_audit.io import encodable
 
 _LANGUAGE = "es"
 _bundled_suffixes = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)

@@ -19,9 +19,8 @@ from deid_audit.formats import (
     id_of_stem,
     read_objects,
     read_records,
-    visible_files,
 )
-from deid_audit.io import read_text
+from deid_audit.io import read_text, visible_files
 
 _NOUN = "anonymized text"
 

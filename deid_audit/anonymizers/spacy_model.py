@@ -6,9 +6,9 @@ from typing import Any
 
 from deid_audit.anonymizers.base import BadOutputError, LiveAdapter
 from deid_audit.anonymizers.digests import path_digest
-from deid_audit.anonymizers.encodable import encodable
 from deid_audit.anonymizers.spacy_findings import Findings
 from deid_audit.core import InputError, Span
+from deid_audit.io import encodable
 
 # spaCy needs about 1 GB for 100,000 characters, and refuses more than a million.
 WINDOW = 50_000

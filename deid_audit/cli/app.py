@@ -25,7 +25,7 @@ from deid_audit.cli import (
 )
 from deid_audit.cli.exit_status import BAD_INPUT, exit_status
 from deid_audit.core import Notice, warn
-from deid_audit.io import claimed
+from deid_audit.io import lock_output
 
 
 class Command(TyperCommand):
@@ -42,7 +42,7 @@ class Command(TyperCommand):
 
     def invoke(self, ctx: Any) -> Any:
         out = ctx.params.get("out")
-        with claimed(Path(out)) if out else nullcontext():
+        with lock_output(Path(out)) if out else nullcontext():
             return super().invoke(ctx)
 
 

@@ -1,4 +1,4 @@
-"""Spans, notes and corpora."""
+"""Spans, notes and corpora, and the protocol of what turns texts into spans."""
 
 import hashlib
 import json
@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import count, starmap
+from itertools import starmap
 from os import PathLike
-from typing import Self
+from typing import Protocol, Self
 
 from deid_audit.core.errors import InputError, listing
 from deid_audit.core.notices import Notice, as_notice
@@ -26,7 +26,12 @@ _MOST_BATCH_CHARACTERS = 2_000_000
 
 @dataclass(frozen=True, order=True, slots=True)
 class Span:
-    """Half-open code-point offsets into the text exactly as stored."""
+    """A labelled stretch of a note's text.
+
+    Args:
+        start, end: Half-open code-point offsets into the text exactly as stored.
+        label: What the span holds, such as `NOMBRE_SUJETO_ASISTENCIA`.
+    """
 
     start: int
     end: int
@@ -35,7 +40,18 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """One clinical text. Its repr shows only the id."""
+    """One clinical text. Its repr shows only the id.
+
+    Args:
+        id: The name that errors and results give it.
+        text: The text exactly as stored.
+        spans: Its gold spans, which may overlap.
+        patient_id: What the notes of one patient share. Without it, the note is its own patient.
+        attributes: What is known of the patient, such as `sex` and `age`.
+
+    Raises:
+        InputError: A span does not fit the text, or an attribute is named `all`.
+    """
 
     id: str
     text: str = field(repr=False)
@@ -90,6 +106,15 @@ class Corpus:
 
     Notes from a file or a generator are read once. Past 16 MB, their texts and spans wait in a
     private temporary file, not in memory.
+
+    Args:
+        notes: At least one `Note`.
+        source: What errors and results call the notes.
+        table: Attributes joined from a file, as `read_corpus` gives them.
+        warnings: What the reader of a result should know of these notes.
+
+    Raises:
+        InputError: There is no note, an item is not a `Note`, or an id is repeated.
     """
 
     def __init__(
@@ -140,11 +165,22 @@ class Corpus:
         self.notices = tuple(known.get(each) or as_notice(each) for each in warnings)
 
     def texts(self) -> Iterator[tuple[str, str]]:
-        """Each note's id and text."""
+        """Go through the texts, without building the notes.
+
+        Returns:
+            Each note's id and text.
+        """
         return zip(self.facts.ids, (text for text, _ in self._bodies), strict=True)
 
     def mentions(self, labels: Set[str]) -> Iterator[list[str]]:
-        """For each note, the text of its spans with these labels, in reading order."""
+        """Go through the text of some of the gold spans.
+
+        Args:
+            labels: The labels of the spans to take.
+
+        Returns:
+            For each note, the text of those spans, in reading order.
+        """
         for text, spans in self._bodies:
             chosen = sorted([span for span in spans if span[2] in labels])
             yield [text[start:end] for start, end, _ in chosen]
@@ -155,14 +191,27 @@ class Corpus:
         patient_ids: list[str | None],
         warnings: Iterable[str | Notice],
     ) -> Self:
-        """The same notes, with what a table says of them."""
+        """Make a corpus of the same notes, with what a table says of them.
+
+        Args:
+            table: The table's attributes, or None.
+            patient_ids: Each note's patient, in the order of the notes.
+            warnings: All the warnings of the new corpus.
+
+        Returns:
+            A copy that shares the texts and spans.
+        """
         joined = copy(self)
         joined.facts = replace(self.facts, patient_ids=patient_ids)
         joined.table, joined.warnings, joined._sha256 = table, warnings, None
         return joined
 
     def sha256(self) -> str:
-        """A digest of the content: the same whichever format the notes came in."""
+        """Digest the notes' content.
+
+        Returns:
+            A hexadecimal SHA-256, the same whichever format the notes came in.
+        """
         if self._sha256 is None:
             digest = hashlib.sha256()
             encode = json.JSONEncoder(sort_keys=True, default=str, check_circular=False).encode
@@ -178,7 +227,7 @@ class Corpus:
 
 
 def is_missing(value: object) -> bool:
-    """None, or one of pandas's NaN, NA and NaT, which do not equal themselves."""
+    """Whether it is None, or one of pandas's NaN, NA and NaT, which do not equal themselves."""
     try:
         return value is None or bool(value != value)
     except TypeError:
@@ -186,7 +235,7 @@ def is_missing(value: object) -> bool:
 
 
 def is_table(value: object) -> bool:
-    """A DataFrame or a Dataset, told without importing either library."""
+    """Whether it is a DataFrame or a Dataset, told without importing either library."""
     return hasattr(value, "itertuples") or hasattr(value, "with_format")
 
 
@@ -204,14 +253,8 @@ def refuse_repeated_ids(ids: Iterable[str], source: str) -> None:
         raise InputError(f"{source}: repeated note ids: {listing(repeated)}")
 
 
-def fresh_ids(prefix: str, notes: Iterable[Note]) -> Iterator[str]:
-    """`prefix-1` and on, passing over those that `notes` have."""
-    taken = {note.id for note in notes}
-    return (name for number in count(1) if (name := f"{prefix}-{number}") not in taken)
-
-
 def batches(notes: Iterable[Note], size: int) -> Iterator[list[Note]]:
-    """Of `size` notes, or fewer where they are very long."""
+    """Group notes into batches of `size`, or of fewer where they are very long."""
     batch: list[Note] = []
     characters = 0
     for note in notes:
@@ -222,3 +265,37 @@ def batches(notes: Iterable[Note], size: int) -> Iterator[list[Note]]:
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def without_overlaps(in_order: Iterable[Span], *, touching: bool = False) -> list[Span]:
+    """Join spans that overlap, or with `touching` also meet, under the longest one's label."""
+    united: list[Span] = []
+    longest = 0
+    for span in in_order:
+        length = span.end - span.start
+        if united and span.start < (last := united[-1]).end + touching:
+            label = span.label if length > longest else last.label
+            united[-1] = Span(last.start, max(last.end, span.end), label)
+            longest = max(longest, length)
+        else:
+            united.append(span)
+            longest = length
+    return united
+
+
+class Anonymizer(Protocol):
+    """Anything that turns texts into spans to hide. It never sees gold spans or attributes.
+
+    Results also record its `name` and `version` attributes, if it has them.
+    """
+
+    def predict(self, texts: Sequence[str]) -> Iterable[Iterable[Span]]:
+        """Find what to hide.
+
+        Args:
+            texts: The notes' texts.
+
+        Returns:
+            The spans to hide in each text, in the order of `texts`.
+        """
+        ...

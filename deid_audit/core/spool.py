@@ -17,9 +17,10 @@ _BYTES_A_WRITE = 2**16
 
 
 class Spool(Generic[Item]):
-    """The file has no name, is its owner's alone and ends with the process, even a killed one.
+    """An append-only list of pickled items, which spills to a temporary file.
 
-    So nothing is ever unpickled but what this very object wrote.
+    The file has no name, is its owner's alone and ends with the process, even a killed one. So
+    nothing is ever unpickled but what this very object wrote.
     """
 
     def __init__(self, items: Iterable[Item] = ()) -> None:

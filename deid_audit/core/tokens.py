@@ -1,4 +1,4 @@
-"""The one tokenizer that scores every anonymizer."""
+"""Words: the one tokenizer that scores every anonymizer, and folding words to compare them."""
 
 import unicodedata
 from functools import cache, lru_cache
@@ -15,10 +15,10 @@ def token_bounds(text: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     inside = _basic_plane_table().take(codes, mode="clip")
     for position in np.flatnonzero(codes >= _BASIC_PLANE):
         inside[position] = is_token_character(text[position])
-    return runs(inside)
+    return true_runs(inside)
 
 
-def runs(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def true_runs(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Starts and ends of the stretches of True."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return edges[::2].copy(), edges[1::2].copy()
@@ -32,3 +32,10 @@ def is_token_character(character: str) -> bool:
 @cache
 def _basic_plane_table() -> NDArray[np.bool_]:
     return np.array([is_token_character.__wrapped__(chr(code)) for code in range(_BASIC_PLANE)])
+
+
+def folded(text: str) -> str:
+    """The text in lower case, without accents, and with single spaces."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    bare = "".join(character for character in decomposed if not unicodedata.combining(character))
+    return " ".join(bare.split())

@@ -3,7 +3,7 @@
 from deid_audit.formats.conll import looks_like_conll
 from deid_audit.formats.corpus import corpus_from_records, read_notes
 from deid_audit.formats.datasets import frame_table, object_name
-from deid_audit.formats.detection import read_object, read_records, visible_files
+from deid_audit.formats.detection import read_object, read_records
 from deid_audit.formats.fetching import fetch
 from deid_audit.formats.file_names import id_of_stem
 from deid_audit.formats.jsonl import read_objects

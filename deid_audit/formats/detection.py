@@ -21,7 +21,7 @@ from deid_audit.formats.rows.dialects import read_rows
 from deid_audit.formats.rows.files import Located, is_notes_header, json_rows, table_rows
 from deid_audit.formats.rows.row import as_rows
 from deid_audit.formats.uima import TYPE_SYSTEM
-from deid_audit.io import read_opening, read_start
+from deid_audit.io import read_opening, read_start, visible_files
 
 # Each file with the stem that names its notes if they have no id; None for a file on its own.
 Files = Sequence[tuple[Path, str | None]]
@@ -144,26 +144,6 @@ def _last_resorts(by_suffix: Mapping[str, Sequence[Path]]) -> dict[str, Reader]:
         return {}
     suffixes = (each for each in (".json", ".csv", ".tsv", ".xlsx", ".zip") if each in by_suffix)
     return {suffix: reader for suffix in suffixes if (reader := _by_content(by_suffix[suffix][0]))}
-
-
-def visible_files(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from None
-
-    seen = {folder.resolve()}
-
-    def is_new(path: Path) -> bool:
-        """A link such as `latest` may lead to a folder that is read already, or in a circle."""
-        is_seen = (real := path.resolve()) in seen
-        seen.add(real)
-        return not is_seen
-
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        visible = (Path(parent, name) for name in folders if not name.startswith((".", "__MACOSX")))
-        links_last = sorted(visible, key=lambda path: (path.is_symlink(), path))
-        folders[:] = [path.name for path in links_last if is_new(path)]
-        # Excel keeps a ~$ file beside a workbook that is open.
-        yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
 
 
 def _by_content(path: Path) -> Reader | None:

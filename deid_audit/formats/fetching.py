@@ -3,14 +3,10 @@
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import IO
 
 from deid_audit.core import InputError
 from deid_audit.formats.published import SPLITS, PublishedCorpus, verified_notes
-from deid_audit.io import MEGABYTE, check_destination, too_large
-
-MOST_DOWNLOADED_BYTES = 512 * MEGABYTE
-_PATIENCE_SECONDS = 60
+from deid_audit.io import check_destination, download, unwritable
 
 
 def fetch(
@@ -33,13 +29,13 @@ def fetch(
         with tempfile.TemporaryDirectory(dir=cache, prefix=".fetching-") as staging:
             if files is None:
                 before_download(corpus.url)
-                archive = _download(corpus.url, Path(staging, "archive"))
+                archive = download(corpus.url, Path(staging, "archive"))
                 files = verified_notes(corpus, archive, corpus.url)
             _write(corpus, files, Path(staging, corpus.name)).replace(folder)
     except OSError as error:
         # Another run may have been quicker.
         if not _is_cached(corpus, folder):
-            raise InputError(f"{folder}: cannot be written to ({error.strerror})") from None
+            raise unwritable(folder, error) from None
     return folder
 
 
@@ -57,35 +53,6 @@ def _is_cached(corpus: PublishedCorpus, folder: Path) -> bool:
     if not all((folder / name).is_file() for name in files):
         raise InputError(f"{folder}: holds the notes in another layout; give it as --from instead")
     return True
-
-
-class _CappedFile:
-    def __init__(self, file: IO[bytes], url: str) -> None:
-        self._file, self._url = file, url
-        self.flush = file.flush
-
-    def write(self, chunk: bytes) -> None:
-        if self._file.tell() + len(chunk) > MOST_DOWNLOADED_BYTES:
-            raise too_large(self._url, MOST_DOWNLOADED_BYTES)
-        self._file.write(chunk)
-
-
-def _download(url: str, target: Path) -> Path:
-    import pooch
-
-    download = pooch.HTTPDownloader(chunk_size=2**16, timeout=_PATIENCE_SECONDS)
-    with target.open("wb") as file:
-        try:
-            download(url, _CappedFile(file, url), None)
-        except OSError as error:
-            # The full message may hold a proxy's address and password.
-            status = getattr(getattr(error, "response", None), "status_code", None)
-            cause = f"HTTP {status}" if status else error.strerror or type(error).__name__
-            raise InputError(
-                f"{url}: cannot be downloaded ({cause}); download it elsewhere, and give the "
-                "file as --from PATH"
-            ) from None
-    return target
 
 
 def _write(corpus: PublishedCorpus, files: Mapping[str, bytes], folder: Path) -> Path:

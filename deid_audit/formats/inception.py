@@ -11,7 +11,7 @@ from deid_audit.formats import uima
 from deid_audit.formats.annotators import doubting_emptiness, united
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows.row import NOBODY_ANNOTATED, with_notice
-from deid_audit.io import decode, limits, parse_json, read_chosen, read_text, unzipped
+from deid_audit.io import decode_text, limits, parse_json, read_archive, read_text, read_zip_bytes
 
 # Before release 25, digits follow the name.
 _PROJECT = "exportedproject*.json"
@@ -43,7 +43,7 @@ def read_xmi(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
 
 
 def read_export(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
-    files = read_chosen(path, _is_needed, str(path), limits.MOST_WHOLE_BYTES)
+    files = read_archive(path, _is_needed, str(path), limits.MOST_WHOLE_BYTES)
     project = next((name for name in files if PurePosixPath(name).match(_PROJECT)), None)
     work: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for match in filter(None, map(_WORK.search, sorted(files))):
@@ -86,11 +86,13 @@ def _cas_names(files: Files, shown: str) -> list[str]:
 def _cas_record(name: str, files: Files, shown: str, default_id: str) -> Record:
     origin = f"{shown}: {name}"
     if name.endswith(".zip"):
-        name, files = _only_cas(unzipped(files[name], origin), origin)
-    text = decode(files[name], origin)
+        name, files = _only_cas(read_zip_bytes(files[name], origin), origin)
+    text = decode_text(files[name], origin)
     if name.endswith(".xmi"):
         beside = (str(folder / uima.TYPE_SYSTEM) for folder in PurePosixPath(name).parents)
-        type_system = next((decode(files[each], origin) for each in beside if each in files), None)
+        type_system = next(
+            (decode_text(files[each], origin) for each in beside if each in files), None
+        )
         return uima.xmi_record(text, type_system, origin, default_id)
     content = parse_json(text, origin)
     if not isinstance(content, dict) or not uima.is_cas(content):
@@ -106,7 +108,7 @@ def _only_cas(files: Files, shown: str) -> tuple[str, Files]:
 
 
 def _states(content: bytes, origin: str) -> States:
-    project = parse_json(decode(content, origin), origin)
+    project = parse_json(decode_text(content, origin), origin)
     states: defaultdict[str, dict[str | None, object]] = defaultdict(dict)
     for key in ("source_documents", "annotation_documents"):
         listed = project.get(key) if isinstance(project, dict) else None
@@ -130,7 +132,7 @@ def _user(
     known = [_UNTOUCHED, *filter(None, states)]
     if stem not in known and file.endswith(".zip"):
         origin = f"{shown}: {file}"
-        stem = PurePosixPath(_only_cas(unzipped(files[file], origin), origin)[0]).stem
+        stem = PurePosixPath(_only_cas(read_zip_bytes(files[file], origin), origin)[0]).stem
     fitting = (
         user
         for user in known

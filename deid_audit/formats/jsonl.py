@@ -1,16 +1,13 @@
 """JSON Lines, the native format: one note a line."""
 
 import math
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from deid_audit.core import NO_LABEL, AttributeValue, InputError
 from deid_audit.formats.records import Annotation, Record
-from deid_audit.io import BOM, parse_json, read_lines
-
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+from deid_audit.io import BOM, LONE_SURROGATE, parse_json, read_lines
 
 
 def read_objects(path: Path) -> Iterator[tuple[str, dict[str, object]]]:
@@ -69,7 +66,7 @@ def _annotations(spans: list[object], origin: str) -> Iterator[Annotation]:
 
 @lru_cache(maxsize=1024)
 def _plain_label(label: str) -> str | None:
-    return None if _HALF_CHARACTER.search(label) else label.strip()
+    return None if LONE_SURROGATE.search(label) else label.strip()
 
 
 def _annotation(span: object, origin: str) -> Annotation:
@@ -88,7 +85,7 @@ def _attributes(attributes: object, origin: str) -> dict[str, AttributeValue]:
     if not isinstance(attributes, dict):
         raise InputError(f"{origin}: 'attributes' must be an object")
     for name, value in attributes.items():
-        if _HALF_CHARACTER.search(f"{name}{value}"):
+        if LONE_SURROGATE.search(f"{name}{value}"):
             raise InputError(f"{origin}: an attribute holds half of a UTF-16 character")
         if isinstance(value, list | dict):
             raise InputError(f"{origin}: attribute '{name}' must be one text or number")
@@ -112,7 +109,7 @@ def _name(fields: dict[str, object], key: str, origin: str) -> str | None:
     if (number := _whole(value)) is not None:
         return str(number)
     name = (_string(fields, key, origin) or "").strip()
-    if _HALF_CHARACTER.search(name):
+    if LONE_SURROGATE.search(name):
         raise InputError(f"{origin}: '{key}' holds half of a UTF-16 character")
     return name or None
 

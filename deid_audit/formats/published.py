@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deid_audit.core import InputError, counted
-from deid_audit.io import read_chosen
+from deid_audit.io import read_archive
 
 SPLITS = ("train", "dev", "test")
 
@@ -50,7 +50,7 @@ def notes_digest(files: Mapping[str, bytes]) -> str:
 def verified_notes(corpus: PublishedCorpus, path: Path, shown: str) -> dict[str, bytes]:
     """The corpus's files as SPLIT/NAME, from wherever they lie in a folder or an archive."""
     candidates: defaultdict[tuple[str, str], dict[str, bytes]] = defaultdict(dict)
-    for name, content in read_chosen(path, _NOTE_FILE.fullmatch, shown).items():
+    for name, content in read_archive(path, _NOTE_FILE.fullmatch, shown).items():
         if part := _NOTE_FILE.fullmatch(name):
             candidates[part["root"], part["brat"]][f"{part['split']}/{part['file']}"] = content
     if not candidates:

@@ -29,7 +29,7 @@ def check_note_length(text: str, shown: str) -> None:
 
 
 def check_nesting(value: object, shown: str) -> None:
-    """For the lists and mappings that JSON and TOML give."""
+    """Refuse lists and mappings, as JSON and TOML give them, that are nested too deeply."""
     level = [value]
     for _ in range(MOST_LEVELS + 1):
         containers = [each for each in level if isinstance(each, list | dict)]

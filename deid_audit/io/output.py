@@ -1,9 +1,9 @@
-"""Writing files so that a failure leaves no partial result and harms no input."""
+"""Writing files so that a failure leaves no partial result, and no input or other run is harmed."""
 
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from deid_audit.core import InputError
@@ -12,8 +12,8 @@ WORKING_PREFIX = ".writing-"
 
 
 def check_destination(folder: Path, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
-    """Fail now, not after an hour of tagging. Creates nothing."""
-    with writing(folder):
+    """Refuse, before the work starts, names that cannot or must not be written. Creates nothing."""
+    with explain_write_errors(folder):
         nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest}: is a file, and results need a folder")
@@ -32,9 +32,9 @@ def check_destination(folder: Path, names: Iterable[str], inputs: Iterable[Path]
 
 
 def check_new_folder(folder: Path) -> None:
-    """Notes go into a new or empty folder, so that none from another run is taken for ours."""
+    """Refuse a folder that holds anything, so that no note of another run is taken for ours."""
     check_destination(folder, ())
-    with writing(folder):
+    with explain_write_errors(folder):
         real = Path(os.path.realpath(folder))
         if real.is_dir() and any(not f.name.startswith(WORKING_PREFIX) for f in real.iterdir()):
             raise InputError(f"{folder}: is not empty; choose a new or empty folder for --out")
@@ -46,9 +46,9 @@ def working_folder(out: Path) -> Path:
 
 
 def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
-    """Every file is written in full before any takes its place, the last one last."""
+    """Write every file in full, and only then put them in place, in their order."""
     check_destination(folder, contents)
-    with writing(folder), _staging(folder) as staging:
+    with explain_write_errors(folder), _staging(folder) as staging:
         for name, content in contents.items():
             data = content.encode("utf-8", "replace") if isinstance(content, str) else content
             (staging / name).write_bytes(data)
@@ -60,7 +60,7 @@ def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
 def private_file(path: Path) -> Iterator[Path]:
     """A draft to write to. If all goes well it becomes `path`, readable by its owner alone."""
     check_destination(path.parent, [path.name])
-    with writing(path), _staging(path.parent) as staging:
+    with explain_write_errors(path), _staging(path.parent) as staging:
         draft = staging / "unfinished"
         yield draft
         draft.chmod(0o600)
@@ -73,7 +73,7 @@ def private_folder(folder: Path) -> Iterator[Path]:
     check_new_folder(folder)
     # One that exists may be a mount point or the working directory, which cannot be replaced.
     exists = folder.is_dir()
-    with writing(folder), _staging(folder if exists else folder.parent) as staging:
+    with explain_write_errors(folder), _staging(folder if exists else folder.parent) as staging:
         draft = staging / "unfinished"
         draft.mkdir()
         yield draft
@@ -94,8 +94,57 @@ def _staging(parent: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[None]:
+def explain_write_errors(path: Path) -> Iterator[None]:
+    """Turn an `OSError` into an `InputError` that names `path`."""
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: cannot be written to ({error.strerror})") from None
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be written to ({error.strerror})")
+
+
+@contextmanager
+def lock_output(out: Path, shown: Path | None = None) -> Iterator[None]:
+    """Refuse a file or folder that another run is writing. The locks end with the process.
+
+    One lock lies beside `out`, which may not exist yet. A folder gets one inside too, since it may
+    be a mount point whose parent other runs do not see.
+    """
+    real = Path(os.path.realpath(out))
+    with ExitStack() as held:
+        # Where no lock can be had, as on some network file systems, the run goes on without.
+        with suppress(OSError):
+            if real.is_dir():
+                held.enter_context(_locked(real / f"{WORKING_PREFIX}unfinished.lock", shown or out))
+        with suppress(OSError):
+            if real.is_dir() or real.is_file() or not real.exists():
+                beside = real.parent / f"{WORKING_PREFIX}{real.name}.unfinished.lock"
+                held.enter_context(_locked(beside, shown or out))
+        yield
+
+
+@contextmanager
+def _locked(path: Path, shown: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    new_folders = [folder for folder in path.parents if not folder.exists()]
+    lock = FileLock(path, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{shown}: another run is writing to it; wait for that run, or change --out"
+        ) from None
+    try:
+        yield
+    finally:
+        # Before the release, so that it is never another run's lock that goes.
+        with suppress(OSError):
+            path.unlink()
+        lock.release()
+        with suppress(OSError):
+            for folder in new_folders:
+                folder.rmdir()

@@ -32,7 +32,10 @@ class Table:
 
 
 def read_table(path: Path, is_key: Callable[[str], bool] | None = None, keys: str = "") -> Table:
-    """The header is the first row with a cell that `is_key`, or else the first of full width."""
+    """Read a whole table, with its cells stripped.
+
+    The header is the first row with a cell that `is_key`, or else the first of full width.
+    """
 
     def has_key(cells: Sequence[str]) -> bool:
         return is_key is not None and sum(map(bool, cells)) > 1 and any(map(is_key, cells))
@@ -58,7 +61,7 @@ def stream_table(
     if is_workbook(opening):
         sheets: Iterable[Iterable[NumberedRow]] = read_sheets(path)
     else:
-        delimiter, has_spaces = dialect(path, is_header)
+        delimiter, has_spaces = sniff_delimiter(path, is_header)
         sheets = [delimited_rows(path, delimiter, lenient or has_spaces)]
     tables = filter(None, (_from_header(sheet, is_header) for sheet in sheets))
     if (table := next(tables, None)) is None:
@@ -103,7 +106,7 @@ def _header_index(head: Sequence[Sequence[str]], is_header: IsHeader | None) -> 
     return likeness.index(max(likeness)) if any(likeness) else None
 
 
-def dialect(path: Path, is_header: IsHeader | None) -> tuple[str, bool]:
+def sniff_delimiter(path: Path, is_header: IsHeader | None) -> tuple[str, bool]:
     """The delimiter under which there is a header, and whether a space follows it there."""
     lines = list(islice(filter(str.strip, read_lines(path)), MOST_TITLE_ROWS))
     found = []
@@ -126,6 +129,7 @@ def _loosely_split(line: str, delimiter: str) -> list[str]:
 
 
 def delimited_rows(path: Path, delimiter: str, padded: bool) -> Iterator[NumberedRow]:
+    """Parse a CSV file's rows. If it is `padded`, spaces after a delimiter are dropped."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE_CHARACTERS))
     lines = read_lines(path, keep_ends=True)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, strict=True)

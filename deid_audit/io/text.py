@@ -22,10 +22,13 @@ _MOJIBAKE = re.compile(f"[ÂÃ][{bytes(range(0x80, 0xC0)).decode(_WINDOWS, 'igno
 
 _stated: ContextVar[str | None] = ContextVar("encoding", default=None)
 
+# Half of a UTF-16 character, such as an emoji: JSON can hold it, and UTF-8 cannot.
+LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
 
 @contextmanager
 def use_encoding(name: str | None) -> Iterator[None]:
-    """Inside, a file that is not UTF-8 or UTF-16 is read in this encoding, not as Windows-1252."""
+    """Read the files that are not UTF-8 or UTF-16 in this encoding, and not as Windows-1252."""
     try:
         "a".encode(name or "ascii")
     except (LookupError, ValueError):
@@ -40,21 +43,26 @@ def use_encoding(name: str | None) -> Iterator[None]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def explain_read_errors(path: Path) -> Iterator[None]:
+    """Turn an `OSError` into an `InputError` that names `path`."""
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+        raise unreadable(path, error) from None
+
+
+def unreadable(shown: Path | str, error: OSError) -> InputError:
+    return InputError(f"{shown}: cannot be read ({error.strerror})")
 
 
 def read_bytes(path: Path) -> bytes:
-    with reading(path):
+    with explain_read_errors(path):
         limits.check_size(path.stat().st_size, str(path))
         return path.read_bytes()
 
 
 def read_opening(path: Path, size: int) -> bytes:
-    with reading(path):
+    with explain_read_errors(path):
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: is a folder, a pipe or a device; name a file")
         with path.open("rb") as file:
@@ -69,13 +77,17 @@ def read_start(path: Path) -> str:
 
 def read_text(path: Path) -> str:
     """The text exactly as stored: a BOM and carriage returns stay, since offsets count them."""
-    return decode(read_bytes(path), path)
+    return decode_text(read_bytes(path), path)
 
 
 def read_lines(path: Path, *, keep_ends: bool = False) -> Iterator[str]:
     """Lines, one at a time. Unlike `str.splitlines`, U+2028 and form feeds end no line."""
     most, encoding = limits.MOST_LINE_CHARACTERS, file_encoding(path)
-    with reading(path), path.open("rb") as raw, io.TextIOWrapper(raw, encoding, newline="") as file:
+    with (
+        explain_read_errors(path),
+        path.open("rb") as raw,
+        io.TextIOWrapper(raw, encoding, newline="") as file,
+    ):
         try:
             for number, line in enumerate(iter(partial(file.readline, most + 1), ""), start=1):
                 if len(line) > most:
@@ -91,7 +103,8 @@ def read_lines(path: Path, *, keep_ends: bool = False) -> Iterator[str]:
             raise _not_text(path, f"byte {offset}") from None
 
 
-def decode(data: bytes, shown: Path | str) -> str:
+def decode_text(data: bytes, shown: Path | str) -> str:
+    """Decode bytes in the encoding that they seem to have. Errors call them `shown`."""
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
@@ -103,7 +116,7 @@ def decode(data: bytes, shown: Path | str) -> str:
 def file_encoding(path: Path) -> str:
     """The encoding of a file that may be too large to hold. Under it, a BOM stays in the text."""
     opening = read_opening(path, _BLOCK_BYTES)
-    with reading(path), path.open("rb") as file:
+    with explain_read_errors(path), path.open("rb") as file:
         # Plain ASCII tells nothing, however much of it comes before the first accent.
         blocks = iter(partial(file.read, _BLOCK_BYTES), b"")
         telling = next((block for block in blocks if not block.isascii()), opening)
@@ -130,7 +143,7 @@ def _encoding(data: bytes, *, is_cut: bool = False) -> str:
 
 
 def _is_mixed(text: str, encoding: str) -> bool:
-    """A UTF-8 file with one bad byte passes for Windows-1252, which would garble every accent."""
+    """Whether UTF-8 with a bad byte passed for Windows-1252, which would garble every accent."""
     return encoding == _WINDOWS and not _stated.get() and bool(_MOJIBAKE.search(text))
 
 
@@ -139,3 +152,8 @@ def _not_text(shown: Path | str, place: str) -> InputError:
         f"{shown}: {place} is not valid text; the file is damaged, mixes encodings, or needs "
         "--encoding, since it is not UTF-8, UTF-16 or Windows-1252"
     )
+
+
+def encodable(text: str) -> str:
+    """Make each lone surrogate a space, which native tokenizers take. Offsets stay."""
+    return LONE_SURROGATE.sub(" ", text)

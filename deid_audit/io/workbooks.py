@@ -26,7 +26,7 @@ def is_workbook(opening: bytes) -> bool:
 
 @contextmanager
 def open_workbook(path: Path, **options: bool) -> Iterator[Any]:
-    """Whatever goes wrong while it is open is the file's fault, since sheets are read lazily."""
+    """Open an xlsx file. Sheets are read lazily, so any error while it is open is the file's."""
     from openpyxl import load_workbook
 
     packed = io.BytesIO(read_bytes(path))
@@ -56,7 +56,7 @@ def read_sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
 
 
 def _merged_ranges(path: Path) -> dict[str, list[str]]:
-    """By sheet. openpyxl tells them only after making an object of every cell that they cover."""
+    """Each sheet's merged ranges. openpyxl would first make an object of every cell in them."""
     from openpyxl.reader.excel import ExcelReader
 
     reader = ExcelReader(io.BytesIO(read_bytes(path)), read_only=True, keep_links=False)
@@ -88,7 +88,10 @@ def _filled_down(
 
 
 def _rows(sheet: Any, typed: Any) -> list[tuple[int, list[str]]]:
-    """pandas stores the text `=x` as a formula without a result, which would read as empty."""
+    """A sheet's numbered rows, with a formula that has no result as its own text.
+
+    pandas stores the text `=x` that way, and it would read as empty.
+    """
     from openpyxl.cell.read_only import EMPTY_CELL
 
     # Some programs state a wrong size, and rows past it would be lost.

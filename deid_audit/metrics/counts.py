@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.core import Note, Span, runs, token_bounds
+from deid_audit.core import Note, Span, token_bounds, true_runs
 
 COUNT_NAMES = ("tp", "fp", "fn", "tn")
 TP, FP, FN, TN = range(4)
@@ -106,7 +106,7 @@ class GoldTokens:
         return _union(starts[order], ends[order], self._offsets[-1])
 
     def _touched(self, characters: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        starts, ends = runs(characters)
+        starts, ends = true_runs(characters)
         first = np.searchsorted(self._ends, starts, side="right")
         return _union(first, np.searchsorted(self._starts, ends), len(self._starts))
 

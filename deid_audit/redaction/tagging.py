@@ -6,8 +6,8 @@ from pathlib import Path
 
 from deid_audit.anonymizers import SKIP_HINT, Adapter, LiveAdapter, invalid_notes
 from deid_audit.core import NO_LABEL, Corpus, Note, Notice, Span, warn
-from deid_audit.formats import visible_files
 from deid_audit.identifiers import MEDDOCAN_LABELS
+from deid_audit.io import visible_files
 from deid_audit.redaction.words import folded_words, words
 from deid_audit.running import Execution, find_spans
 

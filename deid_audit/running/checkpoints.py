@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 
 from deid_audit.core import (
-    InputError,
     Note,
     Notice,
     Span,
@@ -25,7 +24,7 @@ from deid_audit.core import (
     notice_to_json,
     warn,
 )
-from deid_audit.io import check_destination
+from deid_audit.io import check_destination, explain_write_errors
 from deid_audit.running.batch import Finished
 
 FORMAT = 1
@@ -68,7 +67,7 @@ class Checkpoints:
     def save(self, key: str, finished: Finished) -> None:
         stored = {"format": FORMAT, "key": key, **vars(finished)}
         content = gzip.compress(json.dumps(stored, default=_encoded).encode(), compresslevel=1)
-        try:
+        with explain_write_errors(self.folder):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if self._earlier and not self._reuse:
                 self._set_aside()
@@ -76,8 +75,6 @@ class Checkpoints:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(content)
             Path(unfinished).replace(self.folder / f"{key}{_SUFFIX}")
-        except OSError as error:
-            raise InputError(f"{self.folder}: cannot be written to ({error.strerror})") from None
 
     def unused_warnings(self) -> list[Notice]:
         if not self._reuse or self._reused >= self._earlier:

@@ -16,8 +16,8 @@ from spacy.util import filter_spans
 from thinc.api import Adam, fix_random_seed
 
 from deid_audit.anonymizers import windows_of
-from deid_audit.anonymizers.encodable import encodable
 from deid_audit.core import Note, Span
+from deid_audit.io import encodable
 from deid_audit.training.checkpoints import Arrays
 from deid_audit.training.sentences import sentence_starts
 from deid_audit.training.settings import Tuning

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from deid_audit.anonymizers import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
 from deid_audit.core import InputError, listing
-from deid_audit.io import WORKING_PREFIX, check_destination, claimed, writing
+from deid_audit.io import WORKING_PREFIX, check_destination, explain_write_errors, lock_output
 
 
 class Workspace:
@@ -25,7 +25,7 @@ class Workspace:
     def check(self, resume: bool) -> None:
         """Refuse a folder that is not ours, or in which work would be lost. Creates nothing."""
         check_destination(self._out, ())
-        with writing(self._out):
+        with explain_write_errors(self._out):
             names = {path.name for path in self._out.iterdir()} if self._out.is_dir() else set()
         names = {name for name in names if not name.startswith(WORKING_PREFIX)}
         is_ours = self._plan.is_file() or (UNFINISHED_NAME not in names and self.finished())
@@ -47,11 +47,14 @@ class Workspace:
     def running(self, plan: Mapping[str, Any]) -> Iterator[None]:
         """A failure keeps a checkpoint if there is one, and otherwise leaves nothing."""
         is_new = not self._out.exists()
-        with writing(self._out):
+        with explain_write_errors(self._out):
             self._out.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder.mkdir(mode=0o700, exist_ok=True)
             self._plan.touch(mode=0o600)
-            with claimed(self._plan, self._out), self._plan.open("r+", encoding="utf-8") as file:
+            with (
+                lock_output(self._plan, self._out),
+                self._plan.open("r+", encoding="utf-8") as file,
+            ):
                 try:
                     self._agree_on(plan, file)
                     shutil.rmtree(self.staging, ignore_errors=True)

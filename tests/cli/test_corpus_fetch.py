@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import deid_audit as da
-from deid_audit.formats import PUBLISHED, SPLITS, fetching
+from deid_audit.formats import PUBLISHED, SPLITS
 from deid_audit.formats.published import MEDDOCAN, notes_digest
-from deid_audit.io import archives
+from deid_audit.io import downloads, folders
 
 NOTES = {
     f"{split}/{split}-1.{suffix}": content
@@ -178,10 +178,10 @@ def test_no_path_or_link_in_an_archive_leads_out_of_the_cache(fetch, server, tmp
 @pytest.mark.parametrize(
     ("module", "limit"),
     [
-        (fetching, "MOST_DOWNLOADED_BYTES"),
-        (archives, "MOST_UNPACKED_BYTES"),
-        (archives, "MOST_CHOSEN_BYTES"),
-        (archives, "MOST_ENTRIES"),
+        (downloads, "MOST_DOWNLOADED_BYTES"),
+        (folders, "MOST_UNPACKED_BYTES"),
+        (folders, "MOST_CHOSEN_BYTES"),
+        (folders, "MOST_ENTRIES"),
     ],
 )
 def test_each_size_limit_stops_the_fetch(fetch, cache, monkeypatch, module, limit):

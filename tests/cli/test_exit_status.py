@@ -114,8 +114,8 @@ def test_a_busy_out_is_refused_until_its_run_is_gone(waiting_run, cli, audit, tm
 
 def test_the_lock_of_a_killed_run_holds_nobody_up(cli, audit, tmp_path):
     code = (
-        "import os, pathlib, sys; from deid_audit.io import locks\n"
-        "with locks.claimed(pathlib.Path(sys.argv[1])): os._exit(9)"
+        "import os, pathlib, sys; from deid_audit.io import lock_output\n"
+        "with lock_output(pathlib.Path(sys.argv[1])): os._exit(9)"
     )
     assert subprocess.call([sys.executable, "-c", code, tmp_path / "new/out"]) == 9
     assert list(tmp_path.rglob(".*"))

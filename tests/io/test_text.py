@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import deid_audit as da
-from deid_audit.io import BOM, decode, read_lines, read_text, use_encoding
+from deid_audit.io import BOM, decode_text, read_lines, read_text, use_encoding
 
 NAME = "María Núñez Ibáñez"
 SAVED = [
@@ -40,7 +40,7 @@ def test_a_text_reads_as_it_was_saved(tmp_path, text, encoding, bom):
 @given(st.text("abnAÑ áéíóúüñç,.;019\r\n", min_size=1), st.sampled_from(SAVED))
 def test_any_spanish_text_reads_as_it_was_saved(text, saved):
     encoding, bom = saved
-    assert decode((bom + text).encode(encoding), "a.txt") == bom + text
+    assert decode_text((bom + text).encode(encoding), "a.txt") == bom + text
 
 
 @pytest.mark.parametrize("read", [read_text, lambda path: list(read_lines(path))])
@@ -64,8 +64,8 @@ def test_a_bad_byte_is_named_by_its_place(tmp_path):
 @pytest.mark.parametrize("encoding", ["cp850", "mac-roman", "iso-8859-15"])
 def test_a_stated_encoding_leaves_unicode_files_alone(encoding):
     with use_encoding(encoding):
-        assert {decode(NAME.encode(each), "a") for each in (encoding, "utf-8")} == {NAME}
-    assert decode("5 €".encode("cp1252"), "a") == "5 €"
+        assert {decode_text(NAME.encode(each), "a") for each in (encoding, "utf-8")} == {NAME}
+    assert decode_text("5 €".encode("cp1252"), "a") == "5 €"
 
 
 @pytest.mark.parametrize("in_config", [False, True])

@@ -15,7 +15,7 @@ from deid_audit.anonymizers.fast.lexicon import Lexicon
 from deid_audit.anonymizers.fast.network import Network
 from deid_audit.anonymizers.fast.tagger import Tagger
 from deid_audit.core import InputError
-from deid_audit.io import reading
+from deid_audit.io import explain_read_errors
 
 FORMAT = 1
 HEADER, ARRAYS = "tagger.json", "tagger.npz"
@@ -87,7 +87,7 @@ def _tagger(content: bytes) -> Tagger:
 
 
 def _read(path: Path) -> bytes:
-    with reading(path):
+    with explain_read_errors(path):
         return path.read_bytes()
 
 

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, normalizers
 
-from deid_audit.anonymizers.encodable import encodable
+from deid_audit.io import encodable
 
 Integers = NDArray[np.int64]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from deid_audit.anonymizers.encodable import encodable
 from deid_audit.anonymizers.hf.opening import best_device, open_model
+from deid_audit.io import encodable
 from deid_audit.metrics import Floats
 
 _TEXTS_AT_ONCE = 32

@@ -5,14 +5,14 @@ from functools import partial
 from itertools import islice
 
 from deid_audit.core import InputError
-from deid_audit.io import delimited_rows, dialect, read_lines
+from deid_audit.io import delimited_rows, read_lines, sniff_delimiter
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
 from deid_audit.redaction.files.layout import TableLayout, check_found, is_header
 
 
 class DelimitedFile(StreamedFile):
     def _parts(self) -> Iterator[Slot | str]:
-        delimiter, padded = dialect(self.path, partial(is_header, wanted=self._wanted))
+        delimiter, padded = sniff_delimiter(self.path, partial(is_header, wanted=self._wanted))
         lines = read_lines(self.path, keep_ends=True)
         layout = TableLayout(self.path, self._wanted, self._leftovers)
         previous = 0

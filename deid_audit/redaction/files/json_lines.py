@@ -7,7 +7,7 @@ from functools import partial
 
 from deid_audit.core import InputError
 from deid_audit.formats import Fields, read_objects
-from deid_audit.io import BOM, read_lines
+from deid_audit.io import BOM, LONE_SURROGATE, read_lines
 from deid_audit.redaction.files.annotations import is_annotation
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
 from deid_audit.redaction.files.hidden import Hidden
@@ -15,7 +15,6 @@ from deid_audit.redaction.files.layout import check_found, row_of, text_keys
 
 _DECODER = json.JSONDecoder()
 _PUNCTUATION = re.compile(r"[ \t:,]*")
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 # From a member's key, value and stored value to what is stored in its place. None leaves it out.
 _Edit = Callable[[str, object, str], str | None]
@@ -91,4 +90,4 @@ def _past_punctuation(line: str, position: int) -> int:
 
 
 def _literal(text: str, *, escaped: bool) -> str:
-    return json.dumps(text, ensure_ascii=escaped or bool(_HALF_CHARACTER.search(text)))
+    return json.dumps(text, ensure_ascii=escaped or bool(LONE_SURROGATE.search(text)))

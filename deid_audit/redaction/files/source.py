@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from deid_audit.core import InputError, Note, Notice, shortlist
-from deid_audit.formats import looks_like_conll, numbered, visible_files
+from deid_audit.formats import looks_like_conll, numbered
 from deid_audit.formats.rows import columns
 from deid_audit.io import (
     check_destination,
@@ -20,6 +20,7 @@ from deid_audit.io import (
     private_file,
     private_folder,
     read_start,
+    visible_files,
 )
 from deid_audit.redaction.files.base import NoteFile, Redact, Row
 from deid_audit.redaction.files.delimited import DelimitedFile

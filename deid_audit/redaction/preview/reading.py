@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple, cast
 from deid_audit.core import Corpus, InputError, Note, as_corpus, is_missing, warn
 from deid_audit.formats import read_notes, read_records
 from deid_audit.groups import Grouping, with_ages, with_groups
-from deid_audit.io import decode, limits
+from deid_audit.io import decode_text, limits
 from deid_audit.redaction.files.source import Source, is_bare_text, with_distinct_ids
 from deid_audit.redaction.files.text import plain_note
 
@@ -72,7 +72,7 @@ def _read(stream: BinaryIO) -> Corpus:
     while chunk := stream.read(limits.MEGABYTE):
         data += chunk
         limits.check_size(len(data), _STREAM)
-    text = decode(bytes(data), _STREAM)
+    text = decode_text(bytes(data), _STREAM)
     limits.check_note_length(text, _STREAM)
     if not text.strip():
         raise InputError(f"{_STREAM}: holds no text")

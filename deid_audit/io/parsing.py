@@ -1,17 +1,23 @@
-"""JSON within limits, whether a file holds one value, a list of them or several in a row."""
+"""Parsing JSON and XML within limits: no repeated keys, DTD, entities or deep nesting."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
 
 from deid_audit.core import InputError
 from deid_audit.io.limits import MOST_LEVELS, check_nesting, too_deep
+from deid_audit.io.text import BOM
 
 _GAP = re.compile(r"[\s\ufeff]*")
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """JSON would keep only the last `spans` of two, and lose the others without a word."""
+    """Refuse a repeated key: JSON would keep the last `spans` of two, and lose the other."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
         raise KeyError
@@ -29,6 +35,7 @@ def parse_json(text: str, origin: str) -> object:
 
 
 def parse_json_values(text: str, origin: str) -> Iterator[object]:
+    """Parse each of the values that stand in a row, with or without line ends between them."""
     may_be_deep = text.count("[") + text.count("{") > MOST_LEVELS
     position = 0
     while (gap := _GAP.match(text, position)) and gap.end() < len(text):
@@ -49,3 +56,20 @@ def parse_json_values(text: str, origin: str) -> Iterator[object]:
         if may_be_deep:
             check_nesting(value, origin)
         yield value
+
+
+def parse_xml(text: str, origin: str) -> Element:
+    stream = io.StringIO(text.removeprefix(BOM).lstrip(), newline="")
+    depth = 0
+    try:
+        for event, element in iterparse(stream, ("start", "end"), forbid_dtd=True):
+            depth += 1 if event == "start" else -1
+            if depth > MOST_LEVELS:
+                raise too_deep(origin)
+            root: Element = element
+    except DefusedXmlException:
+        raise InputError(f"{origin}: XML with a DTD or entities is refused; remove them") from None
+    except ParseError as error:
+        line, column = error.position
+        raise InputError(f"{origin}, line {line}: not well-formed XML at column {column}") from None
+    return root

@@ -1,4 +1,4 @@
-"""Reading chosen files from a folder, a zip or a tar archive, within limits.
+"""Listing and reading the files of a folder, a zip or a tar archive, within limits.
 
 Nothing is unpacked to disk, so the paths and links in an archive can lead nowhere.
 """
@@ -16,6 +16,7 @@ from typing import IO
 
 from deid_audit.core import InputError
 from deid_audit.io.limits import MEGABYTE, too_large
+from deid_audit.io.text import unreadable
 
 MOST_ENTRIES = 200_000
 MOST_CHOSEN_BYTES = 64 * MEGABYTE
@@ -27,15 +28,18 @@ Entry = tuple[str, Callable[[], IO[bytes] | None] | None]
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 
-def read_chosen(
+def read_archive(
     path: Path, is_chosen: Callable[[str], object], shown: str, most_bytes: int | None = None
 ) -> dict[str, bytes]:
-    """The contents of the chosen files, by their paths inside `path`. Errors call it `shown`."""
+    """Read the chosen files of an archive or a folder, by their paths in it.
+
+    Errors call it `shown`.
+    """
     return _contents(_entries(path, shown), is_chosen, shown, most_bytes or MOST_CHOSEN_BYTES)
 
 
-def unzipped(packed: bytes, shown: str) -> dict[str, bytes]:
-    """The files of a small zip that lay inside another."""
+def read_zip_bytes(packed: bytes, shown: str) -> dict[str, bytes]:
+    """Read every file of a small zip that lay inside another."""
     return _contents(_zip_entries(io.BytesIO(packed)), bool, shown, MOST_CHOSEN_BYTES)
 
 
@@ -59,8 +63,8 @@ def _contents(
         raise
     # zipfile raises RuntimeError for a password or an unknown compression.
     except (*_DAMAGE, RuntimeError, OSError) as error:
-        if reason := getattr(error, "strerror", None):
-            raise InputError(f"{shown}: cannot be read ({reason})") from None
+        if isinstance(error, OSError) and error.strerror:
+            raise unreadable(shown, error) from None
         raise InputError(f"{shown}: not a whole zip or tar archive without a password") from None
     return contents
 
@@ -96,3 +100,25 @@ def _tar_entries(path: Path, shown: str) -> Iterator[Entry]:
             if member.offset_data + member.size > MOST_UNPACKED_BYTES:
                 raise too_large(shown, MOST_UNPACKED_BYTES)
             yield member.name, partial(archive.extractfile, member) if member.isfile() else None
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    """The files at any depth of a folder, but for hidden and temporary ones."""
+
+    def refuse(error: OSError) -> None:
+        raise unreadable(error.filename, error) from None
+
+    seen = {folder.resolve()}
+
+    def is_new(path: Path) -> bool:
+        """A link such as `latest` may lead to a folder that is read already, or in a circle."""
+        is_seen = (real := path.resolve()) in seen
+        seen.add(real)
+        return not is_seen
+
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        visible = (Path(parent, name) for name in folders if not name.startswith((".", "__MACOSX")))
+        links_last = sorted(visible, key=lambda path: (path.is_symlink(), path))
+        folders[:] = [path.name for path in links_last if is_new(path)]
+        # Excel keeps a ~$ file beside a workbook that is open.
+        yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
