@@ -15,7 +15,7 @@ from deid_audit.anonymizers import as_adapters
 from deid_audit.core import Corpus, Note, batches
 from deid_audit.metrics import GAP
 from deid_audit.probing import ProbeSettings, prepare, probe
-from deid_audit.report import rows_of
+from deid_audit.results import FactorRow, ProbeRow, rows_of
 
 BASELINES = {"presidio": "presidio:es_core_news_md", "spacy": "spacy:es_core_news_md"}
 SAVED = Path("out/probe-spans")
@@ -53,13 +53,17 @@ def main() -> None:
     )
     rows = []
     for factor in result.settings["vary"]:
-        for number, first in enumerate(rows_of(result.probes, system=specs[0], factor=factor)):
+        for number, first in enumerate(
+            rows_of(result.probes, ProbeRow, system=specs[0], factor=factor)
+        ):
             recalls = [
                 f"**{row.recall:.3f}**" if row.verdict == GAP else f"{row.recall:.3f}"
-                for row in rows_of(result.probes, factor=factor, level=first.level)
+                for row in rows_of(result.probes, ProbeRow, factor=factor, level=first.level)
             ]
             rows.append(["" if number else f"`{factor}`", f"`{first.level}`", *recalls])
-        spreads = (f"{r.mean_absolute_gap:.3f}" for r in rows_of(result.factors, factor=factor))
+        spreads = (
+            f"{r.mean_absolute_gap:.3f}" for r in rows_of(result.factors, FactorRow, factor=factor)
+        )
         rows.append(["", "mean absolute gap", *spreads])
     print_table(["Factor", "Level", *(f"`{spec}`" for spec in specs)], rows)
 

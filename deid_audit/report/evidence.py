@@ -2,40 +2,50 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
 from deid_audit.metrics import GAP, RATES
 from deid_audit.report import names, wording
 from deid_audit.report.language import capitalized, say
+from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import gap_value, out_of, p_value, percent, points, rate_value, ratio
-from deid_audit.results import AuditResult
+from deid_audit.results import (
+    AuditResult,
+    BlindSpotRow,
+    DifferenceRow,
+    GapRow,
+    GroupRow,
+    LabelRow,
+    ScoreRow,
+)
 
 _VERY_UNLIKELY_BELOW = 0.001
 
+Compared = GapRow | DifferenceRow
 
-def who(row: Any) -> str:
+
+def who(row: OfGroup) -> str:
     return names.patients(row.attribute, row.group)
 
 
-def whom(result: AuditResult, row: Any) -> str:
+def whom(result: AuditResult, row: GapRow | LabelRow) -> str:
     if row.attribute in result.settings["reference"]:
-        return names.patients(row.attribute, row.reference)
+        return names.patients(row.attribute, str(row.reference))
     return say("the other patients")
 
 
-def is_worse(rate: str, row: Any) -> bool:
+def is_worse(rate: str, row: Compared | BlindSpotRow) -> bool:
     return bool((row.value < row.reference_value) == (rate in wording.HIGHER_IS_BETTER))
 
 
-def measured(row: Any) -> str:
+def measured(row: Compared) -> str:
     """The two values, as a clause."""
     value, other = (rate_value(row.rate, each) for each in (row.value, row.reference_value))
     return say(wording.MEASURES[row.rate], value=value, other=other)
 
 
-def exposure(group: Any) -> str:
+def exposure(group: GroupRow) -> str:
     return say(
         "Patients exposed: {some} ({share}).",
         some=out_of(group.patients_exposed, group.patients),
@@ -43,7 +53,7 @@ def exposure(group: Any) -> str:
     )
 
 
-def size(row: Any) -> str:
+def size(row: Compared) -> str:
     if not RATES[row.rate].compared_as_ratio:
         return say("{gap} points", gap=points(row.gap))
     if math.isinf(row.gap):
@@ -51,7 +61,7 @@ def size(row: Any) -> str:
     return say("{ratio} times as much", ratio=ratio(row.gap))
 
 
-def in_brackets(row: Any) -> str:
+def in_brackets(row: Compared) -> str:
     """The size, the interval and the test, to end a sentence; or nothing if it was not tested."""
     if pd.isna(row.p_adjusted):
         return ""
@@ -62,7 +72,7 @@ def in_brackets(row: Any) -> str:
     return f" ({'; '.join(parts)})"
 
 
-def sureness(row: Any) -> str:
+def sureness(row: Compared) -> str:
     """For a gap."""
     if row.p_adjusted < _VERY_UNLIKELY_BELOW:
         chance = say("Chance alone would hardly ever give this ({p}).", p=_adjusted_p(row))
@@ -79,14 +89,14 @@ def sureness(row: Any) -> str:
     return " ".join([chance, span, *rough, *caveats])
 
 
-def _why_it_holds_zero(row: Any) -> list[str]:
+def _why_it_holds_zero(row: Compared) -> list[str]:
     """Beside a side with almost no errors, the test and the interval can seem to disagree."""
     if row.verdict != GAP or RATES[row.rate].compared_as_ratio or not row.low < 0 < row.high:
         return []
     return [say("unlike the test, the interval allows for a rare patient that the sample lacks")]
 
 
-def performance(total: Any, labels: Iterable[Any]) -> list[str]:
+def performance(total: GroupRow | ScoreRow, labels: Iterable[LabelRow | ScoreRow]) -> list[str]:
     """A system's recall and precision over all patients, and what it misses most."""
     rates = say(
         "It hid {recall} of the sensitive words (recall; 95% interval {low} to {high}).",
@@ -100,7 +110,7 @@ def performance(total: Any, labels: Iterable[Any]) -> list[str]:
     return [rates, *filter(None, [most_missed(labels)])]
 
 
-def most_missed(labels: Iterable[Any]) -> str:
+def most_missed(labels: Iterable[LabelRow | ScoreRow]) -> str:
     """A sentence on the types of identifier with the most misses, if there are any."""
     worst = sorted((row for row in labels if row.fn), key=lambda row: -row.fn)[:3]
     shown = ", ".join(
@@ -110,10 +120,10 @@ def most_missed(labels: Iterable[Any]) -> str:
     return shown and say("Left visible most often: {labels}.", labels=shown)
 
 
-def _ends(row: Any) -> dict[str, str]:
+def _ends(row: Compared) -> dict[str, str]:
     return {"low": gap_value(row.rate, row.low), "high": gap_value(row.rate, row.high)}
 
 
-def _adjusted_p(row: Any) -> str:
+def _adjusted_p(row: Compared) -> str:
     p = p_value(row.p_adjusted)
     return say("adjusted p {p}", p=p if "<" in p else f"= {p}")

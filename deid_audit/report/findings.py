@@ -1,19 +1,21 @@
 """A finding, and what a reader must know about the data behind it, in plain sentences."""
 
-from collections import namedtuple
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
-
-import numpy as np
-import pandas as pd
+from typing import NamedTuple
 
 from deid_audit.auditing import is_about_overlap
 from deid_audit.core import ALL
 from deid_audit.report import names
 from deid_audit.report.language import count, language, listed, plural, say
-from deid_audit.results import AuditResult, CorpusResult, notices_of
+from deid_audit.results import (
+    AttributeRow,
+    AuditResult,
+    CorpusResult,
+    SkippedRow,
+    notices_of,
+    rows_of,
+)
 
 
 class Cases(NamedTuple):
@@ -41,19 +43,6 @@ class Finding:
         yield from self.details
 
 
-def rows_of(table: pd.DataFrame, **equal: str) -> list[Any]:
-    chosen = np.ones(len(table), dtype=bool)
-    for column, value in equal.items():
-        chosen &= table[column].to_numpy() == value
-    return list(map(_row_type(*table.columns)._make, table[chosen].to_numpy(dtype=object).tolist()))
-
-
-@cache
-def _row_type(*columns: str) -> Any:
-    """A page asks for hundreds of selections, and `itertuples` would make a class for each."""
-    return namedtuple("Row", columns, rename=True)
-
-
 def notes(n: int) -> str:
     return plural(n, "{n} note", "{n} notes")
 
@@ -77,7 +66,7 @@ def overlap_sentences(result: CorpusResult) -> Iterator[str]:
 
 
 def skipped_sentences(result: CorpusResult) -> Iterator[str]:
-    if skipped := rows_of(result.skipped):
+    if skipped := rows_of(result.skipped, SkippedRow):
         groups = "; ".join(
             f"{names.equation(row.attribute, row.group)}: {count(row.notes)}"
             for row in skipped
@@ -92,7 +81,7 @@ def skipped_sentences(result: CorpusResult) -> Iterator[str]:
 def data_sentences(result: CorpusResult) -> Iterator[str]:
     if len(result.skipped):
         yield say("The numbers of notes below include those left out.")
-    for row in rows_of(result.attributes):
+    for row in rows_of(result.attributes, AttributeRow):
         yield " ".join(_about_attribute(row))
     corpus = result.inputs["corpus"]
     if alone := corpus["notes"] - corpus["notes_with_patient_id"]:
@@ -111,7 +100,7 @@ def data_sentences(result: CorpusResult) -> Iterator[str]:
             )
 
 
-def _about_attribute(row: Any) -> Iterator[str]:
+def _about_attribute(row: AttributeRow) -> Iterator[str]:
     sources = (
         (row.from_table, say("the groups table for {notes}", notes=notes(row.from_table))),
         (row.from_corpus, say("the corpus's attributes for {notes}", notes=notes(row.from_corpus))),

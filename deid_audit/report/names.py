@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Mapping
+from typing import Protocol
 
 from deid_audit.core import ALL, UNKNOWN, folded
 from deid_audit.report.language import message, say
@@ -44,6 +45,15 @@ MEDDOCAN_LABELS = {
     "TERRITORIO": message("town or region"),
     "URL_WEB": message("web address"),
 }
+
+
+class OfGroup(Protocol):
+    """A row of any table that is about one group."""
+
+    @property
+    def attribute(self) -> str: ...
+    @property
+    def group(self) -> str: ...
 
 
 def known_or_own(known: Mapping[str, str], name: str) -> str:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from deid_audit import results
 from deid_audit.metrics import FEW_ERRORS_BELOW
 from deid_audit.report import language, names, numbers
 from deid_audit.report.charts.comparing import rough
 from deid_audit.report.charts.model import Chart
 from deid_audit.report.charts.svg import inline_svgs
-from deid_audit.report.findings import rows_of
 from deid_audit.results import notices_of
 
 
@@ -51,7 +51,8 @@ def page_environment() -> Environment:
         "names": names,
         "numbers": numbers,
         "notices_of": notices_of,
-        "rows_of": rows_of,
+        "rows_of": results.rows_of,
+        "rows": results,
         "rough": rough,
         "few_errors_below": FEW_ERRORS_BELOW,
     }

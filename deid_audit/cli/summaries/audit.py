@@ -1,7 +1,5 @@
 """An audit in the terminal: findings first, then recall per group."""
 
-from typing import Any
-
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -15,11 +13,10 @@ from deid_audit.report import (
     between_systems,
     data_sentences,
     percent,
-    rows_of,
     scope_sentences,
     system_findings,
 )
-from deid_audit.results import AuditResult
+from deid_audit.results import AuditResult, GapRow, GroupRow, rows_of
 
 
 def print_summary(result: AuditResult) -> None:
@@ -44,9 +41,9 @@ def _recall_table(result: AuditResult, system: str) -> Table:
     table.add_column("Recall gap", no_wrap=True)
     verdicts = {
         (row.attribute, row.group): _verdict(row)
-        for row in rows_of(result.gaps, system=system, rate="recall")
+        for row in rows_of(result.gaps, GapRow, system=system, rate="recall")
     }
-    for row in rows_of(result.groups, system=system):
+    for row in rows_of(result.groups, GroupRow, system=system):
         cells = (
             "all patients" if row.attribute == ALL else f"{row.attribute} {row.group}",
             f"{row.patients_exposed:,}/{row.patients:,}",
@@ -58,6 +55,6 @@ def _recall_table(result: AuditResult, system: str) -> Table:
     return table
 
 
-def _verdict(row: Any) -> str:
+def _verdict(row: GapRow) -> str:
     side = "" if row.verdict != GAP else ": worse" if row.gap < 0 else ": better"
     return VERDICTS[row.verdict] + side

@@ -1,16 +1,23 @@
 """A benchmark in the terminal: the systems in one table, then groups and thresholds."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 from rich.console import Console
 
 from deid_audit.cli.summaries.layout import plain, print_table
 from deid_audit.core import ALL, counted
-from deid_audit.report import data_sentences, group_name, percent, rows_of, score, score_end, speed
+from deid_audit.report import data_sentences, group_name, percent, score, score_end, speed
 from deid_audit.report.benchmark import wording
-from deid_audit.results import BenchmarkResult
+from deid_audit.results import (
+    BenchmarkResult,
+    GroupScoreRow,
+    ScoreRow,
+    SummaryRow,
+    ThresholdRow,
+    WorstGroupRow,
+    rows_of,
+)
 
 
 def print_summary(result: BenchmarkResult) -> None:
@@ -33,7 +40,7 @@ def _print_sentences(sentences: Iterable[str]) -> None:
 
 
 def _print_scores(result: BenchmarkResult) -> None:
-    first = rows_of(result.summary)[0]
+    first = rows_of(result.summary, SummaryRow)[0]
     print_table(
         f"Scores on {counted(first.notes, 'note')} of {counted(first.patients, 'patient')}",
         ("System", "Measure", "Precision", "Recall", "F1", "F1, 95% interval"),
@@ -44,7 +51,7 @@ def _print_scores(result: BenchmarkResult) -> None:
                 *map(score, (row.precision, row.recall, row.f1)),
                 _interval(row, "f1"),
             )
-            for row in rows_of(result.benchmark, label=ALL)
+            for row in rows_of(result.benchmark, ScoreRow, label=ALL)
         ),
         names=2,
     )
@@ -57,7 +64,7 @@ def _print_extras(result: BenchmarkResult) -> None:
             ("System", "Leak", "AUROC", "Notes per second"),
             (
                 (row.system, score(row.leak, 5), score(row.auroc), speed(row.notes_per_second))
-                for row in rows_of(result.summary)
+                for row in rows_of(result.summary, SummaryRow)
             ),
         )
 
@@ -65,7 +72,8 @@ def _print_extras(result: BenchmarkResult) -> None:
 def _print_groups(result: BenchmarkResult) -> None:
     for system in result.summary["system"]:
         typed, token = (
-            rows_of(result.groups, system=system, measure=m) for m in ("typed", "token")
+            rows_of(result.groups, GroupScoreRow, system=system, measure=m)
+            for m in ("typed", "token")
         )
         print_table(
             f"{system} per group",
@@ -86,7 +94,7 @@ def _print_groups(result: BenchmarkResult) -> None:
 def _print_thresholds(result: BenchmarkResult, system: str) -> None:
     worst = {
         row.threshold: (group_name(row), percent(row.recall), percent(row.fpr))
-        for row in rows_of(result.worst_groups, system=system)
+        for row in rows_of(result.worst_groups, WorstGroupRow, system=system)
     }
     of_worst = ("Worst-served", "Its recall", "Its FPR") if worst else ()
     print_table(
@@ -99,11 +107,11 @@ def _print_thresholds(result: BenchmarkResult, system: str) -> None:
                 percent(row.fpr),
                 *worst.get(row.threshold, ()),
             )
-            for row in rows_of(result.thresholds, system=system, attribute=ALL)
+            for row in rows_of(result.thresholds, ThresholdRow, system=system, attribute=ALL)
         ),
     )
 
 
-def _interval(row: Any, rate: str) -> str:
+def _interval(row: object, rate: str) -> str:
     low, high = getattr(row, f"{rate}_low"), getattr(row, f"{rate}_high")
     return "" if pd.isna(low) else f"{score_end(low)}–{score_end(high)}"

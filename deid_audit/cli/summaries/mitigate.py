@@ -4,9 +4,9 @@ from rich.console import Console
 
 from deid_audit.cli.summaries.layout import print_findings, print_table
 from deid_audit.core import ALL
-from deid_audit.report import capitalized, mitigation_findings, percent, rows_of
+from deid_audit.report import capitalized, mitigation_findings, percent
 from deid_audit.report.mitigation import wording
-from deid_audit.results import TEST, MitigationResult
+from deid_audit.results import TEST, MeanRow, MitigationResult, rows_of
 
 
 def print_summary(result: MitigationResult) -> None:
@@ -15,7 +15,7 @@ def print_summary(result: MitigationResult) -> None:
     means = result.means[result.means["split"] == TEST]
 
     def values(**which: str) -> list[str]:
-        return [percent(row.value) for row in rows_of(means, **which)]
+        return [percent(row.value) for row in rows_of(means, MeanRow, **which)]
 
     print_table(
         f"{capitalized(wording.RATES[rate])} on the test set",
@@ -26,7 +26,7 @@ def print_summary(result: MitigationResult) -> None:
                 f"{row.patients:,}",
                 *values(attribute=row.attribute, group=row.group, rate=rate),
             ]
-            for row in rows_of(means, method=methods[0], rate=rate)
+            for row in rows_of(means, MeanRow, method=methods[0], rate=rate)
         ),
     )
     print_table(

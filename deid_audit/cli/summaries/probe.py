@@ -1,7 +1,6 @@
 """A probe in the terminal: findings first, then each level and each part."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from rich.console import Console
 
@@ -16,9 +15,8 @@ from deid_audit.report import (
     percent,
     points,
     probe_findings,
-    rows_of,
 )
-from deid_audit.results import ProbeResult
+from deid_audit.results import FactorRow, NameRow, ProbeResult, ProbeRow, rows_of
 
 _NAMES_SHOWN = 8
 
@@ -31,16 +29,16 @@ def print_summary(result: ProbeResult) -> None:
     print_findings(console, [advice(result)])
     for system in systems:
         headings = ("Factor and level", "Recall", "Gap", "95% interval", "Verdict")
-        print_table(system, headings, map(_cells, rows_of(result.probes, system=system)))
+        print_table(system, headings, map(_cells, rows_of(result.probes, ProbeRow, system=system)))
         for grid in part_grids(result, system):
             title = f"{system}: left visible, by part"
             print_table(title, ("Factor and level", *grid.parts), _part_cells(grid))
         spreads = (
             f"{row.factor} {points(row.mean_absolute_gap, '')}"
-            for row in rows_of(result.factors, system=system)
+            for row in rows_of(result.factors, FactorRow, system=system)
         )
         console.print(plain(f"Mean absolute gap, in points: {', '.join(spreads)}."))
-        if names := rows_of(result.names, system=system)[:_NAMES_SHOWN]:
+        if names := rows_of(result.names, NameRow, system=system)[:_NAMES_SHOWN]:
             missed = ", ".join(f"{row.name} ({row.missed}/{row.mentions})" for row in names)
             console.print(plain(f"Shipped names missed most: {missed}."))
         console.print()
@@ -57,9 +55,9 @@ def _part_cells(grid: Grid) -> Iterator[tuple[str, ...]]:
         last = factor
 
 
-def _cells(row: Any) -> tuple[str, ...]:
+def _cells(row: ProbeRow) -> tuple[str, ...]:
     if row.level == row.reference:
         return f"{row.factor}: {row.level}", percent(row.recall), "", "", "reference"
     interval = f"{points(row.low)} to {points(row.high)}" if row.low == row.low else ""
     gap = points(row.gap)
-    return f"  {row.level}", percent(row.recall), gap, interval, VERDICTS[row.verdict]
+    return f"  {row.level}", percent(row.recall), gap, interval, VERDICTS[str(row.verdict)]

@@ -31,7 +31,6 @@ from deid_audit.report.charts.model import (
     ratio_scale,
     share_scale,
 )
-from deid_audit.report.findings import rows_of
 from deid_audit.report.language import plural, say
 from deid_audit.report.numbers import (
     between,
@@ -43,7 +42,7 @@ from deid_audit.report.numbers import (
     ratio,
     short,
 )
-from deid_audit.results import AuditResult
+from deid_audit.results import AuditResult, DifferenceRow, GapRow, GroupRow, LabelRow, rows_of
 
 # The miss rates, in percent, at which the heat map darkens. No miss at all has a shade of its own.
 _SHADE_STEPS = (2, 10, 25, 50)
@@ -51,7 +50,7 @@ _MOST_LABELS_ACROSS = 24
 
 
 def exposure_chart(result: AuditResult, system: str) -> Chart:
-    groups = rows_of(result.groups, system=system)
+    groups = rows_of(result.groups, GroupRow, system=system)
     return Chart(
         f"exposure-{system}",
         say("{system}: patients exposed and sensitive words left visible", system=system),
@@ -62,28 +61,37 @@ def exposure_chart(result: AuditResult, system: str) -> Chart:
 
 def systems_charts(result: AuditResult) -> Iterator[Chart]:
     least = result.settings["min_patients"]
-    totals = rows_of(result.groups, attribute=ALL)
+    totals = rows_of(result.groups, GroupRow, attribute=ALL)
     rows = [Row(total.system, _exposure_cells(total)) for total in totals]
     yield Chart("systems", say("All patients"), _exposure_columns(totals, least), rows)
 
-    columns = [Column(), Column(weight=2.8, scale=_miss_scale(rows_of(result.groups), least))]
+    columns = [
+        Column(),
+        Column(weight=2.8, scale=_miss_scale(rows_of(result.groups, GroupRow), least)),
+    ]
     yield from side_by_side(
         Chart(
             "systems-by-group",
             say("Sensitive words left visible in each group, on one scale"),
             (),
-            [group_row(row) for row in rows_of(result.groups, system=totals[0].system)],
+            [group_row(row) for row in rows_of(result.groups, GroupRow, system=totals[0].system)],
         ),
         [total.system for total in totals],
-        lambda name: (columns, [_miss_cells(row) for row in rows_of(result.groups, system=name)]),
+        lambda name: (
+            columns,
+            [_miss_cells(row) for row in rows_of(result.groups, GroupRow, system=name)],
+        ),
     )
 
 
 def metric_chart(result: AuditResult, system: str, metric: Metric) -> Chart:
     """The metric's rates, and beside them the harm that they can miss."""
     settings = result.settings
-    panels = [rows_of(result.gaps, system=system, metric=metric.name, rate=r) for r in metric.rates]
-    panels.append(rows_of(result.gaps, system=system, rate=metric.harm))
+    panels = [
+        rows_of(result.gaps, GapRow, system=system, metric=metric.name, rate=r)
+        for r in metric.rates
+    ]
+    panels.append(rows_of(result.gaps, GapRow, system=system, rate=metric.harm))
     groups = list(zip(*panels, strict=True))
     tested = [rows for rows in groups if any(row.verdict != TOO_SMALL for row in rows)]
     has_room = len(panels) == 2
@@ -120,10 +128,12 @@ def metric_chart(result: AuditResult, system: str, metric: Metric) -> Chart:
 
 def heat_maps(result: AuditResult, system: str) -> Iterator[Chart]:
     least = result.settings["min_patients"]
-    cells = {(r.attribute, r.group, r.label): r for r in rows_of(result.labels, system=system)}
-    totals = rows_of(result.labels, system=system, attribute=ALL)
+    cells = {
+        (r.attribute, r.group, r.label): r for r in rows_of(result.labels, LabelRow, system=system)
+    }
+    totals = rows_of(result.labels, LabelRow, system=system, attribute=ALL)
     labels = [row.label for row in sorted(totals, key=lambda row: -row.tp - row.fn)]
-    every = rows_of(result.groups, system=system)
+    every = rows_of(result.groups, GroupRow, system=system)
     groups = [row for row in every if row.patients >= least or row.attribute == ALL]
     steps = [in_percent(short(step)) for step in _SHADE_STEPS]
     shades = [
@@ -157,7 +167,7 @@ def _left_out(groups: int) -> str:
     return plural(groups, "{n} group is too small to show.", "{n} groups are too small to show.")
 
 
-def _exposure_columns(rows: Sequence[Any], least: int) -> list[Column]:
+def _exposure_columns(rows: Sequence[GroupRow], least: int) -> list[Column]:
     patients, words = say("Patients exposed"), say("Sensitive words (tokens) left visible")
     return [
         Column(weight=1.4, panel=patients),
@@ -169,7 +179,7 @@ def _exposure_columns(rows: Sequence[Any], least: int) -> list[Column]:
     ]
 
 
-def _exposure_cells(row: Any) -> list[Cell]:
+def _exposure_cells(row: GroupRow) -> list[Cell]:
     exposed = row.patients_exposed / row.patients
     return [
         *(out_of(row.patients_exposed, row.patients), percent(exposed), Bar(exposed)),
@@ -177,19 +187,21 @@ def _exposure_cells(row: Any) -> list[Cell]:
     ]
 
 
-def _miss_cells(row: Any) -> list[Cell]:
+def _miss_cells(row: GroupRow) -> list[Cell]:
     bar = Bar(row.miss_rate, row.miss_rate_low, row.miss_rate_high)
     return [rough(row, "miss_rate") + percent(row.miss_rate), bar]
 
 
-def _miss_scale(rows: Sequence[Any], least: int) -> Scale:
+def _miss_scale(rows: Sequence[GroupRow], least: int) -> Scale:
     """The wide interval of a small group may run off it, rather than crush the others."""
     large = [row for row in rows if row.patients >= least and row.tp + row.fn] or rows
     most = 2 * max(row.miss_rate for row in large) or 1
     return share_scale(min(row.miss_rate_high, most) for row in large)
 
 
-def _gap_scale(rate: str, rows: Sequence[Any], settings: dict[str, Any]) -> Scale:
+def _gap_scale(
+    rate: str, rows: Sequence[GapRow | DifferenceRow], settings: dict[str, Any]
+) -> Scale:
     ends = [end for row in rows for end in (row.low, row.high)]
     if RATES[rate].compared_as_ratio:
         low, high = settings["ratio_margin"]
@@ -208,7 +220,7 @@ def _gap_heading(rate: str) -> str:
     return say("{unit}: worse →", unit=unit)
 
 
-def _gap_cells(row: Any, with_reference: bool) -> list[Cell]:
+def _gap_cells(row: GapRow | DifferenceRow, with_reference: bool) -> list[Cell]:
     plot: Cell = Word(say(wording.VERDICTS[row.verdict]), Mark.OPEN)
     if pd.notna(row.low):
         mark = verdict_mark(row.verdict, evidence.is_worse(row.rate, row))
@@ -218,7 +230,7 @@ def _gap_cells(row: Any, with_reference: bool) -> list[Cell]:
     return [dagger + rate_value(row.rate, row.value), *reference, plot]
 
 
-def _shade(row: Any, least: int) -> Cell:
+def _shade(row: LabelRow, least: int) -> Cell:
     if not (words := row.tp + row.fn):
         return ""
     share = 100 * row.fn / words

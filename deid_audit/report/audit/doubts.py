@@ -1,7 +1,7 @@
 """What an audit leaves open: undecided comparisons, and leads to follow up."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 
@@ -9,10 +9,10 @@ from deid_audit.core import ALL, UNKNOWN
 from deid_audit.metrics import ALPHA, GAP, INCONCLUSIVE, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
 from deid_audit.report import evidence, names, wording
 from deid_audit.report.audit.gaps import comparisons, group_gaps, main_contributors, where
-from deid_audit.report.findings import Cases, Finding, rows_of
+from deid_audit.report.findings import Cases, Finding
 from deid_audit.report.language import capitalized, count, listed, plural, say
 from deid_audit.report.numbers import EMPTY, between, out_of, p_value, percent, points
-from deid_audit.results import AuditResult
+from deid_audit.results import AuditResult, GapRow, GroupRow, LabelRow, rows_of
 
 _MOST_OPEN_QUESTIONS = 3
 # Beyond the first, a difference that chance gives this often is not worth a reader's time.
@@ -27,20 +27,20 @@ def undecided(result: AuditResult, system: str) -> tuple[int, int]:
     return int((~verdicts.isin([GAP, WITHIN_MARGIN])).sum()), len(verdicts)
 
 
-def likeliest_gaps(result: AuditResult, system: str) -> list[Any]:
+def likeliest_gaps(result: AuditResult, system: str) -> list[GapRow]:
     """The undecided comparisons of recall that come closest to showing a group more exposed."""
     # A chosen reference has no row of its own, so there a group that does better tells of it.
     fixed = result.settings["reference"]
-    rows = rows_of(comparisons(result, system), rate="recall", verdict=INCONCLUSIVE)
+    rows = rows_of(comparisons(result, system), GapRow, rate="recall", verdict=INCONCLUSIVE)
     worse = sorted((r for r in rows if r.gap <= 0 or r.attribute in fixed), key=lambda r: r.p)
     return worse[:1] + [row for row in worse[1:_MOST_OPEN_QUESTIONS] if row.p < _DULL_P]
 
 
-def untested_groups(result: AuditResult, system: str) -> list[Any]:
-    return rows_of(comparisons(result, system), rate="recall", verdict=TOO_SMALL)
+def untested_groups(result: AuditResult, system: str) -> list[GapRow]:
+    return rows_of(comparisons(result, system), GapRow, rate="recall", verdict=TOO_SMALL)
 
 
-def patients_needed(result: AuditResult, row: Any, who: str) -> str:
+def patients_needed(result: AuditResult, row: GapRow, who: str) -> str:
     """How large the group must be to settle the comparison, if any size would."""
     if pd.isna(row.patients_needed):
         return ""
@@ -75,11 +75,11 @@ def _open_questions(result: AuditResult, system: str) -> Iterator[Finding]:
                 groups=listed(map(evidence.who, small), most=8, separator="; "),
             )
         )
-    open_rows = rows_of(comparisons(result, system), verdict=INCONCLUSIVE)
+    open_rows = rows_of(comparisons(result, system), GapRow, verdict=INCONCLUSIVE)
     if open_rows and not likeliest:
         rates = dict.fromkeys(say(wording.RATES[row.rate]) for row in open_rows)
         details.append(say("What stays open is: {rates}.", rates=listed(rates, separator="; ")))
-    if empty := len(rows_of(comparisons(result, system), verdict=UNDEFINED)):
+    if empty := len(rows_of(comparisons(result, system), GapRow, verdict=UNDEFINED)):
         details.append(say("Undefined, for want of anything to divide by: {n} of them.", n=empty))
     headline = plural(
         some,
@@ -91,7 +91,7 @@ def _open_questions(result: AuditResult, system: str) -> Iterator[Finding]:
     yield Finding("open", headline, tuple(details), cases=cases)
 
 
-def seen(result: AuditResult, row: Any) -> str:
+def seen(result: AuditResult, row: GapRow) -> str:
     """A comparison of recall, as the shares left visible. The sentence lacks its full stop."""
     return say(
         "{value} of their sensitive words stay visible, against {other} for {whom}",
@@ -101,12 +101,12 @@ def seen(result: AuditResult, row: Any) -> str:
     )
 
 
-def _open_cases(result: AuditResult, rows: list[Any]) -> Cases:
+def _open_cases(result: AuditResult, rows: list[GapRow]) -> Cases:
     cells, sentences = [], []
     for row in rows:
         who = capitalized(evidence.who(row))
         # Told as the share left visible, like the gaps that were found.
-        misses = row._replace(gap=-row.gap, low=-row.high, high=-row.low)
+        misses = replace(row, gap=-row.gap, low=-row.high, high=-row.low)
         needed = EMPTY if pd.isna(row.patients_needed) else f"≈{count(row.patients_needed)}"
         cells.append(
             (
@@ -126,14 +126,16 @@ def _open_cases(result: AuditResult, rows: list[Any]) -> Cases:
     return Cases(headings, cells, sentences)
 
 
-def _size(result: AuditResult, row: Any) -> int:
-    (group,) = rows_of(result.groups, system=row.system, attribute=row.attribute, group=row.group)
+def _size(result: AuditResult, row: GapRow) -> int:
+    (group,) = rows_of(
+        result.groups, GroupRow, system=row.system, attribute=row.attribute, group=row.group
+    )
     return int(group.patients)
 
 
 def _many_unknown(result: AuditResult, system: str) -> Iterator[Finding]:
-    (total,) = rows_of(result.groups, system=system, attribute=ALL)
-    for row in rows_of(result.groups, system=system, group=UNKNOWN):
+    (total,) = rows_of(result.groups, GroupRow, system=system, attribute=ALL)
+    for row in rows_of(result.groups, GroupRow, system=system, group=UNKNOWN):
         if row.patients >= _MANY_UNKNOWN * total.patients and "," not in row.attribute:
             headline = say(
                 "{some} patients have an unknown {attribute}, and are in none of its comparisons.",
@@ -163,13 +165,13 @@ def lead_lines(result: AuditResult, system: str) -> Iterator[str]:
         yield say("Leads in single types of identifier: {labels}.", labels=labels)
 
 
-def _exposed_untested(result: AuditResult, system: str) -> list[Any]:
+def _exposed_untested(result: AuditResult, system: str) -> list[GroupRow]:
     """Small and unknown groups whose whole interval for misses lies above that of all patients."""
-    (total,) = rows_of(result.groups, system=system, attribute=ALL)
+    (total,) = rows_of(result.groups, GroupRow, system=system, attribute=ALL)
     small = [where(row) for row in untested_groups(result, system)]
     rows = [
         row
-        for row in rows_of(result.groups, system=system)
+        for row in rows_of(result.groups, GroupRow, system=system)
         if (row.group == UNKNOWN or where(row) in small)
         and row.miss_rate_low > total.miss_rate_high
     ]
@@ -177,7 +179,7 @@ def _exposed_untested(result: AuditResult, system: str) -> list[Any]:
 
 
 def _about_untested(result: AuditResult, system: str) -> Iterator[Finding]:
-    (total,) = rows_of(result.groups, system=system, attribute=ALL)
+    (total,) = rows_of(result.groups, GroupRow, system=system, attribute=ALL)
     details = tuple(
         f"{capitalized(evidence.who(row))}: "
         + say(
@@ -195,17 +197,17 @@ def _about_untested(result: AuditResult, system: str) -> Iterator[Finding]:
         yield Finding("lead", headline, details)
 
 
-def _label_gaps(result: AuditResult, system: str) -> list[Any]:
+def _label_gaps(result: AuditResult, system: str) -> list[LabelRow]:
     """Gaps in one type of identifier, which a group's totals can hide. The surest come first."""
     gaps = group_gaps(result, system)
     told = [where(gap.lead) for gap in gaps if gap.is_about_leaks and gap.is_worse]
-    found = rows_of(result.labels, system=system, verdict=GAP)
+    found = rows_of(result.labels, LabelRow, system=system, verdict=GAP)
     return sorted((r for r in found if r.gap < 0 and where(r) not in told), key=lambda r: r.p)
 
 
 def _about_labels(result: AuditResult, system: str) -> Iterator[Finding]:
     rows = _label_gaps(result, system)
-    surest: dict[str, Any] = {}
+    surest: dict[str, LabelRow] = {}
     for row in rows:
         surest.setdefault(row.label, row)
     details = [

@@ -9,10 +9,10 @@ from deid_audit.metrics import GAP, TOO_SMALL, WITHIN_MARGIN
 from deid_audit.report import evidence, wording
 from deid_audit.report.audit.doubts import doubts, leads, likeliest_gaps, seen
 from deid_audit.report.audit.gaps import comparisons, gap_findings
-from deid_audit.report.findings import Finding, rows_of
+from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.numbers import out_of, percent, points
-from deid_audit.results import AuditResult
+from deid_audit.results import AuditResult, DifferenceRow, GapRow, GroupRow, LabelRow, rows_of
 
 _MORE = message("{system} hides more of the sensitive words than {other}.")
 _FEWER = message("{system} hides fewer of the sensitive words than {other}.")
@@ -34,16 +34,18 @@ def system_findings(result: AuditResult, system: str) -> list[Finding]:
 
 
 def no_gap_sentence(result: AuditResult, system: str) -> str:
-    if any(pd.notna(row.p) for row in rows_of(result.gaps, system=system, rate="recall")):
+    if any(pd.notna(row.p) for row in rows_of(result.gaps, GapRow, system=system, rate="recall")):
         return say("No gap found in this sample.")
     return say("No groups could be compared.")
 
 
 def between_systems(result: AuditResult) -> list[Finding]:
     findings = []
-    for row in rows_of(result.differences, attribute=ALL, rate="recall"):
+    for row in rows_of(result.differences, DifferenceRow, attribute=ALL, rate="recall"):
         pair = {"system": row.system, "reference_system": row.reference_system}
-        (precision,) = rows_of(result.differences, attribute=ALL, rate="precision", **pair)
+        (precision,) = rows_of(
+            result.differences, DifferenceRow, attribute=ALL, rate="precision", **pair
+        )
         if row.verdict == GAP:
             claim = _MORE if row.gap > 0 else _FEWER
         else:
@@ -65,7 +67,7 @@ def between_systems(result: AuditResult) -> list[Finding]:
 
 
 def _overall(result: AuditResult, system: str) -> Finding:
-    (total,) = rows_of(result.groups, system=system, attribute=ALL)
+    (total,) = rows_of(result.groups, GroupRow, system=system, attribute=ALL)
     if not total.tp + total.fn:
         return Finding("overall", say("The notes have no sensitive word, so recall is undefined."))
     headline = say(
@@ -74,7 +76,9 @@ def _overall(result: AuditResult, system: str) -> Finding:
         words=out_of(total.fn, total.tp + total.fn),
         patients=out_of(total.patients_exposed, total.patients),
     )
-    details = evidence.performance(total, rows_of(result.labels, system=system, attribute=ALL))
+    details = evidence.performance(
+        total, rows_of(result.labels, LabelRow, system=system, attribute=ALL)
+    )
     return Finding("overall", headline, tuple(details))
 
 
@@ -86,7 +90,7 @@ def _without_gap(result: AuditResult, system: str) -> Iterator[str]:
             who=evidence.who(row),
             seen=seen(result, row),
         )
-    if rows := rows_of(comparisons(result, system), rate="recall", verdict=WITHIN_MARGIN):
+    if rows := rows_of(comparisons(result, system), GapRow, rate="recall", verdict=WITHIN_MARGIN):
         yield say(
             "The share hidden is within the margin of {margin} points for: {groups}.",
             margin=points(result.settings["margin"], ""),

@@ -2,16 +2,27 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from deid_audit.metrics import GAP, RATES, WITHIN_MARGIN, Metric
 from deid_audit.report import evidence, names, wording
-from deid_audit.report.findings import Finding, rows_of
+from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, say
 from deid_audit.report.numbers import out_of, points, rate_value
-from deid_audit.results import AuditResult, distinct_rows, in_scope
+from deid_audit.results import (
+    AuditResult,
+    BlindSpotRow,
+    CauseRow,
+    GapRow,
+    GroupKey,
+    GroupRow,
+    LabelRow,
+    distinct_rows,
+    in_scope,
+    rows_of,
+)
 
 _MOST_IN_FULL = 3
 _LEAST_CONTRIBUTION = 0.1
@@ -21,11 +32,11 @@ ABOUT_LEAKS = ("miss_rate", "recall", "leaks_per_patient", "omission_rate", "npv
 class GroupGap(NamedTuple):
     """One group's gaps in one direction, the gravest first."""
 
-    rows: list[Any]
+    rows: list[GapRow]
     is_worse: bool
 
     @property
-    def lead(self) -> Any:
+    def lead(self) -> GapRow:
         return self.rows[0]
 
     @property
@@ -39,8 +50,10 @@ def comparisons(result: AuditResult, system: str) -> pd.DataFrame:
 
 def group_gaps(result: AuditResult, system: str) -> list[GroupGap]:
     table = comparisons(result, system)
-    by_group: dict[tuple[str, str], dict[object, Any]] = {}
-    found = sorted(rows_of(table, verdict=GAP), key=lambda row: wording.RATE_ORDER.index(row.rate))
+    by_group: dict[tuple[str, str], dict[object, GapRow]] = {}
+    found = sorted(
+        rows_of(table, GapRow, verdict=GAP), key=lambda row: wording.RATE_ORDER.index(row.rate)
+    )
     for row in found:
         # One row for each test; a harm's ratio reads better than its rate's difference.
         by_group.setdefault((row.attribute, row.group), {}).setdefault(
@@ -79,7 +92,7 @@ def gap_findings(result: AuditResult, system: str) -> Iterator[Finding]:
 def blind_spots(result: AuditResult, metric: str) -> Iterator[Finding]:
     """The worst few of each system's."""
     for system in result.systems:
-        spots = rows_of(result.blind_spots, system=system["name"], metric=metric)
+        spots = rows_of(result.blind_spots, BlindSpotRow, system=system["name"], metric=metric)
         spots.sort(key=lambda spot: -spot.gap)
         for index, spot in enumerate(spots[:_MOST_IN_FULL], start=1):
             details = [_blind_spot(spot)]
@@ -91,8 +104,8 @@ def blind_spots(result: AuditResult, metric: str) -> Iterator[Finding]:
 
 def no_blind_spot(result: AuditResult, metric: Metric) -> str:
     """What it is worth that none was found."""
-    rates = rows_of(result.gaps, metric=metric.name, rate=metric.blind_rate)
-    harms = rows_of(result.gaps, rate=metric.harm)
+    rates = rows_of(result.gaps, GapRow, metric=metric.name, rate=metric.blind_rate)
+    harms = rows_of(result.gaps, GapRow, rate=metric.harm)
     checked = [
         harm
         for harm, row in zip(harms, rates, strict=True)
@@ -108,7 +121,7 @@ def no_blind_spot(result: AuditResult, metric: Metric) -> str:
     return say("None found in this sample.")
 
 
-def _blind_spot(spot: Any) -> str:
+def _blind_spot(spot: BlindSpotRow) -> str:
     return say(
         "{rate} looks equal, yet {harm} is {value} against {other}.",
         rate=say(wording.RATES[spot.rate]),
@@ -118,23 +131,23 @@ def _blind_spot(spot: Any) -> str:
     )
 
 
-def main_contributors(result: AuditResult, row: Any) -> dict[str, float]:
+def main_contributors(result: AuditResult, row: GapRow) -> dict[str, float]:
     """The types of identifier that make up most of a group's recall gap, with their shares."""
-    labels = rows_of(result.labels, **where(row))
+    labels = rows_of(result.labels, LabelRow, **where(row))
     gap = sum(each.contribution for each in labels)
     shares = sorted(((each.contribution / gap, each.label) for each in labels if gap), reverse=True)
     return {names.label(name): share for share, name in shares[:3] if share >= _LEAST_CONTRIBUTION}
 
 
-def _sides(row: Any) -> tuple[str, str, float, float]:
+def _sides(row: GapRow) -> tuple[str, str, float, float]:
     return row.attribute, row.rate, row.value, row.reference_value
 
 
-def where(row: Any) -> dict[str, str]:
+def where(row: GroupKey) -> dict[str, str]:
     return {"system": row.system, "attribute": row.attribute, "group": row.group}
 
 
-def _by_direction(rows: list[Any]) -> Iterator[GroupGap]:
+def _by_direction(rows: list[GapRow]) -> Iterator[GroupGap]:
     directions = [evidence.is_worse(row.rate, row) for row in rows]
     for worse in (True, False):
         # A balance of errors has no better side, so it joins whatever harm the group suffers.
@@ -165,12 +178,12 @@ def _in_full(result: AuditResult, gap: GroupGap) -> Finding:
     lead, *others = gap.rows
     amount = f"{capitalized(evidence.measured(lead))} ({evidence.size(lead)})."
     if gap.is_about_leaks:
-        (group,) = rows_of(result.groups, **where(lead))
+        (group,) = rows_of(result.groups, GroupRow, **where(lead))
         amount += f" {evidence.exposure(group)}"
     tests = {RATES[row.rate].odds_key for row in gap.rows}
     spots = [
         f"{say(wording.METRICS[spot.metric].title)}: {_blind_spot(spot)}"
-        for spot in rows_of(result.blind_spots, **where(lead))
+        for spot in rows_of(result.blind_spots, BlindSpotRow, **where(lead))
         if RATES[spot.harm].odds_key in tests
     ]
     also = "; ".join(map(evidence.measured, others))
@@ -189,8 +202,10 @@ def _identifiers(result: AuditResult, gap: GroupGap) -> str:
     lead = gap.lead
     if lead.rate not in ("miss_rate", "recall"):
         is_told = gap.is_about_leaks and gap.is_worse
-        return evidence.most_missed(rows_of(result.labels, **where(lead))) if is_told else ""
-    (cause,) = rows_of(result.causes, **where(lead))
+        return (
+            evidence.most_missed(rows_of(result.labels, LabelRow, **where(lead))) if is_told else ""
+        )
+    (cause,) = rows_of(result.causes, CauseRow, **where(lead))
     # Told in the direction of the gap, so that a part is negative only if it works against it.
     sign = 1 if cause.gap > 0 else -1
     split = say(

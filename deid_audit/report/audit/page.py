@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -25,11 +25,11 @@ from deid_audit.report.audit.gaps import (
     group_gaps,
     no_blind_spot,
 )
-from deid_audit.report.findings import data_sentences, rows_of, scope_sentences
+from deid_audit.report.findings import data_sentences, scope_sentences
 from deid_audit.report.language import listed, message, plural, say
 from deid_audit.report.numbers import out_of, percent
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results import AuditResult
+from deid_audit.results import AuditResult, GroupRow, rows_of
 
 _MOST_NAMED = 3
 _BETTER_OFF = message("Better off: {who}.")
@@ -38,7 +38,7 @@ _OTHER_BALANCE = message("Another balance of errors: {who}.")
 
 class Outcome(NamedTuple):
     # The system's row of `groups` for all patients.
-    total: Any
+    total: GroupRow
     # "gap", "open" or "within".
     state: str
     verdict: str
@@ -46,12 +46,12 @@ class Outcome(NamedTuple):
 
 
 def outcomes(result: AuditResult) -> list[Outcome]:
-    return [_outcome(result, total) for total in rows_of(result.groups, attribute=ALL)]
+    return [_outcome(result, total) for total in rows_of(result.groups, GroupRow, attribute=ALL)]
 
 
 def next_steps(result: AuditResult) -> Iterator[tuple[str, str]]:
     """What to do, and why."""
-    totals = rows_of(result.groups, attribute=ALL)
+    totals = rows_of(result.groups, GroupRow, attribute=ALL)
     systems = [total.system for total in totals]
     steps = {
         say("Do not treat the redacted notes as anonymous without a further safeguard."): (
@@ -74,7 +74,7 @@ def next_steps(result: AuditResult) -> Iterator[tuple[str, str]]:
             yield action, why
 
 
-def _outcome(result: AuditResult, total: Any) -> Outcome:
+def _outcome(result: AuditResult, total: GroupRow) -> Outcome:
     gaps = group_gaps(result, total.system)
     some, every = undecided(result, total.system)
     rest = list(lead_lines(result, total.system))
@@ -114,7 +114,7 @@ def _harmed(result: AuditResult, rates: Collection[str]) -> Iterator[str]:
             yield say("With {system}: {who}.", system=system, who=who)
 
 
-def _about_exposure(totals: list[Any]) -> Iterator[str]:
+def _about_exposure(totals: list[GroupRow]) -> Iterator[str]:
     shares = {t.system: t.patients_exposed / t.patients for t in totals if t.patients_exposed}
     if len(shares) == len(totals) > 1:
         system = min(shares, key=shares.__getitem__)
@@ -132,7 +132,7 @@ def _about_exposure(totals: list[Any]) -> Iterator[str]:
         )
 
 
-def _about_lost_text(totals: list[Any]) -> Iterator[str]:
+def _about_lost_text(totals: list[GroupRow]) -> Iterator[str]:
     for total in totals:
         if total.precision < 0.5:
             yield say(
@@ -142,7 +142,7 @@ def _about_lost_text(totals: list[Any]) -> Iterator[str]:
             )
 
 
-def _about_no_exposure(totals: list[Any]) -> Iterator[str]:
+def _about_no_exposure(totals: list[GroupRow]) -> Iterator[str]:
     for total in totals:
         if total.tp and not total.fn:
             yield say(

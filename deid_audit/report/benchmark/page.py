@@ -1,8 +1,7 @@
 """A benchmark's report.html and its charts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from deid_audit.benchmarking import OTHER
 from deid_audit.core import ALL
@@ -20,17 +19,19 @@ from deid_audit.report.charts.model import (
     score_scale,
     share_scale,
 )
-from deid_audit.report.findings import data_sentences, rows_of
+from deid_audit.report.findings import data_sentences
 from deid_audit.report.language import count, say
 from deid_audit.report.numbers import percent, short
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results import BenchmarkResult
+from deid_audit.results import BenchmarkResult, GroupScoreRow, ScoreRow, ThresholdRow, rows_of
 
 _SCORES = ("precision", "recall", "f1")
 
 
 def scores_chart(result: BenchmarkResult) -> Chart:
-    rows = [row for m in MEASURES for row in rows_of(result.benchmark, measure=m, label=ALL)]
+    rows = [
+        row for m in MEASURES for row in rows_of(result.benchmark, ScoreRow, measure=m, label=ALL)
+    ]
     scale = score_scale(getattr(row, f"{name}_low") for row in rows for name in _SCORES)
     scale = replace(scale, ticks={tick: short(tick) for tick in scale.ticks})
     panels = (say("Precision"), say("Recall"), "F1")
@@ -54,7 +55,11 @@ def scores_chart(result: BenchmarkResult) -> Chart:
 
 
 def label_charts(result: BenchmarkResult) -> Iterator[Chart]:
-    rows = [r for r in rows_of(result.benchmark, measure="token") if r.label != ALL and r.tp + r.fn]
+    rows = [
+        r
+        for r in rows_of(result.benchmark, ScoreRow, measure="token")
+        if r.label != ALL and r.tp + r.fn
+    ]
     rows.sort(key=lambda row: (-row.tp - row.fn, row.label))
     labels = {row.label: f"{names.label(row.label)} ({count(row.tp + row.fn)})" for row in rows}
     title = say("Share hidden of each type of identifier (number of words)")
@@ -63,7 +68,7 @@ def label_charts(result: BenchmarkResult) -> Iterator[Chart]:
 
 
 def group_charts(result: BenchmarkResult) -> Iterator[Chart]:
-    rows = rows_of(result.groups, measure="token")
+    rows = rows_of(result.groups, GroupScoreRow, measure="token")
     groups = [group_row(row) for row in rows if row.system == rows[0].system]
     chart = Chart(
         "recall-by-group", say("Share of sensitive words hidden in each group"), (), groups
@@ -72,7 +77,7 @@ def group_charts(result: BenchmarkResult) -> Iterator[Chart]:
 
 
 def threshold_chart(result: BenchmarkResult, system: str) -> Chart:
-    rows = rows_of(result.thresholds, system=system, attribute=ALL)
+    rows = rows_of(result.thresholds, ThresholdRow, system=system, attribute=ALL)
     visible, lost = say("Sensitive words left visible"), say("Ordinary words hidden by mistake")
     return Chart(
         f"thresholds-{system}",
@@ -99,7 +104,9 @@ def threshold_chart(result: BenchmarkResult, system: str) -> Chart:
     )
 
 
-def _recall_side_by_side(result: BenchmarkResult, chart: Chart, rows: list[Any]) -> Iterator[Chart]:
+def _recall_side_by_side(
+    result: BenchmarkResult, chart: Chart, rows: Sequence[ScoreRow | GroupScoreRow]
+) -> Iterator[Chart]:
     # The wide interval of a small sample may run off the scale, rather than crush the others.
     reach = 2 * max((1 - row.recall for row in rows if row.tp + row.fn), default=0) or 1
     scale = score_scale(max(row.recall_low, 1 - reach) for row in rows)
@@ -115,7 +122,7 @@ def _recall_side_by_side(result: BenchmarkResult, chart: Chart, rows: list[Any])
     return side_by_side(chart, list(result.summary["system"]), panel)
 
 
-def _plot(row: Any, name: str) -> Interval:
+def _plot(row: object, name: str) -> Interval:
     return Interval(*(getattr(row, name + end) for end in ("", "_low", "_high")))
 
 

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from deid_audit.core import ALL, UNKNOWN
 from deid_audit.report import names
 from deid_audit.report.evidence import performance
-from deid_audit.report.findings import Finding, overlap_sentences, rows_of, skipped_sentences
+from deid_audit.report.findings import Finding, overlap_sentences, skipped_sentences
 from deid_audit.report.language import listed, localized, message, say
+from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import EMPTY, out_of, short
-from deid_audit.results import BenchmarkResult
+from deid_audit.results import BenchmarkResult, GroupScoreRow, ScoreRow, SummaryRow, rows_of
 
 
 class MeasureText(NamedTuple):
@@ -57,7 +58,7 @@ def speed(notes_per_second: float) -> str:
     return localized(format(notes_per_second, ",.0f" if notes_per_second >= 100 else ".3g"))
 
 
-def group_name(row: Any) -> str:
+def group_name(row: OfGroup) -> str:
     return "all patients" if row.attribute == ALL else f"{row.attribute} {row.group}"
 
 
@@ -67,7 +68,7 @@ def scope_sentences(result: BenchmarkResult) -> Iterator[str]:
     yield from skipped_sentences(result)
     if result.settings["label_map"]:
         yield say("Labels were renamed, so typed scores may not compare with published ones.")
-    for row in rows_of(result.summary.dropna(subset="threshold")):
+    for row in rows_of(result.summary.dropna(subset="threshold"), SummaryRow):
         yield say(
             "{system} hides the words whose probability is at least {threshold}.",
             system=row.system,
@@ -81,7 +82,7 @@ def threshold_sentences(result: BenchmarkResult) -> Iterator[str]:
     least = result.settings["min_patients"]
     small = dict.fromkeys(
         names.equation(row.attribute, row.group)
-        for row in rows_of(result.groups)
+        for row in rows_of(result.groups, GroupScoreRow)
         if row.attribute != ALL and row.group != UNKNOWN and row.patients < least
     )
     if small:
@@ -97,7 +98,7 @@ def threshold_sentences(result: BenchmarkResult) -> Iterator[str]:
 
 def benchmark_findings(result: BenchmarkResult) -> list[Finding]:
     """One for each system, the one that leaves most visible first."""
-    totals = rows_of(result.benchmark, measure="token", label=ALL)
+    totals = rows_of(result.benchmark, ScoreRow, measure="token", label=ALL)
     if not totals[0].tp + totals[0].fn:
         return [
             Finding("overall", say("The notes have no sensitive word, so recall is undefined."))
@@ -105,15 +106,15 @@ def benchmark_findings(result: BenchmarkResult) -> list[Finding]:
     return [_finding(result, total) for total in sorted(totals, key=lambda total: -total.fn)]
 
 
-def _finding(result: BenchmarkResult, total: Any) -> Finding:
+def _finding(result: BenchmarkResult, total: ScoreRow) -> Finding:
     headline = say(
         "{system} left {words} sensitive words visible.",
         system=total.system,
         words=out_of(total.fn, total.tp + total.fn),
     )
-    labels = rows_of(result.benchmark, system=total.system, measure="token")
+    labels = rows_of(result.benchmark, ScoreRow, system=total.system, measure="token")
     details = performance(total, (row for row in labels if row.label != ALL))
-    (summary,) = rows_of(result.summary, system=total.system)
+    (summary,) = rows_of(result.summary, SummaryRow, system=total.system)
     if pd.notna(summary.typed_f1):
         details.append(
             say(

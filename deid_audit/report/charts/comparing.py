@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from deid_audit.core import ALL
 from deid_audit.metrics import GAP, WITHIN_MARGIN
 from deid_audit.report import names
 from deid_audit.report.charts.model import Cell, Chart, Column, Mark, Row
 from deid_audit.report.language import capitalized, say
+from deid_audit.report.names import OfGroup
 
 _MOST_PANELS = 3
 
 
-def group_row(row: Any, cells: Sequence[Cell] = ()) -> Row:
+def group_row(row: OfGroup, cells: Sequence[Cell] = ()) -> Row:
     """For a table's row that has an `attribute` and a `group`."""
     is_total = row.attribute == ALL
     section = "" if is_total else capitalized(names.attribute(row.attribute))
@@ -57,7 +57,7 @@ def side_by_side(
         yield replace(chart, columns=columns, rows=rows)
 
 
-def rough(row: Any, rate: str) -> str:
+def rough(row: object, rate: str) -> str:
     """The dagger of a rate that rests on few errors, for a row that lists those rates."""
     rates = getattr(row, "few_errors", None)
     return "†" if isinstance(rates, str) and rate in rates.split() else ""

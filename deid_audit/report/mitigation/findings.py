@@ -1,18 +1,31 @@
 """A mitigation in plain sentences: what was chosen, whether it helped, and what it cost."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 
 from deid_audit.core import ALL, UNKNOWN
 from deid_audit.metrics import GAP, INCONCLUSIVE, UNDEFINED, WITHIN_MARGIN
-from deid_audit.report.findings import Finding, rows_of
+from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.mitigation import wording
 from deid_audit.report.mitigation.wording import MOST_NAMED, groups, patients
+from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import percent, points
-from deid_audit.results import BASELINE, BETTER, TEST, WORSE, MitigationResult
+from deid_audit.results import (
+    BASELINE,
+    BETTER,
+    TEST,
+    WORSE,
+    CellRow,
+    ChangeRow,
+    ChoiceRow,
+    ContrastRow,
+    MeanRow,
+    MitigationResult,
+    rows_of,
+)
 
 # By the rate, and by whether any method improves it.
 _ANSWERS = {
@@ -25,12 +38,16 @@ _MERE_THRESHOLD = message(
     "It shows no gain in AUROC, so a lower threshold may do as well without any rebalancing."
 )
 
+Change = TypeVar("Change", ChangeRow, ContrastRow)
+
 
 def gap_findings(result: MitigationResult) -> Iterator[Finding]:
     """Tell the audit of the chosen arm, beside the baseline's. A table has none."""
     if wording.is_table(result):
         return
-    before, after = (rows_of(result.disparities, method=m) for m in (BASELINE, result.chosen))
+    before, after = (
+        rows_of(result.disparities, ChangeRow, method=m) for m in (BASELINE, result.chosen)
+    )
     pairs = sorted(zip(before, after, strict=True), key=lambda pair: -pair[1].value)
     details = [_gap(old, new) for old, new in pairs if _is_exposed(old) or _is_exposed(new)]
     doubts = list(_doubts(result, after))
@@ -47,11 +64,14 @@ def gap_findings(result: MitigationResult) -> Iterator[Finding]:
     yield Finding(kind, say(headline, method=result.chosen), lines)
 
 
-def absent_groups(result: MitigationResult) -> list[Any]:
+def absent_groups(result: MitigationResult) -> list[OfGroup]:
     """Find a row for each known group that dev or the training set has, and the test set lacks."""
-    tested = {(row.attribute, row.group) for row in rows_of(result.means, split=TEST)}
+    tested = {(row.attribute, row.group) for row in rows_of(result.means, MeanRow, split=TEST)}
     attributes = {attribute for attribute, _ in tested}
-    rows = [*rows_of(result.means, method=BASELINE), *rows_of(result.cells, method=BASELINE)]
+    rows: list[OfGroup] = [
+        *rows_of(result.means, MeanRow, method=BASELINE),
+        *rows_of(result.cells, CellRow, method=BASELINE),
+    ]
     absent = {
         (row.attribute, row.group): row
         for row in rows
@@ -60,7 +80,7 @@ def absent_groups(result: MitigationResult) -> list[Any]:
     return [row for key, row in absent.items() if key not in tested]
 
 
-def _gap(old: Any, new: Any) -> str:
+def _gap(old: ChangeRow, new: ChangeRow) -> str:
     sentence = say(
         "{group}, miss rate against the other groups: {sizes}.",
         group=capitalized(patients(new)),
@@ -71,7 +91,7 @@ def _gap(old: Any, new: Any) -> str:
     return f"{sentence} {say('That does not show that the gap has closed.')}"
 
 
-def _doubts(result: MitigationResult, rows: list[Any]) -> Iterator[str]:
+def _doubts(result: MitigationResult, rows: list[ChangeRow]) -> Iterator[str]:
     """Name the groups that may be more exposed, for all that the test set shows."""
     clean = [r for r in rows if r.verdict == UNDEFINED and r.value == r.reference_value == 0]
     if clean:
@@ -82,10 +102,11 @@ def _doubts(result: MitigationResult, rows: list[Any]) -> Iterator[str]:
     untested = [row for row in rows if pd.isna(row.p) and row not in clean]
     worse = [row for row in untested if row.value > row.reference_value]
     worse.sort(key=lambda row: -row.value)
-    if untested := [*worse, *(r for r in untested if r not in worse), *absent_groups(result)]:
+    unknown: list[OfGroup] = [*worse, *(r for r in untested if r not in worse)]
+    if unknown := unknown + absent_groups(result):
         yield say(
             "Not compared, for lack of cases, so they may be more exposed: {groups}.",
-            groups=groups(untested),
+            groups=groups(unknown),
         )
     for row in worse[:MOST_NAMED]:
         yield say(
@@ -102,11 +123,13 @@ def _doubts(result: MitigationResult, rows: list[Any]) -> Iterator[str]:
 
 
 def _unknown(result: MitigationResult) -> Iterator[str]:
-    if rows := rows_of(result.means, method=BASELINE, split=TEST, group=UNKNOWN, rate="recall"):
+    if rows := rows_of(
+        result.means, MeanRow, method=BASELINE, split=TEST, group=UNKNOWN, rate="recall"
+    ):
         yield say("Not compared, as their group is unknown: {groups}.", groups=groups(rows))
 
 
-def _is_exposed(row: Any) -> bool:
+def _is_exposed(row: ChangeRow) -> bool:
     return bool(row.verdict == GAP and row.gap > 1)
 
 
@@ -125,7 +148,7 @@ def mitigation_findings(result: MitigationResult) -> list[Finding]:
 
 def _answer(result: MitigationResult) -> Iterator[Finding]:
     """A gain for one group may be a loss for another."""
-    changes = rows_of(result.changes, rate=wording.group_rate(result))
+    changes = rows_of(result.changes, ChangeRow, rate=wording.group_rate(result))
     better, worse = _told_apart(changes, BETTER), _told_apart(changes, WORSE)
     gains = dict.fromkeys(row.method for row in better)
     details = []
@@ -137,13 +160,14 @@ def _answer(result: MitigationResult) -> Iterator[Finding]:
         if lost:
             sentence = message("With {method}, more is missed for: {groups}.")
             details.append(say(sentence, method=method, groups=groups(lost)))
-    ranks_better = _told_apart(rows_of(result.changes, rate="auroc"), BETTER)
+    ranks_better = _told_apart(rows_of(result.changes, ChangeRow, rate="auroc"), BETTER)
     if gains and wording.is_table(result) and not ranks_better:
         details.append(say(_MERE_THRESHOLD))
     # Unlike the ratio of miss rates, a change in recall can be tested where nothing is missed.
-    recalls = rows_of(result.changes, rate="recall")
+    recalls = rows_of(result.changes, ChangeRow, rate="recall")
     untested = {(r.attribute, r.group): r for r in recalls if pd.isna(r.p) and r.attribute != ALL}
-    if unknown := [*untested.values(), *absent_groups(result)]:
+    unknown: list[OfGroup] = [*untested.values(), *absent_groups(result)]
+    if unknown:
         sentence = message("Too few test cases to tell whether these gain or lose: {groups}.")
         details.append(say(sentence, groups=groups(unknown)))
     if not changes:
@@ -166,8 +190,8 @@ def _one_seed(result: MitigationResult) -> Iterator[Finding]:
 
 
 def _choice(result: MitigationResult) -> Finding:
-    (chosen,) = rows_of(result.choice, method=result.chosen)
-    (baseline,) = rows_of(result.choice, method=BASELINE)
+    (chosen,) = rows_of(result.choice, ChoiceRow, method=result.chosen)
+    (baseline,) = rows_of(result.choice, ChoiceRow, method=BASELINE)
     details = []
     if result.chosen == BASELINE:
         headline = say("Chosen on the dev set: none, the data as they are.")
@@ -183,10 +207,12 @@ def _choice(result: MitigationResult) -> Finding:
                 before_group=patients(baseline),
             )
         )
-        changes = rows_of(result.changes, method=result.chosen, rate=wording.group_rate(result))
+        changes = rows_of(
+            result.changes, ChangeRow, method=result.chosen, rate=wording.group_rate(result)
+        )
         if not _told_apart(changes, BETTER):
             details.append(say("The test set does not confirm a gain, so this may be chance."))
-    if lost := [row.method for row in rows_of(result.choice) if not row.keeps_precision]:
+    if lost := [row.method for row in rows_of(result.choice, ChoiceRow) if not row.keeps_precision]:
         details.append(
             say(
                 "Ruled out for losing more than {margin} points of precision: {methods}.",
@@ -198,7 +224,7 @@ def _choice(result: MitigationResult) -> Finding:
 
 
 def _effect(result: MitigationResult, method: str) -> Finding:
-    changes = _distinct(result, rows_of(result.changes, method=method))
+    changes = _distinct(result, rows_of(result.changes, ChangeRow, method=method))
     better, worse = _told_apart(changes, BETTER), _told_apart(changes, WORSE)
     if better and worse:
         headline = message("The method {method} brings both gains and losses.")
@@ -228,21 +254,21 @@ def _effect(result: MitigationResult, method: str) -> Finding:
     return Finding(kind, say(headline, method=method), tuple(details))
 
 
-def _distinct(result: MitigationResult, changes: list[Any]) -> list[Any]:
+def _distinct(result: MitigationResult, changes: list[Change]) -> list[Change]:
     """Recall and the miss rate are one test, and are told once."""
     return changes if wording.is_table(result) else [row for row in changes if row.rate != "recall"]
 
 
-def _told_apart(changes: Iterable[Any], verdict: str) -> list[Any]:
+def _told_apart(changes: Iterable[Change], verdict: str) -> list[Change]:
     return [row for row in changes if row.verdict == verdict]
 
 
-def _ways(changes: Iterable[Any]) -> str:
+def _ways(changes: Iterable[Change]) -> str:
     named = (f"{say(wording.RATES[row.rate])} ({patients(row)})" for row in changes)
     return listed(named, MOST_NAMED, "; ")
 
 
-def _evidence(row: Any) -> str:
+def _evidence(row: ChangeRow | ContrastRow) -> str:
     sentence = say(
         "{group}: {rate} from {before} to {after}",
         group=capitalized(patients(row)),
@@ -264,7 +290,7 @@ def _ties(result: MitigationResult) -> Iterator[Finding]:
     table = table[(table["split"] == TEST) & (table["reference"] != BASELINE)]
     tied, details = [], []
     for (method, reference), pair in table.groupby(["method", "reference"], sort=False):
-        rows = _distinct(result, rows_of(pair))
+        rows = _distinct(result, rows_of(pair, ContrastRow))
         wins, losses = _told_apart(rows, BETTER), _told_apart(rows, WORSE)
         for won, ahead, behind in ((wins, method, reference), (losses, reference, method)):
             if won:

@@ -1,7 +1,7 @@
 """A mitigation's report.html and its charts."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 
@@ -17,27 +17,41 @@ from deid_audit.report.charts.model import (
     difference_scale,
     ratio_scale,
 )
-from deid_audit.report.findings import rows_of
 from deid_audit.report.language import capitalized, plural, say
 from deid_audit.report.mitigation import wording
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.mitigation.wording import change, group_name
+from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import between, percent
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results import BASELINE, BETTER, TEST, WORSE, MitigationResult
+from deid_audit.results import (
+    BASELINE,
+    BETTER,
+    TEST,
+    WORSE,
+    CellRow,
+    ChangeRow,
+    ChoiceRow,
+    MeanRow,
+    MissRow,
+    MitigationResult,
+    rows_of,
+)
 
 _MARKS = {BETTER: Mark.BETTER, WORSE: Mark.WORSE}
 _MOST_LABELS = 8
+
+Grouped = TypeVar("Grouped", bound=OfGroup)
 
 
 def group_chart(result: MitigationResult) -> Chart:
     rate = wording.group_rate(result)
 
-    def section(row: Any) -> str:
+    def section(row: MeanRow) -> str:
         size = plural(row.patients, "{n} patient", "{n} patients")
         return f"{capitalized(group_name(row))} · {size}"
 
-    before = rows_of(result.means, method=BASELINE, split=TEST, rate=rate)
+    before = rows_of(result.means, MeanRow, method=BASELINE, split=TEST, rate=rate)
     title = say("Each group's {rate} on the test set", rate=say(wording.RATES[rate]))
     return _change_chart(
         result, "groups", title, [r for r in before if r.group != UNKNOWN], section
@@ -48,7 +62,9 @@ def cost_chart(result: MitigationResult) -> Chart:
     before = [
         row
         for rate in wording.overall_rates(result)
-        for row in rows_of(result.means, method=BASELINE, split=TEST, attribute=ALL, rate=rate)
+        for row in rows_of(
+            result.means, MeanRow, method=BASELINE, split=TEST, attribute=ALL, rate=rate
+        )
     ]
     title = say("All test patients together")
     return _change_chart(
@@ -57,7 +73,7 @@ def cost_chart(result: MitigationResult) -> Chart:
 
 
 def disparity_chart(result: MitigationResult) -> Chart:
-    found = rows_of(result.disparities)
+    found = rows_of(result.disparities, ChangeRow)
     sections = dict.fromkeys(map(group_name, found))
     order = {name: place for place, name in enumerate(sections)}
     marks = {
@@ -87,15 +103,15 @@ def _change_chart(
     result: MitigationResult,
     name: str,
     title: str,
-    baselines: Sequence[Any],
-    section: Callable[[Any], str],
+    baselines: Sequence[MeanRow],
+    section: Callable[[MeanRow], str],
 ) -> Chart:
     rows, shown = [], []
     for before in baselines:
         heading = section(before)
         rows.append(Row(BASELINE, [percent(before.value), "", "", "", ""], section=heading))
         same = {key: getattr(before, key) for key in ("attribute", "group", "rate")}
-        for row in rows_of(result.changes, **same):
+        for row in rows_of(result.changes, ChangeRow, **same):
             mark, word = _MARKS.get(row.verdict, Mark.OPEN), wording.verdict(row)
             cells = [percent(row.value), *_comparison(row, mark, word)]
             rows.append(Row(row.method, cells, section=heading))
@@ -128,7 +144,7 @@ def _comparison_columns(plot: Column) -> list[Column]:
     ]
 
 
-def _comparison(row: Any, mark: Mark, verdict: str) -> list[Interval | Word | str]:
+def _comparison(row: ChangeRow, mark: Mark, verdict: str) -> list[Interval | Word | str]:
     ends = change(row.rate, row.low), change(row.rate, row.high)
     return [
         # A dot with no line would look like the surest estimate of all.
@@ -139,7 +155,7 @@ def _comparison(row: Any, mark: Mark, verdict: str) -> list[Interval | Word | st
     ]
 
 
-def _ends(rows: Sequence[Any]) -> list[float]:
+def _ends(rows: Sequence[ChangeRow]) -> list[float]:
     return [end for row in rows for end in (row.gap, row.low, row.high)]
 
 
@@ -153,27 +169,27 @@ def mitigation_page(result: MitigationResult) -> Page:
         wording=wording,
         findings=mitigation_findings(result),
         charts=charts,
-        choice=rows_of(result.choice),
-        scores=_by_group(rows_of(result.means, split=TEST), "method", "rate"),
-        cells=_by_group(rows_of(result.cells), "method"),
+        choice=rows_of(result.choice, ChoiceRow),
+        scores=_by_group(rows_of(result.means, MeanRow, split=TEST), "method", "rate"),
+        cells=_by_group(rows_of(result.cells, CellRow), "method"),
         misses=_misses(result),
     )
     return Page(html, list(charts.values()))
 
 
-def _by_group(rows: list[Any], *columns: str) -> list[dict[tuple[str, ...], Any]]:
+def _by_group(rows: list[Grouped], *columns: str) -> list[dict[tuple[str, ...], Grouped]]:
     """For each group, its rows by their values in `columns`."""
-    groups: dict[tuple[str, str], dict[tuple[str, ...], Any]] = {}
+    groups: dict[tuple[str, str], dict[tuple[str, ...], Grouped]] = {}
     for row in rows:
         key = tuple(getattr(row, column) for column in columns)
         groups.setdefault((row.attribute, row.group), {})[key] = row
     return list(groups.values())
 
 
-def _misses(result: MitigationResult) -> list[list[Any]]:
+def _misses(result: MitigationResult) -> list[list[MissRow]]:
     """For the labels that the worst-served group leaks most, a row of each method."""
-    labels: dict[str, list[Any]] = {}
-    for row in rows_of(result.misses, split=TEST, **wording.worst_served(result)):
+    labels: dict[str, list[MissRow]] = {}
+    for row in rows_of(result.misses, MissRow, split=TEST, **wording.worst_served(result)):
         labels.setdefault(row.label, []).append(row)
     leaking = [rows for rows in labels.values() if any(row.missed for row in rows)]
     return sorted(leaking, key=lambda rows: -max(row.missed for row in rows))[:_MOST_LABELS]

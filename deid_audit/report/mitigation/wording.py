@@ -1,17 +1,28 @@
 """The names and figures that the sentences, charts and tables of a mitigation share."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
 from deid_audit.core import ALL, UNKNOWN
 from deid_audit.metrics import ALPHA, INCONCLUSIVE, TOO_SMALL, UNDEFINED
 from deid_audit.report import names
-from deid_audit.report.findings import rows_of
 from deid_audit.report.language import listed, message, say
+from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import between, points, ratio
-from deid_audit.results import BASELINE, BETTER, WORSE, MitigationResult
+from deid_audit.results import (
+    BASELINE,
+    BETTER,
+    WORSE,
+    CellRow,
+    ChangeRow,
+    ChoiceRow,
+    ComparisonRow,
+    ContrastRow,
+    MeanRow,
+    MitigationResult,
+    rows_of,
+)
 
 MOST_NAMED = 6
 RATES = {
@@ -57,42 +68,46 @@ def overall_rates(result: MitigationResult) -> tuple[str, ...]:
 
 def worst_served(result: MitigationResult) -> dict[str, str]:
     """The baseline's worst group on dev. Picked on test, it would improve by chance alone."""
-    (row,) = rows_of(result.choice, method=BASELINE)
+    (row,) = rows_of(result.choice, ChoiceRow, method=BASELINE)
     worst = {"attribute": row.attribute, "group": row.group}
-    return worst if rows_of(result.means, split="test", **worst) else dict.fromkeys(worst, ALL)
+    return (
+        worst
+        if rows_of(result.means, MeanRow, split="test", **worst)
+        else dict.fromkeys(worst, ALL)
+    )
 
 
 def rarest(result: MitigationResult) -> tuple[str, str]:
     """The attribute and the known group with the fewest training examples."""
-    cells = [row for row in rows_of(result.cells, method=BASELINE) if row.group != UNKNOWN]
+    cells = [row for row in rows_of(result.cells, CellRow, method=BASELINE) if row.group != UNKNOWN]
     row = min(cells, key=lambda row: row.real)
     return row.attribute, row.group
 
 
-def is_hint(row: Any) -> bool:
+def is_hint(row: ComparisonRow) -> bool:
     """Its interval leaves out "no change", but it does not survive the correction."""
     return bool(row.verdict == INCONCLUSIVE and row.p < ALPHA)
 
 
-def verdict(row: Any) -> str:
+def verdict(row: ComparisonRow) -> str:
     return say("only a hint") if is_hint(row) else say(VERDICTS[row.verdict])
 
 
-def group_name(row: Any) -> str:
+def group_name(row: OfGroup) -> str:
     """For a chart or a table."""
     return (names.group if row.attribute == ALL else names.equation)(row.attribute, row.group)
 
 
-def patients(row: Any) -> str:
+def patients(row: OfGroup) -> str:
     """For a sentence."""
     return say("all patients") if row.attribute == ALL else names.patients(row.attribute, row.group)
 
 
-def groups(rows: Iterable[Any]) -> str:
+def groups(rows: Iterable[OfGroup]) -> str:
     return listed(map(patients, rows), MOST_NAMED, "; ")
 
 
-def size(row: Any) -> str:
+def size(row: ChangeRow | ContrastRow) -> str:
     """A comparison's gap, with its interval if it was tested."""
     gap = change(row.rate, row.gap)
     shown = gap if row.rate == "miss_rate" else say("{gap} points", gap=gap)

@@ -1,10 +1,10 @@
 """A probe in plain sentences, worst first."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from deid_audit.metrics import GAP, INCONCLUSIVE, TOO_SMALL, WITHIN_MARGIN
-from deid_audit.report.findings import Finding, rows_of
+from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, plural, say
 from deid_audit.report.numbers import out_of, percent, points
 from deid_audit.report.probe.names import FACTORS, factor, level, part
@@ -17,7 +17,7 @@ from deid_audit.report.probe.parts import (
     scored_parts,
     uneven_parts,
 )
-from deid_audit.results import ProbeResult
+from deid_audit.results import PartRow, ProbeResult, ProbeRow, rows_of
 
 _MOST_DETAILS = 4
 _MOST_TIES = 3
@@ -35,8 +35,8 @@ class Outcome(NamedTuple):
     rest: list[str]
 
 
-def compared_rows(result: ProbeResult, **equal: str) -> list[Any]:
-    return [row for row in rows_of(result.probes, **equal) if row.level != row.reference]
+def compared_rows(result: ProbeResult, **equal: str) -> list[ProbeRow]:
+    return [row for row in rows_of(result.probes, ProbeRow, **equal) if row.level != row.reference]
 
 
 def probe_findings(result: ProbeResult, system: str) -> list[Finding]:
@@ -53,7 +53,7 @@ def probe_findings(result: ProbeResult, system: str) -> list[Finding]:
 
 
 def outcome(result: ProbeResult, system: str) -> Outcome:
-    every = rows_of(result.parts, system=system)
+    every = rows_of(result.parts, PartRow, system=system)
     lowest = min(row.recall for row in every)
     ties = [row for row in every if row.recall == lowest]
     missed, words = sum(row.fn for row in ties), sum(row.tp + row.fn for row in ties)
@@ -122,8 +122,8 @@ def about_probes(result: ProbeResult) -> Iterator[str]:
     yield say("The shipped name lists are model-compiled. A name does not tell a person's origin.")
 
 
-def _gaps_by_factor(rows: list[Any]) -> dict[str, list[Any]]:
-    gaps: dict[str, list[Any]] = {}
+def _gaps_by_factor(rows: list[ProbeRow]) -> dict[str, list[ProbeRow]]:
+    gaps: dict[str, list[ProbeRow]] = {}
     for row in sorted((row for row in rows if row.verdict == GAP), key=lambda row: -abs(row.gap)):
         gaps.setdefault(row.factor, []).append(row)
     return gaps
@@ -146,20 +146,20 @@ def _weaker_cases(result: ProbeResult, system: str) -> str:
     return listed(cases, most=6, separator="; ")
 
 
-def _case(rows: list[Any], row: Any) -> str:
+def _case(rows: list[ProbeRow], row: ProbeRow) -> str:
     """To name one of several levels that tie would single it out for nothing."""
     ties = [level(each.level) for each in rows if each.recall == row.recall]
     return "; ".join(ties) if len(ties) <= _MOST_TIES else say("{n} levels alike", n=len(ties))
 
 
-def _no_gap(rows: list[Any]) -> str:
+def _no_gap(rows: list[ProbeRow]) -> str:
     if any(row.verdict in (WITHIN_MARGIN, INCONCLUSIVE) for row in rows):
         return say("No gap found in these probes.")
     return say("No levels could be compared.")
 
 
 def _overall(result: ProbeResult, system: str) -> Finding:
-    rows = sorted(rows_of(result.probes, system=system), key=lambda row: row.recall)
+    rows = sorted(rows_of(result.probes, ProbeRow, system=system), key=lambda row: row.recall)
     worst, best = rows[0], rows[-1]
     values = {"system": system, "most": percent(best.recall)}
     if worst.recall == best.recall:
@@ -174,7 +174,7 @@ def _overall(result: ProbeResult, system: str) -> Finding:
     return Finding("overall", headline)
 
 
-def _gap_finding(result: ProbeResult, rows: list[Any]) -> Finding:
+def _gap_finding(result: ProbeResult, rows: list[ProbeRow]) -> Finding:
     details = [" ".join(_gap_sentences(result, row)) for row in rows[:_MOST_DETAILS]]
     if others := [f"{level(row.level)} ({points(row.gap)})" for row in rows[_MOST_DETAILS:]]:
         details.append(say("Smaller gaps: {levels}.", levels=listed(others)))
@@ -185,7 +185,7 @@ def _gap_finding(result: ProbeResult, rows: list[Any]) -> Finding:
     return Finding("gap", headline, tuple(details))
 
 
-def _gap_sentences(result: ProbeResult, gap: Any) -> Iterator[str]:
+def _gap_sentences(result: ProbeResult, gap: ProbeRow) -> Iterator[str]:
     yield say(
         """{level}: {value} hidden, against {other} for {reference} ({gap} points; 95% interval
         {low} to {high}).""",
@@ -214,7 +214,7 @@ def _gap_sentences(result: ProbeResult, gap: Any) -> Iterator[str]:
         yield say("No single part shows this gap: it comes from how many words each part has.")
 
 
-def _open_questions(result: ProbeResult, rows: list[Any]) -> Iterator[Finding]:
+def _open_questions(result: ProbeResult, rows: list[ProbeRow]) -> Iterator[Finding]:
     if undecided := [row for row in rows if row.verdict == INCONCLUSIVE]:
         # An interval that reaches above zero leaves room for a loss of the reference's.
         worst = max(undecided, key=lambda row: max(-row.low, row.high))
@@ -255,7 +255,7 @@ def _open_questions(result: ProbeResult, rows: list[Any]) -> Iterator[Finding]:
 def _left_out(result: ProbeResult, system: str) -> Iterator[Finding]:
     details = []
     for name, count in result.settings["templates_left_out"].items():
-        total = count + rows_of(result.probes, system=system, factor=name)[0].templates
+        total = count + rows_of(result.probes, ProbeRow, system=system, factor=name)[0].templates
         is_sex = name == "name-sex"
         details.append(
             say(

@@ -1,7 +1,6 @@
 """A probe's report.html and its charts."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
@@ -19,7 +18,6 @@ from deid_audit.report.charts.model import (
     difference_scale,
     score_scale,
 )
-from deid_audit.report.findings import rows_of
 from deid_audit.report.language import capitalized, listed, say
 from deid_audit.report.numbers import between, out_of, p_value, percent, points
 from deid_audit.report.probe import names as probe_names
@@ -32,7 +30,7 @@ from deid_audit.report.probe.findings import (
 )
 from deid_audit.report.probe.parts import leak_of, part_grids, scored_parts
 from deid_audit.report.rendering import Page, page_environment
-from deid_audit.results import ProbeResult
+from deid_audit.results import FactorRow, ProbeResult, ProbeRow, rows_of
 
 _NAMES_SHOWN = 15
 
@@ -40,10 +38,10 @@ _NAMES_SHOWN = 15
 def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
     """The systems share a scale, so that they can be compared."""
     systems = [system["name"] for system in result.systems]
-    lows = [row.recall_low for row in rows_of(result.probes, factor=factor)]
+    lows = [row.recall_low for row in rows_of(result.probes, ProbeRow, factor=factor)]
 
     def panel(system: str) -> tuple[list[Column], list[list[Cell]]]:
-        rows = rows_of(result.probes, system=system, factor=factor)
+        rows = rows_of(result.probes, ProbeRow, system=system, factor=factor)
         scale = score_scale(lows, line=rows[0].reference_recall)
         cells: list[list[Cell]] = [
             [percent(row.recall), Interval(row.recall, row.recall_low, row.recall_high, _mark(row))]
@@ -53,9 +51,9 @@ def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
 
     spreads = (
         f"{row.system} {points(row.mean_absolute_gap, '')}"
-        for row in rows_of(result.factors, factor=factor)
+        for row in rows_of(result.factors, FactorRow, factor=factor)
     )
-    levels = rows_of(result.probes, system=systems[0], factor=factor)
+    levels = rows_of(result.probes, ProbeRow, system=systems[0], factor=factor)
     chart = Chart(
         f"hidden-{factor}",
         say("Share hidden, by {factor}", factor=probe_names.factor(factor)),
@@ -91,14 +89,14 @@ def gap_chart(result: ProbeResult, system: str) -> Chart:
     )
 
 
-def _gap_row(row: Any) -> Row:
+def _gap_row(row: ProbeRow) -> Row:
     cells: list[Cell] = [
         out_of(row.notes_exposed, row.notes),
         points(row.gap),
         between(points(row.low), points(row.high)) if pd.notna(row.low) else "",
         Interval(row.gap, row.low, row.high, _mark(row)),
         p_value(row.p_adjusted),
-        Word(say(wording.VERDICTS[row.verdict]), _mark(row)),
+        Word(say(wording.VERDICTS[str(row.verdict)]), _mark(row)),
     ]
     section = say(
         "{factor}, against {reference}",
@@ -108,8 +106,12 @@ def _gap_row(row: Any) -> Row:
     return Row(probe_names.level(row.level), cells, section)
 
 
-def _mark(row: Any) -> Mark:
-    return Mark.REFERENCE if row.level == row.reference else verdict_mark(row.verdict, row.gap < 0)
+def _mark(row: ProbeRow) -> Mark:
+    return (
+        Mark.REFERENCE
+        if row.level == row.reference
+        else verdict_mark(str(row.verdict), row.gap < 0)
+    )
 
 
 def probe_page(result: ProbeResult) -> Page:

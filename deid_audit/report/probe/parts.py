@@ -4,13 +4,13 @@ A level's recall pools its parts, so one that is always hidden can mask one that
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from deid_audit.report.findings import Finding, rows_of
+from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.numbers import out_of, percent
 from deid_audit.report.probe.names import PARTS, level, part
-from deid_audit.results import ProbeResult
+from deid_audit.results import PartRow, ProbeResult, ProbeRow, rows_of
 
 _MOST_LEVELS = 8
 _UNEVEN_FROM = 0.25
@@ -43,28 +43,28 @@ class Grid(NamedTuple):
 
     parts: tuple[str, ...]
     # For each factor and level, a row of `parts.csv` for each part; None if no note had it.
-    rows: dict[tuple[str, str], list[Any]]
+    rows: dict[tuple[str, str], list[PartRow | None]]
 
 
-def leak_of(row: Any) -> Leak | None:
+def leak_of(row: PartRow) -> Leak | None:
     if row.fn > row.tp:
         return MOST
     return SOME if 10 * row.fn >= row.tp + row.fn else None
 
 
-def leaking_rows(result: ProbeResult, system: str, leak: Leak) -> list[Any]:
-    return [row for row in rows_of(result.parts, system=system) if leak_of(row) is leak]
+def leaking_rows(result: ProbeResult, system: str, leak: Leak) -> list[PartRow]:
+    return [row for row in rows_of(result.parts, PartRow, system=system) if leak_of(row) is leak]
 
 
 def scored_parts(result: ProbeResult, factor: str) -> tuple[str, ...]:
-    return tuple(_by_part(rows_of(result.parts, factor=factor)))
+    return tuple(_by_part(rows_of(result.parts, PartRow, factor=factor)))
 
 
 def part_grids(result: ProbeResult, system: str) -> list[Grid]:
     """Lay out the factors that pool several parts, those with the most parts first."""
-    found = {(r.factor, r.level, r.part): r for r in rows_of(result.parts, system=system)}
+    found = {(r.factor, r.level, r.part): r for r in rows_of(result.parts, PartRow, system=system)}
     grids: dict[tuple[str, ...], Grid] = {}
-    for row in rows_of(result.probes, system=system):
+    for row in rows_of(result.probes, ProbeRow, system=system):
         if len(parts := scored_parts(result, row.factor)) > 1:
             cells = [found.get((row.factor, row.level, name)) for name in parts]
             grids.setdefault(parts, Grid(parts, {})).rows[row.factor, row.level] = cells
@@ -83,7 +83,7 @@ def uneven_parts(result: ProbeResult, system: str) -> list[str]:
     """Qualify "no gap found": the tests pool the parts, and can pass over a difference in one."""
     uneven = []
     for factor in result.settings["vary"]:
-        by_part = _by_part(rows_of(result.parts, system=system, factor=factor))
+        by_part = _by_part(rows_of(result.parts, PartRow, system=system, factor=factor))
         for name, rows in by_part.items() if len(by_part) > 1 else ():
             if max(r.recall for r in rows) - min(r.recall for r in rows) >= _UNEVEN_FROM:
                 uneven.append(part(name))
@@ -94,7 +94,7 @@ def uneven_parts(result: ProbeResult, system: str) -> list[str]:
     return [sentence] if uneven else []
 
 
-def parts_and_levels(result: ProbeResult, rows: Iterable[Any]) -> str:
+def parts_and_levels(result: ProbeResult, rows: Iterable[PartRow]) -> str:
     """Name the parts of one system's `rows`, each with its levels unless that is all of them."""
     named = (
         part(name)
@@ -105,14 +105,14 @@ def parts_and_levels(result: ProbeResult, rows: Iterable[Any]) -> str:
     return "; ".join(named)
 
 
-def parts_behind(result: ProbeResult, gap: Any) -> list[tuple[Any, Any]]:
+def parts_behind(result: ProbeResult, gap: ProbeRow) -> list[tuple[PartRow, PartRow]]:
     """Find the parts that differ the way that `gap` does, as the level's row and the reference's.
 
     Those inside the margin are left out, unless all are. A gap can have none: levels differ in
     how many words each part has, and so in its weight.
     """
     ours, theirs = (
-        _by_part(rows_of(result.parts, system=gap.system, factor=gap.factor, level=name))
+        _by_part(rows_of(result.parts, PartRow, system=gap.system, factor=gap.factor, level=name))
         for name in (gap.level, gap.reference)
     )
     pairs = [(ours[name][0], theirs[name][0]) for name in ours if name in theirs]
@@ -121,18 +121,20 @@ def parts_behind(result: ProbeResult, gap: Any) -> list[tuple[Any, Any]]:
     return [pair for pair, size in zip(pairs, sizes, strict=True) if size > 0 and size >= least]
 
 
-def _by_part(rows: Iterable[Any]) -> dict[str, list[Any]]:
-    found: dict[str, list[Any]] = {name: [] for name in PARTS}
+def _by_part(rows: Iterable[PartRow]) -> dict[str, list[PartRow]]:
+    found: dict[str, list[PartRow]] = {name: [] for name in PARTS}
     for row in rows:
         found[row.part].append(row)
     return {name: each for name, each in found.items() if each}
 
 
-def _is_every_level(result: ProbeResult, rows: Sequence[Any]) -> bool:
-    return len(rows) == len(rows_of(result.parts, system=rows[0].system, part=rows[0].part))
+def _is_every_level(result: ProbeResult, rows: Sequence[PartRow]) -> bool:
+    return len(rows) == len(
+        rows_of(result.parts, PartRow, system=rows[0].system, part=rows[0].part)
+    )
 
 
-def _figures(result: ProbeResult, rows: Sequence[Any]) -> str:
+def _figures(result: ProbeResult, rows: Sequence[PartRow]) -> str:
     name = capitalized(part(rows[0].part))
     if _is_every_level(result, rows):
         return say("{part}, in every case probed: {share}.", part=name, share=_visible(rows))
@@ -141,6 +143,6 @@ def _figures(result: ProbeResult, rows: Sequence[Any]) -> str:
     return f"{name}: {listed(cases, _MOST_LEVELS, '; ')}."
 
 
-def _visible(rows: Sequence[Any]) -> str:
+def _visible(rows: Sequence[PartRow]) -> str:
     missed, words = sum(row.fn for row in rows), sum(row.tp + row.fn for row in rows)
     return say("{share} ({some} words)", share=percent(missed / words), some=out_of(missed, words))
