@@ -12,7 +12,15 @@ from deid_audit.identifiers.dates import (
     replace_dates,
 )
 from deid_audit.identifiers.gender import Agreement, is_of_a_relative, sex_by_wording
-from deid_audit.identifiers.labels import LABELS, MEDDOCAN_LABELS, label_key
+from deid_audit.identifiers.labels import (
+    MEDDOCAN_LABELS,
+    TIERS,
+    closest_label,
+    kind_of,
+    label_key,
+    subkinds_of,
+    tier_of,
+)
 from deid_audit.identifiers.mentions import Mention, MentionKind, mentions_of
 from deid_audit.identifiers.name_lists import (
     NameList,

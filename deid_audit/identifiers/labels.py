@@ -1,59 +1,133 @@
-"""Which of a corpus's own labels each kind of made-up identifier should carry."""
+"""The one table of what a label means: its kind of identifier, and that kind's tier.
+
+A subkind is finer than a kind: a `contact` may be a `phone` or an `email`.
+"""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 from deid_audit.core import folded
+from deid_audit.identifiers.ages import read_age
+from deid_audit.identifiers.countries import read_country
+from deid_audit.identifiers.words import WORD, kinship_words
+
+# The tier of each kind, the gravest first.
+TIERS = {
+    **dict.fromkeys(("patient_name", "relative_name", "id_number", "contact", "address"), "direct"),
+    **dict.fromkeys(
+        ("date", "age", "sex", "place", "facility", "occupation", "kinship", "trait"), "quasi"
+    ),
+    "staff": "staff",
+}
 
 _NAME = "name nombre per person persona"
 _ID = "id idnum identifier identificador"
 _PLACE = "location loc lugar ubicacion localizacion"
 _BODY = "organization organisation organizacion org institucion"
 
-# For each kind: MEDDOCAN's label, then what other schemes call it, the closest first.
-LABELS = {
-    "patient": f"NOMBRE_SUJETO_ASISTENCIA patient paciente patient_name nombre_paciente {_NAME}",
-    "staff": f"NOMBRE_PERSONAL_SANITARIO doctor medico staff hcw nombre_medico {_NAME}",
-    "relative": f"FAMILIARES_SUJETO_ASISTENCIA nombre_familiar {_NAME} patient paciente",
-    "kin": "FAMILIARES_SUJETO_ASISTENCIA family familiar familiares kinship parentesco",
-    "age": "EDAD_SUJETO_ASISTENCIA age edad",
-    "sex": "SEXO_SUJETO_ASISTENCIA sex sexo gender genero",
-    "job": "PROFESION profession occupation ocupacion",
-    "date": "FECHAS date fecha dates date_time",
-    "street": f"CALLE street address direccion domicilio {_PLACE}",
-    "town": f"TERRITORIO city ciudad localidad gpe {_PLACE}",
-    "country": f"PAIS country gpe {_PLACE}",
-    "hospital": f"HOSPITAL {_BODY}",
-    "health centre": f"CENTRO_SALUD hospital {_BODY}",
-    "institution": f"INSTITUCION institution {_BODY}",
-    "identity number": f"ID_SUJETO_ASISTENCIA dni ssn {_ID}",
-    "record number": f"ID_SUJETO_ASISTENCIA medicalrecord nhc mrn {_ID}",
-    "insurance number": f"ID_ASEGURAMIENTO healthplan nass nss {_ID}",
-    "episode number": f"ID_CONTACTO_ASISTENCIAL episodio {_ID}",
-    "licence number": f"ID_TITULACION_PERSONAL_SANITARIO license licence colegiado {_ID}",
-    "phone": "NUMERO_TELEFONO phone telefono phone_number contact contacto",
-    "fax": "NUMERO_FAX fax phone telefono contact contacto",
-    "email": "CORREO_ELECTRONICO email correo email_address contact contacto",
-    "url": "URL_WEB url contact contacto",
+# By kind and subkind, the labels that may mark it, the closest first. MEDDOCAN's are in capitals.
+_TABLE = {
+    "patient_name": {
+        "patient": f"NOMBRE_SUJETO_ASISTENCIA patient paciente patient_name nombre_paciente {_NAME}"
+    },
+    "relative_name": {
+        "relative": f"FAMILIARES_SUJETO_ASISTENCIA nombre_familiar {_NAME} patient paciente"
+    },
+    "id_number": {
+        "identity number": f"ID_SUJETO_ASISTENCIA dni ssn {_ID}",
+        "record number": f"ID_SUJETO_ASISTENCIA medicalrecord nhc mrn {_ID}",
+        "insurance number": f"ID_ASEGURAMIENTO NUMERO_BENEF_PLAN_SALUD healthplan nass nss {_ID}",
+        "episode number": f"ID_CONTACTO_ASISTENCIAL episodio {_ID}",
+        "other number": """OTRO_NUMERO_IDENTIF IDENTIF_BIOMETRICOS IDENTIF_DISPOSITIVOS_NRSERIE
+            IDENTIF_VEHICULOS_NRSERIE_PLACAS account bioid device vehicle username
+            license licence""",
+    },
+    "contact": {
+        "phone": "NUMERO_TELEFONO phone telefono phone_number contact contacto",
+        "fax": "NUMERO_FAX fax phone telefono contact contacto",
+        "email": "CORREO_ELECTRONICO email correo email_address contact contacto",
+        "url": "URL_WEB url contact contacto",
+        "ip address": "DIREC_PROT_INTERNET ipaddr ipaddress",
+    },
+    "address": {"street": f"CALLE street address direccion domicilio {_PLACE}"},
+    "date": {"date": "FECHAS date fecha dates date_time"},
+    "age": {"age": "EDAD_SUJETO_ASISTENCIA age edad"},
+    "sex": {"sex": "SEXO_SUJETO_ASISTENCIA sex sexo gender genero"},
+    "place": {
+        "town": f"TERRITORIO city ciudad localidad gpe {_PLACE}",
+        "country": f"PAIS country gpe {_PLACE}",
+        "other place": "state zip location_other",
+    },
+    "facility": {
+        "hospital": f"HOSPITAL {_BODY}",
+        "health centre": f"CENTRO_SALUD hospital {_BODY}",
+        "institution": f"INSTITUCION institution {_BODY}",
+        "ward": "department room",
+    },
+    "occupation": {"job": "PROFESION profession occupation ocupacion"},
+    "kinship": {
+        "kin": "FAMILIARES_SUJETO_ASISTENCIA family familiar familiares kinship parentesco"
+    },
+    "trait": {"trait": "OTROS_SUJETO_ASISTENCIA ID_SUJETO_ASISTENCIA"},
+    "staff": {
+        "staff": f"NOMBRE_PERSONAL_SANITARIO doctor medico staff hcw nombre_medico {_NAME}",
+        "licence number": f"ID_TITULACION_PERSONAL_SANITARIO license licence colegiado {_ID}",
+        "staff number": "ID_EMPLEO_PERSONAL_SANITARIO",
+    },
 }
+_LABELS = {subkind: names.split() for row in _TABLE.values() for subkind, names in row.items()}
+MEDDOCAN_LABELS = frozenset(name for names in _LABELS.values() for name in names if name.isupper())
+
+_MARITAL_STATUS = re.compile(r"(?:casad|solter|viud|divorciad|separad)[oa]")
 
 
-def kinds_of(label: str) -> list[str]:
-    """The kinds of identifier that a label may stand for; none if it is unknown."""
-    spelling = label_key(label)
-    return [kind for kind, names in LABELS.items() if spelling in map(label_key, names.split())]
+def kind_of(label: str, text: str) -> str | None:
+    """The kind of a span; None if its label is unknown.
+
+    Where a label holds several kinds, it is the gravest, unless the text shows a milder one.
+    """
+    subkinds = subkinds_of(label)
+    if "kin" in subkinds:
+        return "kinship" if _names_nobody(text) else "relative_name"
+    if "trait" in subkinds and _is_description(text):
+        return "trait"
+    if "country" in subkinds and read_country(text):
+        return "place"
+    return next((kind for kind in TIERS if not subkinds.isdisjoint(_TABLE[kind])), None)
+
+
+def tier_of(label: str, text: str) -> str:
+    """The tier of a span; `direct` if its label is unknown."""
+    kind = kind_of(label, text)
+    return TIERS[kind] if kind else "direct"
+
+
+@lru_cache(maxsize=1024)
+def subkinds_of(label: str) -> frozenset[str]:
+    """All that a label may mark, whatever its case, accents and separators."""
+    return frozenset(subkind for subkind in _LABELS if closest_label(subkind, [label]))
+
+
+def closest_label(subkind: str, labels: Iterable[str]) -> str | None:
+    """The one of a corpus's labels that fits a subkind best, if any does."""
+    by_key = {label_key(label): label for label in sorted(labels)}
+    return next((by_key[key] for key in map(label_key, _LABELS[subkind]) if key in by_key), None)
 
 
 def label_key(label: str) -> str:
+    """What the spellings of one label share."""
     return re.sub(r"[\W_]", "", folded(label))
 
 
-_MEDDOCAN = """
-    CALLE CENTRO_SALUD CORREO_ELECTRONICO DIREC_PROT_INTERNET EDAD_SUJETO_ASISTENCIA
-    FAMILIARES_SUJETO_ASISTENCIA FECHAS HOSPITAL ID_ASEGURAMIENTO ID_CONTACTO_ASISTENCIAL
-    ID_EMPLEO_PERSONAL_SANITARIO ID_SUJETO_ASISTENCIA ID_TITULACION_PERSONAL_SANITARIO
-    IDENTIF_BIOMETRICOS IDENTIF_DISPOSITIVOS_NRSERIE IDENTIF_VEHICULOS_NRSERIE_PLACAS INSTITUCION
-    NOMBRE_PERSONAL_SANITARIO NOMBRE_SUJETO_ASISTENCIA NUMERO_BENEF_PLAN_SALUD NUMERO_FAX
-    NUMERO_TELEFONO OTRO_NUMERO_IDENTIF OTROS_SUJETO_ASISTENCIA PAIS PROFESION
-    SEXO_SUJETO_ASISTENCIA TERRITORIO URL_WEB
-"""
-MEDDOCAN_LABELS = frozenset(_MEDDOCAN.split())
+def _names_nobody(text: str) -> bool:
+    """A long number beside a relative may be their phone."""
+    return kinship_words().issuperset(WORD.findall(folded(text))) and not re.search(r"\d{3}", text)
+
+
+def _is_description(text: str) -> bool:
+    """Such as `raza blanca`. Any other word with a capital may be a name or a code."""
+    if any(map(str.isdigit, text)):
+        return False
+    is_known = _MARITAL_STATUS.fullmatch(folded(text)) or _names_nobody(text) or read_age(text)
+    return text.islower() or bool(is_known)

@@ -3,19 +3,20 @@
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cache
 
 from deid_audit.core import Note, Span, folded
 from deid_audit.identifiers.ages import read_age
 from deid_audit.identifiers.countries import read_country
 from deid_audit.identifiers.gender import is_of_a_relative
-from deid_audit.identifiers.labels import kinds_of
+from deid_audit.identifiers.labels import subkinds_of
 from deid_audit.identifiers.name_lists import first_names
 from deid_audit.identifiers.sex import read_sex
 from deid_audit.identifiers.words import cue, words_of
 
 
 class MentionKind(Enum):
+    """What a made-up value must be like to stand for a span. Not the `kind` of the tiers."""
+
     PATIENT = auto()
     # Staff, or anyone where one label serves for all names.
     PERSON = auto()
@@ -35,8 +36,8 @@ class MentionKind(Enum):
     OTHER = auto()
 
 
-# From augmentation's kinds. A label that fits several takes the first.
-_BY_LABEL = {
+# A label that fits several takes the first. Any other label's spans are read by their shape.
+_BY_SUBKIND = {
     "staff": MentionKind.PERSON,
     "patient": MentionKind.PATIENT,
     "relative": MentionKind.RELATIVE,
@@ -78,30 +79,20 @@ def _mention(note: Note, span: Span) -> Mention:
 
 
 def _kind(label: str, text: str) -> MentionKind:
-    kind = _labelled(label)
+    subkinds = subkinds_of(label)
+    kind = next((kind for subkind, kind in _BY_SUBKIND.items() if subkind in subkinds), None)
     if kind is None:
         return _by_shape(text)
     if kind is MentionKind.TOWN and any(map(str.isdigit, text)):
         return MentionKind.NUMBER if _is_number(text) else MentionKind.STREET
     # Granada is a town far more often than a country.
-    if kind is MentionKind.TOWN and _may_be_a_country(label) and read_country(text):
+    if kind is MentionKind.TOWN and "country" in subkinds and read_country(text):
         return MentionKind.COUNTRY
     return kind
 
 
-@cache
-def _labelled(label: str) -> MentionKind | None:
-    possible = kinds_of(label)
-    return next((kind for name, kind in _BY_LABEL.items() if name in possible), None)
-
-
-@cache
-def _may_be_a_country(label: str) -> bool:
-    return "country" in kinds_of(label)
-
-
 def _by_shape(text: str) -> MentionKind:
-    """Also for labels of numbers and contacts, under which corpora mark words too."""
+    """Read a span by its text alone. Corpora mark words under labels for numbers too."""
     if "@" in text:
         return MentionKind.EMAIL
     if _URL.match(text):

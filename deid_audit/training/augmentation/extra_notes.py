@@ -6,16 +6,20 @@ from dataclasses import replace
 from random import Random
 
 from deid_audit.core import InputError, Note, Notice, Span, fresh_ids, listing, warn
-from deid_audit.identifiers import LABELS, label_key
+from deid_audit.identifiers import MEDDOCAN_LABELS, closest_label, label_key
 from deid_audit.surrogates import Text, text_and_spans
 from deid_audit.training.augmentation.composing import Composer
-from deid_audit.training.augmentation.slots import SlotFiller
+from deid_audit.training.augmentation.slots import SUBKINDS, SlotFiller
 from deid_audit.training.augmentation.styles import restyled
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}\.) +(?=[A-ZÁÉÍÓÚ])|[\r\n]+")
 # Kinds whose slot has their name.
 _SWAPPED_KINDS = ("staff", "street", "hospital", "town")
 _SWAPPED_SHARE = 0.6
+# Corpora differ on these, and a single label does not tell whether they are marked.
+_DEBATABLE = ("kin", "age", "sex", "job", "country", "institution")
+_CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
+_MEDDOCAN_NAME = "NOMBRE_SUJETO_ASISTENCIA"
 
 _COMPOSED_PER_NOTE, _MOST_COMPOSED = 12, 6_000
 _COPIED_SHARE, _MOST_COPIED = 1.0, 1_000
@@ -39,6 +43,29 @@ def augment(notes: Sequence[Note], *, seed: int) -> list[Note]:
         if text:
             extra.append(Note(next(ids), text, spans))
     return extra
+
+
+def label_map(labels: Collection[str]) -> dict[str, str]:
+    """Choose the corpus's label for each subkind.
+
+    One that is missing from the result must not be written: unmarked, it teaches a leak.
+    """
+    if len(labels) == 1 and label_key(only := min(labels)) in _CATCH_ALLS:
+        return {subkind: only for subkind in SUBKINDS if subkind not in _DEBATABLE}
+    # A few notes of MEDDOCAN's scheme may lack its rarer labels.
+    known = MEDDOCAN_LABELS if _MEDDOCAN_NAME in labels else labels
+    found = {subkind: label for subkind in SUBKINDS if (label := closest_label(subkind, known))}
+    if _MEDDOCAN_NAME in labels and "NOMBRE_FAMILIAR" in labels:
+        found["relative"] = "NOMBRE_FAMILIAR"
+    if "patient" not in found:
+        raise InputError(
+            "augmentation cannot tell which label marks a patient's name (the corpus has "
+            f"{listing(sorted(labels)) or 'no spans'}); call it NAME, PATIENT or "
+            f"{_MEDDOCAN_NAME}, or train without augmentation"
+        )
+    if missing := [subkind for subkind in SUBKINDS if subkind not in found]:
+        warn([Notice("kinds_without_label", kinds=missing)])
+    return found
 
 
 def plain_sentences(notes: Iterable[Note]) -> list[str]:
@@ -91,33 +118,3 @@ def _joined(parts: Iterable[Text]) -> tuple[str, tuple[Span, ...]]:
     return text, tuple(
         replace(span, start=span.start + 1) if text[span.start] == "+" else span for span in spans
     )
-
-
-# Corpora differ on these, and a single label does not tell whether they are marked.
-_DEBATABLE = ("kin", "age", "sex", "job", "country", "institution")
-
-_CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
-
-
-def label_map(labels: Collection[str]) -> dict[str, str]:
-    """A kind that is missing from the result must not be written: unmarked, it teaches a leak."""
-    by_key = {label_key(label): label for label in sorted(labels)}
-    if len(labels) == 1 and next(iter(by_key)) in _CATCH_ALLS:
-        return {kind: next(iter(labels)) for kind in LABELS if kind not in _DEBATABLE}
-    meddocan = {kind: names.split()[0] for kind, names in LABELS.items()}
-    if meddocan["patient"] in labels:
-        return meddocan | ({"relative": "NOMBRE_FAMILIAR"} if "NOMBRE_FAMILIAR" in labels else {})
-
-    found = {}
-    for kind, names in LABELS.items():
-        if known := [name for name in map(label_key, names.split()) if name in by_key]:
-            found[kind] = by_key[known[0]]
-    if "patient" not in found:
-        raise InputError(
-            "augmentation cannot tell which label marks a patient's name (the corpus has "
-            f"{listing(sorted(labels)) or 'no spans'}); call it NAME, PATIENT or "
-            f"{meddocan['patient']}, or train without augmentation"
-        )
-    if missing := [kind for kind in LABELS if kind not in found]:
-        warn([Notice("kinds_without_label", kinds=missing)])
-    return found

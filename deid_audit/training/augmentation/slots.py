@@ -25,6 +25,12 @@ from deid_audit.surrogates import (
 )
 from deid_audit.training.augmentation.grammar import rules
 
+# All that is written here, as the table of labels calls it.
+SUBKINDS = (
+    *("patient", "staff", "relative", "kin", "age", "sex", "job", "date", "street", "town"),
+    *("country", "hospital", "health centre", "institution", "identity number", "record number"),
+    *("insurance number", "episode number", "licence number", "phone", "fax", "email", "url"),
+)
 # Were infants only in their own sentences, "de 12 días" would pass for a duration in all others.
 _STAGES = ("adult", "adult", "adult", "child", "infant", "infant")
 _DRAWN: dict[str, tuple[str, Callable[[Random], str]]] = {
@@ -72,7 +78,7 @@ class SlotFiller:
         self.female = self._patient.sex == "female"
 
     def fill(self, slot: str) -> Text:
-        """Draw a slot's text. An identifier has its kind as its label."""
+        """Draw a slot's text. An identifier has its subkind as its label."""
         if slot in _DRAWN:
             kind, draw = _DRAWN[slot]
             return Text(draw(self._rng), kind)
