@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from deid_audit.core import UNKNOWN, AttributeValue, Corpus, InputError, folded, is_missing, listing
-from deid_audit.groups.columns import AGE, KINDS, SEX, kind_of, matching_names, names_age_unit
-from deid_audit.identifiers import is_unit
+from deid_audit.groups.columns import AGE, KINDS, kind_of, matching_names, names_age_unit
+from deid_audit.identifiers import is_unit, subkinds_of
 
 TABLE, CORPUS, GOLD_SPANS = "table", "corpus", "gold spans"
-
-_LABEL_KINDS = KINDS | {"sexo_sujeto_asistencia": SEX, "edad_sujeto_asistencia": AGE}
 
 NOT_GIVEN = {
     "desconocido",
@@ -59,9 +57,8 @@ def gather(corpus: Corpus, name: str) -> Evidence:
     facts = corpus.facts
     # Gold spans tell no country of birth from one of residence, so they serve the plain names only.
     of_spans = KINDS.get(folded(name))
-    labels = {
-        each for each in facts.labels if of_spans and _LABEL_KINDS.get(folded(each)) == of_spans
-    }
+    # Only a label that marks nothing else: under `LOC`, Granada is seldom the country.
+    labels = {each for each in facts.labels if subkinds_of(each) == {of_spans}}
     if not stated and not labels:
         raise InputError(
             f"{corpus.source}: no attribute '{name}' in the corpus, a --groups table or the gold "

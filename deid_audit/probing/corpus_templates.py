@@ -1,27 +1,23 @@
 """A user's annotated notes as templates: gold spans become slots, and the rest stays."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import groupby
 
 from deid_audit.core import Corpus, InputError, Note, Notice, Span, folded, listing
 from deid_audit.groups import GroupSettings, readable_groups
-from deid_audit.identifiers import FEMALE, MALE, gender, name_mentions, overlaps
+from deid_audit.identifiers import FEMALE, MALE, gender, name_mentions, overlaps, subkinds_of
 from deid_audit.probing.templates import Segment, Slot, Template
 from deid_audit.surrogates import Text
 
-# Folded labels. A `person` may be anyone; a `name` is the patient's.
-_LABELS = {
-    "name": "nombre_sujeto_asistencia patient paciente patient_name nombre_paciente",
-    "person": "name nombre per person persona",
-    "id": "id_sujeto_asistencia id idnum dni",
-    "phone": "numero_telefono phone phone_number telefono",
-    "address": "calle street address direccion",
-    "age": "edad_sujeto_asistencia age edad",
-    "sex": "sexo_sujeto_asistencia sex sexo",
+_SLOTS = {
+    "identity number": "id",
+    "phone": "phone",
+    "street": "address",
+    "age": "age",
+    "sex": "sex",
 }
-_KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
 # Under these labels, corpora also mark values that a made-up one could not stand for.
 _SHAPES = {
     "id": re.compile(r"(?:\d\D*){5}"),
@@ -44,7 +40,7 @@ def corpus_templates(
             f"{corpus.source}: no gold span has the label {listing(absent)}; "
             f"its labels are: {listing(labels, most=40) or 'none'}"
         )
-    kinds = {label: _KINDS.get(folded(label), "") for label in labels} | dict(slots)
+    kinds = _slots_by_label(labels, slots)
     # Where the corpus states no sex, each note's wording decides.
     stated = readable_groups(corpus, "sex", GroupSettings().bands)
     sexes = [sex if sex in (FEMALE, MALE) else None for sex in stated]
@@ -63,6 +59,25 @@ def corpus_templates(
     if not (unused := len(corpus) - len(templates)):
         return templates, []
     return templates, [Notice("notes_without_template", source=corpus.source, notes=unused)]
+
+
+def _slots_by_label(labels: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
+    """The slot that each label fills, or "". A `person` may be anyone; a `name` is the patient's."""
+    slots = {label: _slot(subkinds_of(label)) for label in labels} | dict(given)
+    # A note has one `id`, and an identity number is the better one to vary by country.
+    if "id" not in slots.values():
+        records = (label for label in labels if "record number" in subkinds_of(label))
+        slots |= {label: "id" for label in records if label not in given}
+    return slots
+
+
+def _slot(subkinds: Set[str]) -> str:
+    if "patient" in subkinds:
+        return "person" if "staff" in subkinds else "name"
+    # A phone or a street cannot stand for all that `CONTACT` or `LOC` marks.
+    if subkinds & {"email", "town"}:
+        return ""
+    return next((slot for subkind, slot in _SLOTS.items() if subkind in subkinds), "")
 
 
 def _template(template_id: str, note: Note, sex: str | None, kinds: Mapping[str, str]) -> Template:

@@ -123,6 +123,16 @@ def test_gold_spans_give_the_first_readable_mention_and_count_contradictions():
     assert origin.contradictory == 1
 
 
+@pytest.mark.parametrize("label", ["GENERO", "GENDER", "SEXO"])
+def test_any_label_for_sex_gives_groups(label):
+    assert groups_of(writing(f"[{label} Mujer]", f"[{label} varón]"), "sex") == ["female", "male"]
+
+
+def test_a_label_that_also_marks_towns_gives_no_country():
+    notes = writing("De [LOC Granada], [PAIS España].", "De [GPE Granada].")
+    assert groups_of(notes, "country") == ["España", "unknown"]
+
+
 def test_only_known_words_from_a_note_become_group_names():
     notes = writing("[PAIS Spain] [SEX Ana]", "[PAIS MEXICO]", "[PAIS EE. UU.]", "[PAIS Ana Ruiz]")
     assert groups_of(notes, "country") == ["España", "México", "Estados Unidos", "unknown"]

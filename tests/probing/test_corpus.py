@@ -87,6 +87,27 @@ def test_a_patient_or_a_copied_note_gives_one_template():
     assert "3 notes gave no template" in str(warnings[0])
 
 
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("Historia [NHC 7730412].", "Historia 1-9."),
+        ("MRN [MEDICALRECORD 7730412].", "MRN 1-9."),
+        ("Número [SSN 7730412].", "Número 1-9."),
+        ("[NHC 7730412], documento [DNI 12345678Z].", "7730412, documento 1-9."),
+        ("Vive en [DOMICILIO Mayor 3].", "Vive en Prat 1."),
+        ("Vive en [LOC Soria], [CONTACT ana3@example.org].", "Vive en Soria, ana3@example.org."),
+    ],
+)
+def test_any_label_that_surely_marks_a_value_fills_its_slot(marked, expected):
+    found = template(f"[PATIENT Ana]. {marked}")
+    assert rewritten(found, "female").text == f"Uxía. {expected}"
+
+
+def test_a_label_for_gender_gives_the_sex_and_follows_the_name():
+    found = template("[PATIENT Ana], 40 a., ¿[GENERO femenino]?")
+    assert (found.sex, rewritten(found, "male").text) == ("female", "Brais, 40 a., ¿masculino?")
+
+
 def test_unknown_labels_say_how_to_map_them():
     with pytest.raises(da.InputError, match=r"--slot LABEL=name\. Its labels are: QUIEN"):
         template("[QUIEN Ana] tose.")

@@ -181,6 +181,15 @@ def test_the_value_of_the_group_stays():
     assert len({spans[2] for spans in found}) > 1
 
 
+def test_a_spanish_hospitals_labels_are_known():
+    for _, (sex, number, street) in rewritten(
+        "[GENERO F], [NHC 773041], [DOMICILIO Calle Zurbano]"
+    ):
+        assert sex == "F"
+        assert re.fullmatch(r"77(?!3041)\d{4}", number)
+        assert re.fullmatch(r"Calle (?!Zurbano).+", street)
+
+
 def test_a_label_that_says_nothing_is_read_by_shape():
     marked = "[PHI Marta Gil], [PHI 7 años], [PHI 4763954], [PHI 02/03/2020], [PHI raza negra]"
     columns = zip(*(spans for _, spans in rewritten(marked)), strict=True)

@@ -128,6 +128,13 @@ class TestOtherLabels:
         assert {span.label for each in added for span in each.spans} == {"PER", "DATE"}
         assert not any("@" in each.text for each in added)
 
+    @pytest.mark.parametrize("label", ["GENERO", "NHC", "DOMICILIO"])
+    def test_a_spanish_hospitals_labels_are_known(self, label):
+        with pytest.warns(AuditWarning, match="adds none of them"):
+            added = augment(corpus("PACIENTE", label), seed=0)
+        made_up = added[len(corpus("PACIENTE", label)) :]
+        assert {span.label for each in made_up for span in each.spans} == {"PACIENTE", label}
+
     def test_a_single_catch_all_label_marks_every_direct_identifier(self):
         added = augment(corpus("UNLABELLED", "UNLABELLED"), seed=0)
         assert {span.label for each in added for span in each.spans} == {"UNLABELLED"}
