@@ -121,8 +121,10 @@ def label_key(label: str) -> str:
 
 
 def _names_nobody(text: str) -> bool:
-    """A long number beside a relative may be their phone."""
-    return kinship_words().issuperset(WORD.findall(folded(text))) and not re.search(r"\d{3}", text)
+    """Only kinship words. In `madre Do` the capital makes a name, and a long number is a phone."""
+    has_capital = not text.isupper() and any(map(str.isupper, text[1:]))
+    words = WORD.findall(folded(text))
+    return kinship_words().issuperset(words) and not has_capital and not re.search(r"\d{3}", text)
 
 
 def _is_description(text: str) -> bool:

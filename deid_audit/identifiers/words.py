@@ -25,11 +25,13 @@ _TENS = "treinta cuarenta cincuenta sesenta setenta ochenta noventa"
 
 # Each of these takes -o, -a, -os and -as.
 _KIN_STEMS = """abuel abuelit adoptiv biologic bisabuel bisniet companer concubin cunad espos
-    exmarid exparej famili gemel herman hermanastr hermanit hij hijastr madrastr madrin mam marid
-    matern melliz niet novi nuer padrastr pap parej patern prim sobrin suegr ti yern"""
-_KIN_WORDS = """bebe conviviente conyuge exmujer familiares madre mayor menor mujer padre padres
-    progenitores sentimental varon varones"""
-_WITH_KIN = "e ambos ano anos dias edad grado mes meses rama"
+    exmarid exparej famili femenin gemel herman hermanastr hermanit hij hijastr madrastr madrin mam
+    marid masculin matern median melliz nacid neonat niet novi nuer otr padrastr pap parej patern
+    prim primer sobrin suegr ti unic yern"""
+_KIN_WORDS = """bebe conviviente conyuge exmujer familiar familiares madre mayor mayores menor
+    menores mujer ninos ninas padre padres progenitores sentimental varon varones"""
+# Not `su`, `nino` or `nina`, which are also names.
+_WITH_KIN = "e con sus ambos ano anos dias edad grado mes meses miembros primer rama recien"
 
 
 def words_of(mention: str) -> list[str]:

@@ -62,7 +62,7 @@ def corpus_templates(
 
 
 def _slots_by_label(labels: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
-    """The slot that each label fills, or "". A `person` may be anyone; a `name` is the patient's."""
+    """The slot of each label, if any. A `person` may be anyone; a `name` is the patient's."""
     slots = {label: _slot(subkinds_of(label)) for label in labels} | dict(given)
     # A note has one `id`, and an identity number is the better one to vary by country.
     if "id" not in slots.values():

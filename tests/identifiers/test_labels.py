@@ -1,7 +1,5 @@
 """The table from a label to its kind and tier."""
 
-from collections import Counter
-
 import pytest
 
 import deid_audit as da
@@ -72,6 +70,8 @@ def test_every_kind_has_its_tier():
         ("ID_SUJETO_ASISTENCIA", "VIUDA", "trait", "quasi"),
         ("FAMILIARES_SUJETO_ASISTENCIA", "madre", "kinship", "quasi"),
         ("FAMILIARES_SUJETO_ASISTENCIA", "Dos tías maternas de 71 años", "kinship", "quasi"),
+        ("FAMILIARES_SUJETO_ASISTENCIA", "primera hija de otro primo", "kinship", "quasi"),
+        ("FAMILIARES_SUJETO_ASISTENCIA", "madre Do", "relative_name", "direct"),
         ("FAMILIARES_SUJETO_ASISTENCIA", "madre Nuria Soto", "relative_name", "direct"),
         ("FAMILIARES_SUJETO_ASISTENCIA", "hermano li", "relative_name", "direct"),
         ("FAMILIARES_SUJETO_ASISTENCIA", "hija 600 111 222", "relative_name", "direct"),
@@ -97,12 +97,12 @@ def test_the_closest_label_is_the_most_specific():
     assert closest_label("fax", ["AGE"]) is None
 
 
-def test_meddocans_relatives_are_kinships_unless_they_have_a_capital_inside(shared_data):
-    found = Counter(
-        (kind_of(span.label, text := note.text[span.start : span.end]), text[1:].islower())
-        for note in da.read_corpus(shared_data / "meddocan" / "dev")
+def test_nearly_all_of_meddocans_relatives_in_lower_case_are_kinships(shared_data):
+    kinds = [
+        kind_of(span.label, text)
+        for note in da.read_corpus(shared_data / "meddocan" / "test")
         for span in note.spans
-        if span.label == "FAMILIARES_SUJETO_ASISTENCIA" and note.text[span.start].isalpha()
-    )
-    assert found["kinship", False] == 0
-    assert found["kinship", True] > 5 * found["relative_name", True]
+        if span.label.startswith("FAMILIARES")
+        and (text := note.text[span.start : span.end]).islower()
+    ]
+    assert kinds.count("kinship") > 0.85 * len(kinds)
