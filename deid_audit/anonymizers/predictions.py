@@ -13,17 +13,17 @@ from deid_audit.anonymizers.misfits import refuse_unmatched
 from deid_audit.core import InputError, Notice, Span, Spool, refuse_repeated_ids
 from deid_audit.formats import (
     Annotation,
+    AnnotationTuple,
     OffsetError,
-    Plain,
     Record,
     Repairs,
-    annotated,
+    annotated_records,
+    as_tuples,
     fit_exactly,
-    is_empty,
+    is_empty_span,
     object_name,
-    place,
     place_by_characters,
-    plain,
+    place_spans,
     read_object,
     read_records,
     same_content,
@@ -35,7 +35,7 @@ from deid_audit.formats import (
 class _Prediction(NamedTuple):
     """What is needed of a record, in a form that is quick to store."""
 
-    annotations: list[Plain]
+    annotations: list[AnnotationTuple]
     text: str | None
     text_sha256: str | None
     tokenized: bool
@@ -70,9 +70,14 @@ class SavedPredictions(Adapter):
         self._stored: Spool[tuple[Any, ...]] = Spool()
         # The predictions that carry neither their text nor its digest.
         self.without_text: list[str] = []
-        for record in annotated(records, repairs):
+        for record in annotated_records(records, repairs):
             ids.append(record.id)
-            fields = (plain(record.annotations), record.text, record.text_sha256, record.tokenized)
+            fields = (
+                as_tuples(record.annotations),
+                record.text,
+                record.text_sha256,
+                record.tokenized,
+            )
             self._stored.append(fields)
             if not _Prediction(*fields).names_its_text:
                 self.without_text.append(record.id)
@@ -136,10 +141,10 @@ class SavedPredictions(Adapter):
     def _placed(self, record: Record, text: str, repairs: Repairs) -> list[Span]:
         if not self._keeps_empty_spans:
             return list(_spans(record, text, repairs))
-        empty = [Span(*a.fragments[0], a.label) for a in record.annotations if is_empty(a)]
+        empty = [Span(*a.fragments[0], a.label) for a in record.annotations if is_empty_span(a)]
         if empty:
             repairs.add(record.id, Notice("empty_span_scored"))
-        marking = tuple(each for each in record.annotations if not is_empty(each))
+        marking = tuple(each for each in record.annotations if not is_empty_span(each))
         return [*_spans(replace(record, annotations=marking), text, repairs), *empty]
 
 
@@ -153,12 +158,12 @@ def _spans(record: Record, text: str, repairs: Repairs) -> tuple[Span, ...]:
     if record.tokenized:
         return place_by_characters(record, text)
     if record.text is None or record.text == text:
-        return place(record.id, text, record.annotations, repairs)
+        return place_spans(record.id, text, record.annotations, repairs)
     if not same_content(record.text, text):
         raise OffsetError("its text is not that of the note")
     # The same note stored another way: quotes from its own copy carry the spans over.
     quoted = [
         Annotation(((span.start, span.end),), span.label, record.text[span.start : span.end])
-        for span in place(record.id, record.text, record.annotations, repairs)
+        for span in place_spans(record.id, record.text, record.annotations, repairs)
     ]
-    return place(record.id, text, quoted, repairs)
+    return place_spans(record.id, text, quoted, repairs)

@@ -97,7 +97,7 @@ def fetch(
 ) -> None:
     """Download a published corpus once, check it, and print where it is."""
     from deid_audit.formats import PUBLISHED, SPLITS
-    from deid_audit.formats import fetch as fetch_corpus
+    from deid_audit.formats import fetch_corpus as fetch_corpus
 
     if (corpus := PUBLISHED.get(name.lower())) is None:
         raise InputError(f"unknown corpus '{name}'; expected {listing(PUBLISHED)}")

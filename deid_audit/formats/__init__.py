@@ -1,32 +1,28 @@
-"""Files to notes and tables. One module a format."""
+"""Notes from files and to files. One module a tool, and `rows/` for layouts that none owns."""
 
 from deid_audit.formats.conll import looks_like_conll
 from deid_audit.formats.corpus import corpus_from_records, read_notes
 from deid_audit.formats.datasets import frame_table, object_name
 from deid_audit.formats.detection import read_object, read_records
-from deid_audit.formats.fetching import fetch
-from deid_audit.formats.file_names import id_of_stem
+from deid_audit.formats.escaping import id_of_stem
 from deid_audit.formats.jsonl import read_objects
 from deid_audit.formats.offsets import (
+    AnnotationTuple,
     OffsetError,
-    Plain,
-    Repairs,
-    annotated,
+    as_tuples,
     fit_exactly,
-    is_empty,
-    place,
+    is_empty_span,
     place_by_characters,
-    plain,
+    place_spans,
     same_content,
     stated_spans,
     suspected_shift,
 )
-from deid_audit.formats.published import PUBLISHED, SPLITS
-from deid_audit.formats.records import Annotation, Record
-from deid_audit.formats.rows.columns import PATIENT_ID, find
+from deid_audit.formats.published import PUBLISHED, SPLITS, fetch_corpus, sample_path
+from deid_audit.formats.records import Annotation, Record, Repairs, annotated_records
+from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.files import refuse_repeated_columns
 from deid_audit.formats.rows.layouts import has_offsets
-from deid_audit.formats.rows.row import Fields, Row, as_rows, bare_record, numbered
-from deid_audit.formats.rows.values import is_blank, is_listing, unpacked, whole_number
-from deid_audit.formats.sample import sample_path
+from deid_audit.formats.rows.row import Fields, Row, as_rows, bare_record, with_default_ids
+from deid_audit.formats.rows.values import is_blank, is_container, parse_cell, whole_number
 from deid_audit.formats.writing import check_corpus_destination, write_corpus

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from deid_audit.core import InputError, Note, Notice, listing
-from deid_audit.formats.file_names import file_stem, id_of_stem
-from deid_audit.formats.losses import (
+from deid_audit.formats.escaping import (
     UNFIT_IN_TEXT,
+    file_stem,
+    id_of_stem,
     one_word,
     storable,
     tell_lost_patient,
     write_new,
 )
-from deid_audit.formats.offsets import Repairs
-from deid_audit.formats.records import Annotation, Record
+from deid_audit.formats.records import Annotation, Record, Repairs
 from deid_audit.io import read_lines, read_text
 
 _TEXT_BOUND = re.compile(

@@ -1,27 +1,29 @@
-"""CoNLL: a token a line with its tag, an empty line between sentences."""
+"""CoNLL: a token a line with its tag, an empty line between sentences.
+
+CoNLL-U may keep its entity tags in the last column, MISC: `NER=B-PER|SpaceAfter=No`.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
 
-from deid_audit.core import InputError, Note, Notice, Span, counted, token_bounds
-from deid_audit.formats import conllu
-from deid_audit.formats.losses import UNFIT_IN_TEXT, one_word, storable, tell_lost_patient
-from deid_audit.formats.offsets import Repairs
-from deid_audit.formats.records import Record
+from deid_audit.core import InputError, Note, Notice, counted
+from deid_audit.formats.escaping import storable, tell_lost_patient
+from deid_audit.formats.records import Record, Repairs
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.row import NUMBERED, numbered
+from deid_audit.formats.rows.row import NUMBERED, with_default_ids
 from deid_audit.formats.tags import (
     OUTSIDE,
     SPACING_REBUILT,
     Sentence,
     hyphenated,
     is_tag,
-    rebuilt,
     split_tag,
+    tagged_sentences,
+    text_from_tokens,
 )
 from deid_audit.io import BOM, read_lines
 
@@ -35,6 +37,11 @@ _CHUNKS = {"NP", "VP", "PP"}
 _UNFIT_IN_ID = re.compile("[\r\n\ud800-\udfff]")
 _ONE_NOTE = Notice("undivided_file")
 _TWO_COLUMNS = Notice("two_tag_columns")
+_CONLLU_COLUMNS = 10
+_MISC_TAG = re.compile(
+    r"(?:^|\|)(?:(?P<sure>ner|ne|ner_?tag)|name|entity|named_?entity)=(?P<tag>[^|]+)", re.IGNORECASE
+)
+_CONTRACTION = re.compile(r"(\d{1,9})-(\d{1,9})")
 
 
 @dataclass
@@ -64,8 +71,8 @@ def looks_like_conll(start: str) -> bool:
     rows = [_cells(line) for line in lines if line and not _is_remark(line)][:_LINES_TO_TELL]
     if rows and _is_heading(rows[0]):
         del rows[0]
-    if all(len(cells) == conllu.COLUMNS and _NUMBER.fullmatch(cells[0]) for cells in rows) and any(
-        conllu.misc_tag(cells[-1]) for cells in rows
+    if all(len(cells) == _CONLLU_COLUMNS and _NUMBER.fullmatch(cells[0]) for cells in rows) and any(
+        _misc_tag(cells[-1]) for cells in rows
     ):
         return True
     return bool(rows) and all(any(map(is_tag, cells[1:])) for cells in rows)
@@ -78,8 +85,8 @@ def read_conll(path: Path, stem: str | None, predicted: bool) -> Iterator[Record
     head = list(islice(documents, 2))
     # Label Studio writes one -DOCSTART- above all of a project's notes.
     is_undivided = stem is None and len(head) == 1 and head[0].id is None
-    for default_id, document in numbered(chain(head, documents), stem):
-        text, annotations = rebuilt(
+    for default_id, document in with_default_ids(chain(head, documents), stem):
+        text, annotations = text_from_tokens(
             [(token, usual.get(tag, tag)) for token, tag in _tagged(sentence, layout, predicted)]
             for sentence in document.sentences
         )
@@ -104,7 +111,7 @@ def read_conll(path: Path, stem: str | None, predicted: bool) -> Iterator[Record
 
 def _tagged(sentence: Sequence[Sequence[str]], layout: _Layout, predicted: bool) -> Sentence:
     if layout.is_in_misc:
-        return conllu.tagged_tokens(sentence)
+        return _tagged_in_misc(sentence)
     return [
         (
             cells[layout.token],
@@ -122,7 +129,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_remark(line: str) -> bool:
-    """A `#` is also a token, and then it has a tag."""
+    """Whether a line is a comment or a marker. A `#` is also a token, and then it has a tag."""
     if _NEW_DOCUMENT.fullmatch(line.strip()):
         return True
     if not line.startswith("#") or line.count("\t") == 1:
@@ -131,7 +138,7 @@ def _is_remark(line: str) -> bool:
 
 
 def _is_contraction(cells: Sequence[str]) -> bool:
-    """CoNLL-U gives `del` a line, `2-3`, above those of its parts."""
+    """Whether it is the line, `2-3`, that CoNLL-U gives `del` above those of its parts."""
     return re.fullmatch(r"\d+-\d+", cells[0]) is not None and not any(map(is_tag, cells[2:]))
 
 
@@ -193,9 +200,7 @@ def _layout(path: Path) -> _Layout:
     if not values:
         return _Layout(0, [0])
     last = len(values) - 1
-    if len(values) == conllu.COLUMNS and (
-        tags := set(filter(None, map(conllu.misc_tag, values[last])))
-    ):
+    if len(values) == _CONLLU_COLUMNS and (tags := set(filter(None, map(_misc_tag, values[last])))):
         return _Layout(1, [last], tags, is_in_misc=True)
     if named := columns.find(heading, _TOKEN_HEADINGS):
         token = heading.index(named)
@@ -223,13 +228,13 @@ def _layout(path: Path) -> _Layout:
 
 
 def _holds_tags(values: Counter[str]) -> bool:
-    """Labels may lack a prefix. A column of lemmas may hold an O too, but not mostly."""
+    """Whether a column is mostly tags. Labels may lack a prefix, and lemmas may hold an O."""
     tags = sum(times for value, times in values.items() if is_tag(value))
     return tags > 0 and 2 * tags >= values.total() - values["_"]
 
 
 def _refuse_stray_tags(values: Counter[str], where: str) -> None:
-    """Among B- and I- tags, a `0` for an `O` would pass for a label."""
+    """Refuse other cells among B- and I- tags, where a `0` for an `O` would pass for a label."""
     has_prefixes = any(
         value.startswith(("B-", "I-", "B_", "I_")) and is_tag(value) for value in values
     )
@@ -240,12 +245,36 @@ def _refuse_stray_tags(values: Counter[str], where: str) -> None:
         )
 
 
+def _misc_tag(misc: str) -> str | None:
+    """The entity tag in a MISC cell. Treebanks also use `Entity` for coreference."""
+    tags = (each["tag"] for each in _MISC_TAG.finditer(misc) if each["sure"] or is_tag(each["tag"]))
+    return next(tags, None)
+
+
+def _tagged_in_misc(sentence: Sequence[Sequence[str]]) -> Sentence:
+    """The tokens as the text has them: `del` with the tag of `de` or `el`, and no empty nodes."""
+    tokens, parts_left = list[tuple[str, str]](), 0
+    for number, token, *_, misc in sentence:
+        tag = _misc_tag(misc) or OUTSIDE
+        if "." in number:
+            continue
+        if parts_left > 0:
+            parts_left -= 1
+            if tokens[-1][1] == OUTSIDE:
+                tokens[-1] = (tokens[-1][0], tag)
+            continue
+        tokens.append((token, tag))
+        if parts := _CONTRACTION.fullmatch(number):
+            parts_left = int(parts[2]) - int(parts[1]) + 1
+    return tokens
+
+
 def write_conll(notes: Iterable[Note], path: Path, losses: Repairs) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         for note in notes:
             tell_lost_patient(note, losses)
-            sentences = _tagged_sentences(note, losses)
-            text, annotations = rebuilt(sentences)
+            sentences = tagged_sentences(note, losses)
+            text, annotations = text_from_tokens(sentences)
             if text != note.text:
                 losses.add(note.id, Notice("spacing_lost"))
             if len(annotations) != len(note.spans):
@@ -254,40 +283,3 @@ def write_conll(notes: Iterable[Note], path: Path, losses: Repairs) -> None:
             for sentence in sentences:
                 file.writelines(f"{token}\t{tag}\n" for token, tag in sentence)
                 file.write("\n")
-
-
-def _tagged_sentences(note: Note, losses: Repairs) -> list[list[tuple[str, str]]]:
-    """IOB2 over words and single other characters. A line of the note is a sentence."""
-    text = storable(note.text, UNFIT_IN_TEXT, note, losses).replace(BOM, " ")
-    spans = _without_overlaps(note.spans)
-    bounds = zip(*(each.tolist() for each in token_bounds(text)), strict=True)
-    within_words = {offset for start, end in bounds for offset in range(start + 1, end)}
-    edges = {edge for span in spans for edge in (span.start, span.end)}
-    if edges & within_words:
-        losses.add(note.id, Notice("word_split"))
-    cuts = sorted(set(range(len(text) + 1)) - (within_words - edges))
-    covering = {offset: span for span in spans for offset in range(span.start, span.end)}
-
-    sentences: list[list[tuple[str, str]]] = [[]]
-    previous = None
-    for start, end in pairwise(cuts):
-        token, span = text[start:end], covering.get(start)
-        if not token.isspace():
-            prefix = "I" if span is previous else "B"
-            tag = f"{prefix}-{one_word(span.label, note, losses)}" if span else OUTSIDE
-            sentences[-1].append((token, tag))
-            previous = span
-        elif token == "\n" and span is None and sentences[-1]:
-            sentences.append([])
-    return list(filter(None, sentences))
-
-
-def _without_overlaps(spans: Iterable[Span]) -> list[Span]:
-    """Their union, under the label of the first and longest, so that nothing turns safe."""
-    joined: list[Span] = []
-    for span in sorted(spans, key=lambda each: (each.start, -each.end)):
-        if joined and span.start < joined[-1].end:
-            first = joined.pop()
-            span = Span(first.start, max(first.end, span.end), first.label)
-        joined.append(span)
-    return joined

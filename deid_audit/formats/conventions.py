@@ -52,13 +52,14 @@ def convention_notice(convention: tuple[str, ...]) -> Notice:
 
 
 def has_emoji(text: str) -> bool:
-    """Or any other character that takes two UTF-16 units."""
+    """Whether the text has an emoji, or any other character that takes two UTF-16 units."""
     return len(text.encode("utf-16-le", "surrogatepass")) > 2 * len(text)
 
 
 def converted(
     annotations: Sequence[Annotation], text: str, convention: tuple[str, ...]
 ) -> list[Annotation] | None:
+    """The annotations with our offsets, or None if theirs cannot follow the convention."""
     positions = _positions(text, convention)
     past_end = int(_INCLUSIVE_END in convention)
     try:

@@ -7,14 +7,12 @@ from deid_audit.core import Corpus, InputError, Note, Notice, Span, counted, lis
 from deid_audit.formats.detection import read_records
 from deid_audit.formats.offsets import (
     OffsetError,
-    Repairs,
-    annotated,
-    cutting_words,
-    is_empty,
-    place,
+    count_cut_words,
+    is_empty_span,
+    place_spans,
     suspected_shift,
 )
-from deid_audit.formats.records import Record
+from deid_audit.formats.records import Record, Repairs, annotated_records
 
 
 def read_notes(path: Path, apart: Path | None = None) -> Corpus:
@@ -23,13 +21,13 @@ def read_notes(path: Path, apart: Path | None = None) -> Corpus:
 
 def corpus_from_records(records: Iterable[Record], source: str) -> Corpus:
     repairs = Repairs()
-    corpus = Corpus(_notes(annotated(records, repairs), repairs), source=source)
+    corpus = Corpus(_notes(annotated_records(records, repairs), repairs), source=source)
     corpus.notices = tuple(repairs.warnings(source))
     return corpus
 
 
 def _notes(records: Iterable[Record], repairs: Repairs) -> Iterator[Note]:
-    """Reads on past spans that do not fit, so that one error lists every note to mend."""
+    """Make notes of records. It reads on past misfits, so that one error lists them all."""
     first_problem, misfits = "", []
     for record in records:
         where = f"{record.origin}: note {record.id}"
@@ -55,10 +53,10 @@ def _notes(records: Iterable[Record], repairs: Repairs) -> Iterator[Note]:
 
 def _spans(record: Record, text: str, repairs: Repairs) -> tuple[Span, ...]:
     # Leaving out a broken gold span would drop an identifier from the audit.
-    for annotation in filter(is_empty, record.annotations):
+    for annotation in filter(is_empty_span, record.annotations):
         start, end = annotation.fragments[0]
         raise OffsetError(f"span {start}-{end} does not end after its start")
-    cutting = cutting_words(text, record.annotations)
+    cutting = count_cut_words(text, record.annotations)
     if cutting and (shift := suspected_shift(text, record.annotations)):
         raise OffsetError(
             f"spans cut through words, as if their offsets {shift}; give each span its 'text', "
@@ -66,4 +64,4 @@ def _spans(record: Record, text: str, repairs: Repairs) -> tuple[Span, ...]:
         )
     if 2 * cutting > len(record.annotations):
         repairs.add(record.id, Notice("spans_cut_words"))
-    return place(record.id, text, record.annotations, repairs)
+    return place_spans(record.id, text, record.annotations, repairs)

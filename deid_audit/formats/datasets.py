@@ -26,7 +26,7 @@ def is_saved_dataset(folder: Path) -> bool:
 
 
 def saved_dataset_rows(folder: Path) -> Located:
-    """What `save_to_disk` wrote. Arrow reads it, so the `datasets` package is not needed."""
+    """The rows that `save_to_disk` wrote. Arrow reads them, without the `datasets` package."""
     if (folder / "dataset_dict.json").is_file():
         splits = _listed(folder / "dataset_dict.json", "splits")
         folder /= Path(_only_split(splits, str(folder), "name the subfolder of one")).name
@@ -37,7 +37,7 @@ def saved_dataset_rows(folder: Path) -> Located:
 
 
 def arrow_rows(path: Path) -> Located:
-    """A column that the table was partitioned by is only in the folders' names: `sex=F`."""
+    """The rows of a Parquet or Arrow file, with the columns that its folders name: `sex=F`."""
     folders = takewhile(lambda name: "=" in name, reversed(path.parent.parts))
     pairs = (map(unquote, name.split("=", maxsplit=1)) for name in folders)
     stated = {name: value for name, value in pairs if value != _NO_PARTITION}
@@ -45,7 +45,7 @@ def arrow_rows(path: Path) -> Located:
 
 
 def refuse_mixed_splits(files: Iterable[Path], folder: Path) -> None:
-    """A dataset from the Hub keeps the files of all its splits in one folder."""
+    """Refuse the files of several splits, which a dataset from the Hub keeps in one folder."""
     if splits := {match[1] for file in files if (match := _SPLIT.fullmatch(file.stem))}:
         _only_split(sorted(splits), str(folder), "name the file or the folder of one")
 
@@ -104,7 +104,7 @@ def _listed(path: Path, key: str) -> list[Any]:
 
 
 def _only_split(splits: list[Any], source: str, advice: str) -> str:
-    """Reading them all would put training notes in an audit."""
+    """The name of the one split. Reading several would put training notes in an audit."""
     names = [str(split) for split in splits]
     if not names:
         raise InputError(f"{source}: holds no notes")

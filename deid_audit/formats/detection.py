@@ -1,31 +1,37 @@
-"""Telling the formats apart, by file names in a folder and by content in a single file."""
+"""Choosing a reader: by the names of files, by their content, and by the keys of their rows."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from deid_audit.core import InputError
-from deid_audit.formats import datasets, inception
+from deid_audit.formats import datasets, doccano, inception, label_studio, prodigy, uima
 from deid_audit.formats.brat import read_brat
 from deid_audit.formats.conll import looks_like_conll, read_conll
 from deid_audit.formats.docbin import read_docbin
-from deid_audit.formats.doccano import without_imported_spans
 from deid_audit.formats.i2b2 import read_i2b2
 from deid_audit.formats.records import Record
-from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.bare_spans import are_bare_spans, read_bare_spans
-from deid_audit.formats.rows.dialects import read_rows
-from deid_audit.formats.rows.files import Located, is_notes_header, json_rows, table_rows
-from deid_audit.formats.rows.row import as_rows
-from deid_audit.formats.uima import TYPE_SYSTEM
+from deid_audit.formats.rows import columns, layouts
+from deid_audit.formats.rows.files import (
+    Located,
+    are_bare_spans,
+    is_notes_header,
+    json_rows,
+    read_bare_spans,
+    table_rows,
+)
+from deid_audit.formats.rows.row import ROWS_TO_TELL, Fields, Row, as_rows
 from deid_audit.io import read_opening, read_start, visible_files
 
 # Each file with the stem that names its notes if they have no id; None for a file on its own.
 Files = Sequence[tuple[Path, str | None]]
 Reader = Callable[[Files, bool], Iterator[Record]]
+RowReader = Callable[[Iterable[Row], bool], Iterator[Record]]
 
 
 def _each_file(
@@ -36,7 +42,9 @@ def _each_file(
 
 def _as_rows(rows_of: Callable[[Path], Located], files: Files, predicted: bool) -> Iterator[Record]:
     sources = (as_rows(rows_of(path), str(path), stem) for path, stem in files)
-    return read_rows(map(without_imported_spans, sources), predicted, are_json=rows_of is json_rows)
+    return _read_rows(
+        map(doccano.without_imported_spans, sources), predicted, are_json=rows_of is json_rows
+    )
 
 
 def _json(files: Files, predicted: bool) -> Iterator[Record]:
@@ -70,6 +78,16 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys((".conll", ".conllu", ".iob", ".iob2", ".bio"), _CONLL),
     **dict.fromkeys((".parquet", ".arrow"), _ARROW),
 }
+# For JSON, tables and datasets: a test of one row's fields, and the reader. The first to fit wins.
+_ROW_READERS: Sequence[tuple[Callable[[Fields], bool], RowReader]] = (
+    (uima.is_cas, uima.read_cas_objects),
+    (label_studio.is_task, label_studio.read_tasks),
+    (label_studio.is_flat_export, label_studio.read_flat_export),
+    (prodigy.is_prodigy, prodigy.read_prodigy),
+    (doccano.is_doccano, doccano.read_doccano),
+    (layouts.has_tags, layouts.read_tagged_tokens),
+    (layouts.has_offsets, layouts.read_span_rows),
+)
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]')
 _FORMATS = (
     "JSON Lines, brat (.txt with .ann), i2b2 XML, CoNLL, DocBin, Parquet, a saved dataset, a "
@@ -80,9 +98,10 @@ _FORMATS = (
 def read_records(
     path: Path, *, predicted: bool = False, apart: Path | None = None
 ) -> Iterator[Record]:
-    """Where a file holds both gold and predicted spans, `predicted` chooses between them.
+    """Read a file or a folder in any known format.
 
-    `apart` is a file that may lie in the folder, and has another use.
+    Where it holds both gold and predicted spans, `predicted` chooses between them. `apart` is a
+    file that may lie in the folder, and has another use.
     """
     if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
         return _read_folder(path, predicted, apart)
@@ -99,11 +118,11 @@ def read_records(
 def read_object(table: object, *, predicted: bool = False) -> Iterator[Record]:
     source = datasets.object_name(table)
     rows = as_rows(datasets.object_rows(table, source), source, None)
-    return read_rows([without_imported_spans(rows)], predicted)
+    return _read_rows([doccano.without_imported_spans(rows)], predicted)
 
 
 def _read_folder(folder: Path, predicted: bool, apart: Path | None) -> Iterator[Record]:
-    files = sorted(file for file in visible_files(folder) if file.name != TYPE_SYSTEM)
+    files = sorted(file for file in visible_files(folder) if file.name != uima.TYPE_SYSTEM)
     # A table of notes may be its own table of groups.
     files = [file for file in files if not _is_same(file, apart)] or files
     if datasets.is_saved_dataset(folder):
@@ -135,7 +154,7 @@ def _is_same(file: Path, other: Path | None) -> bool:
 
 
 def _last_resorts(by_suffix: Mapping[str, Sequence[Path]]) -> dict[str, Reader]:
-    """Settings and group tables have these suffixes too, so they count where no other does."""
+    """Readers for the suffixes that settings and group tables have too, if no other counts."""
     texts = by_suffix.get(".txt", ())
     if texts and looks_like_conll(read_start(texts[0])):
         return {".txt": _CONLL}
@@ -170,3 +189,33 @@ def _by_content(path: Path) -> Reader | None:
         return _TABLE
     cells = re.split("[,;\t|]", start.partition("\n")[0])
     return _TABLE if columns.find(cells, columns.ID) and is_notes_header(cells) else None
+
+
+def _read_rows(
+    sources: Iterable[Iterator[Row]], predicted: bool, *, are_json: bool = False
+) -> Iterator[Record]:
+    """Read each source as its first rows tell. Those alike are read together.
+
+    Each may be one annotator's version of the same notes.
+    """
+
+    def with_reader(rows: Iterator[Row]) -> tuple[RowReader, Iterator[Row]]:
+        head = list(islice(rows, ROWS_TO_TELL))
+        every: Iterator[Row] = chain(head, rows)
+        named = (key for row in head for key in columns.find_all(row.fields, columns.PREDICTED))
+        # Gold must not stand in where a line lacks the key that the others have.
+        if gaps := dict.fromkeys(named if predicted else ()):
+            every = (replace(row, fields=gaps | row.fields) for row in every)
+        return _row_reader([row.fields for row in head], are_json), every
+
+    for read, alike in groupby(map(with_reader, sources), lambda pair: pair[0]):
+        yield from read((row for _, rows in alike for row in rows), predicted)
+
+
+def _row_reader(head: Sequence[Fields], are_json: bool) -> RowReader:
+    # A native line may carry any other key, but an answer of Prodigy's changes its meaning.
+    if are_json and layouts.are_native(head) and not any(map(prodigy.is_prodigy, head)):
+        return layouts.read_native
+    # doccano exports only JSON, and a table with its keys is a plain one.
+    choices = (pair for pair in _ROW_READERS if are_json or pair[0] is not doccano.is_doccano)
+    return next((read for fits, read in choices if any(map(fits, head))), layouts.read_span_lists)

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from deid_audit.core import InputError, Note, Notice, Span, shortlist
-from deid_audit.formats.losses import UNFIT_IN_TEXT, storable
-from deid_audit.formats.offsets import Repairs
-from deid_audit.formats.records import Record
-from deid_audit.formats.rows.row import Row, bare_record, numbered, with_notice, with_spans
+from deid_audit.formats.escaping import UNFIT_IN_TEXT, storable
+from deid_audit.formats.records import Record, Repairs, with_notice
+from deid_audit.formats.rows.row import Row, bare_record, with_default_ids, with_spans
 from deid_audit.formats.rows.values import json_like
 from deid_audit.io import limits, read_bytes
 
@@ -26,7 +25,7 @@ def read_docbin(path: Path, stem: str | None, predicted: bool) -> Iterator[Recor
     def has_usual_spans() -> bool:
         return any(doc.ents or doc.spans.get(_SPAN_GROUP) for doc in _docs(path))
 
-    for number, (default_id, doc) in enumerate(numbered(_docs(path), stem), start=1):
+    for number, (default_id, doc) in enumerate(with_default_ids(_docs(path), stem), start=1):
         origin = f"{path}, doc {number}"
         # The key of an extension such as `doc._.note_id` is ("._.", "note_id", None, None).
         stated = {
@@ -65,7 +64,10 @@ def _check_unpacked_size(packed: bytes, shown: str) -> None:
 
 
 def _with_marks(record: Record, doc: "Doc", has_usual_spans: Callable[[], bool]) -> Record:
-    """Other groups may be sections or sentences, so they count only in a file with nothing else."""
+    """Add a Doc's spans.
+
+    Other groups may be sections or sentences, so they count only in a file with nothing else.
+    """
     groups = {name: list(group) for name, group in doc.spans.items()}
     has_entities = not len(doc) or doc.has_annotation("ENT_IOB")
     if not has_entities and not groups:

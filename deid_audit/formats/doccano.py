@@ -6,17 +6,15 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from deid_audit.core import Notice
-from deid_audit.formats.annotators import doubting_emptiness, united_by_note
 from deid_audit.formats.label_studio import is_flat_export
 from deid_audit.formats.prodigy import is_prodigy
-from deid_audit.formats.records import Record
+from deid_audit.formats.records import Record, flag_if_empty, merge_by_note
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.layouts import has_tags, span_list_record, unread_spans_notice
-from deid_audit.formats.rows.row import Fields, Row
-from deid_audit.formats.rows.values import is_listing
+from deid_audit.formats.rows.row import ROWS_TO_TELL, Fields, Row
+from deid_audit.formats.rows.values import is_container
 
 _EMPTY = Notice("no_span")
-_ROWS_TO_TELL = 100
 _MARKS_OF_OTHER_TOOLS = ("answer", "_input_hash", "_task_hash", "annotation_id")
 
 
@@ -31,7 +29,7 @@ def without_imported_spans(rows: Iterator[Row]) -> Iterator[Row]:
 
     doccano gives back every key that a note was imported with, such as a model's `entities`.
     """
-    head = list(islice(rows, _ROWS_TO_TELL))
+    head = list(islice(rows, ROWS_TO_TELL))
     own = _annotators_key([row.fields for row in head])
     for row in chain(head, rows):
         yield _with_only(own, row) if own and own in row.fields else row
@@ -64,7 +62,7 @@ def _is_triple(span: object) -> bool:
 
 def _with_only(own: str, row: Row) -> Row:
     fields = row.fields
-    labels = (key for key in columns.find_all(fields, columns.LABELS) if is_listing(fields[key]))
+    labels = (key for key in columns.find_all(fields, columns.LABELS) if is_container(fields[key]))
     imported = [key for key in (*columns.find_all(fields, columns.SPANS), *labels) if key != own]
     # These would make the export pass for a table of tokens, or for another tool's.
     dropped = {*imported, *columns.find_all(fields, columns.TOKENS)}
@@ -79,9 +77,9 @@ def _with_only(own: str, row: Row) -> Row:
 
 
 def read_doccano(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
-    for record in united_by_note(_versions(rows, predicted)):
+    for record in merge_by_note(_versions(rows, predicted)):
         kept = replace(record, unannotated=None) if record.unannotated == _EMPTY else record
-        yield doubting_emptiness(kept, predicted)
+        yield flag_if_empty(kept, predicted)
 
 
 def _versions(rows: Iterable[Row], predicted: bool) -> Iterator[tuple[Hashable, Record]]:

@@ -6,10 +6,15 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from deid_audit.core import InputError, Note
-from deid_audit.formats.file_names import file_stem, id_of_stem
-from deid_audit.formats.losses import storable, tell_lost_patient, write_new
-from deid_audit.formats.offsets import Repairs, cutting_words, fit_exactly, plain
-from deid_audit.formats.records import Annotation, Record
+from deid_audit.formats.escaping import (
+    file_stem,
+    id_of_stem,
+    storable,
+    tell_lost_patient,
+    write_new,
+)
+from deid_audit.formats.offsets import as_tuples, count_cut_words, fit_exactly
+from deid_audit.formats.records import Annotation, Record, Repairs
 from deid_audit.io import parse_xml, read_text
 
 _UNFIT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -34,9 +39,9 @@ def _unwrapped(text: str, annotations: Sequence[Annotation]) -> str:
     if not (match := _ESCAPED_CDATA.fullmatch(text)):
         return text
     if any(annotation.quote for annotation in annotations):
-        are_counted = fit_exactly(plain(annotations), text)
+        are_counted = fit_exactly(as_tuples(annotations), text)
     else:
-        are_counted = cutting_words(text, annotations) < cutting_words(match[1], annotations)
+        are_counted = count_cut_words(text, annotations) < count_cut_words(match[1], annotations)
     return text if are_counted else match[1]
 
 

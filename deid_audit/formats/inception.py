@@ -8,9 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from deid_audit.core import InputError, Notice
 from deid_audit.formats import uima
-from deid_audit.formats.annotators import doubting_emptiness, united
-from deid_audit.formats.records import Record
-from deid_audit.formats.rows.row import NOBODY_ANNOTATED, with_notice
+from deid_audit.formats.records import Record, flag_if_empty, merge_versions, with_notice
+from deid_audit.formats.rows.row import NOBODY_ANNOTATED
 from deid_audit.io import decode_text, limits, parse_json, read_archive, read_text, read_zip_bytes
 
 # Before release 25, digits follow the name.
@@ -39,7 +38,7 @@ def read_xmi(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
     beside = (folder / uima.TYPE_SYSTEM for folder in (path.parent, path.absolute().parent.parent))
     type_system = next((read_text(file) for file in beside if file.is_file()), None)
     record = uima.xmi_record(read_text(path), type_system, str(path), uima.note_id(path.name))
-    yield doubting_emptiness(record, predicted)
+    yield flag_if_empty(record, predicted)
 
 
 def read_export(path: Path, stem: str | None, predicted: bool) -> Iterator[Record]:
@@ -58,7 +57,7 @@ def read_export(path: Path, stem: str | None, predicted: bool) -> Iterator[Recor
         names = _cas_names(files, str(path))
         for name in names:
             default_id = uima.note_id((PurePosixPath(name) if len(names) > 1 else path).stem)
-            yield doubting_emptiness(_cas_record(name, files, str(path), default_id), predicted)
+            yield flag_if_empty(_cas_record(name, files, str(path), default_id), predicted)
         return
     states = _states(files[project], f"{path}: {project}") if project else {}
     for document in sorted({*work, *states}):
@@ -120,7 +119,7 @@ def _states(content: bytes, origin: str) -> States:
 
 
 def _state(work: Mapping[str, object]) -> object:
-    """A manager can close a document that its annotator never finished."""
+    """The state of someone's work. A manager can close what its annotator never finished."""
     state = work.get("state")
     return (work.get("annotatorState", state) or "IN_PROGRESS") if state == "FINISHED" else state
 
@@ -161,15 +160,15 @@ def _document(
     if _CURATOR in work and states.get(None) in (None, "CURATION_FINISHED"):
         return versions([_CURATOR])[0]
     if finished := [user for user in people if state[user] == "FINISHED"]:
-        return united(versions(finished))
+        return merge_versions(versions(finished))
     begun = versions(people)
     if marked := [version for version in begun if version.annotations]:
         return (
-            with_notice(united(marked), Notice("annotation_unfinished"))
+            with_notice(merge_versions(marked), Notice("annotation_unfinished"))
             if states
-            else united(marked)
+            else merge_versions(marked)
         )
     if begun and not states:
-        return doubting_emptiness(begun[0], predicted)
+        return flag_if_empty(begun[0], predicted)
     unread = begun or versions(list(work)[:1]) or [Record(note_id, shown, ())]
     return replace(unread[0], annotations=(), unannotated=NOBODY_ANNOTATED)

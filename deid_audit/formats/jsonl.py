@@ -1,12 +1,20 @@
 """JSON Lines, the native format: one note a line."""
 
+import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 
-from deid_audit.core import NO_LABEL, AttributeValue, InputError
-from deid_audit.formats.records import Annotation, Record
+from deid_audit.core import (
+    NO_LABEL,
+    AttributeValue,
+    InputError,
+    Note,
+)
+from deid_audit.formats.records import Annotation, Record, Repairs
+from deid_audit.formats.rows.values import json_like
 from deid_audit.io import BOM, LONE_SURROGATE, parse_json, read_lines
 
 
@@ -119,3 +127,14 @@ def _string(fields: dict[str, object], key: str, origin: str) -> str | None:
     if value is None or isinstance(value, str):
         return value
     raise InputError(f"{origin}: '{key}' must be text")
+
+
+def write_jsonl(notes: Iterable[Note], path: Path, losses: Repairs) -> None:
+    # Half of a UTF-16 character becomes the escape that JSON has for it.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        for note in notes:
+            spans = [asdict(s) | {"text": note.text[s.start : s.end]} for s in note.spans]
+            fields = {"id": note.id, "text": note.text, "spans": spans}
+            stated = {"patient_id": note.patient_id, "attributes": note.attributes}
+            fields |= json_like({key: value for key, value in stated.items() if value}, note.id)
+            file.write(json.dumps(fields, ensure_ascii=False) + "\n")

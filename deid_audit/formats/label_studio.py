@@ -6,11 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from deid_audit.core import InputError, Notice
-from deid_audit.formats.annotators import united, united_by_note
-from deid_audit.formats.records import Record
+from deid_audit.formats.records import Record, merge_by_note, merge_versions, with_notice
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.row import Fields, Row, bare_record, with_notice, with_spans
-from deid_audit.formats.rows.values import is_blank, unpacked
+from deid_audit.formats.rows.row import Fields, Row, bare_record, with_spans
+from deid_audit.formats.rows.values import is_blank, parse_cell
 
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _STORED_ELSEWHERE = ("/data/", "http://", "https://", "s3://", "gs://", "azure-blob://")
@@ -37,15 +36,17 @@ def read_tasks(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
             record = replace(record, unannotated=Notice("task_without_prediction"))
         elif predicted and not of_model:
             record = with_notice(record, Notice("annotations_as_predictions"))
-        yield united([_with_result(record, each.get("result")) for each in chosen] or [record])
+        yield merge_versions(
+            [_with_result(record, each.get("result")) for each in chosen] or [record]
+        )
 
 
 def read_flat_export(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
-    """A row an annotation. The columns of spans are named as the project's controls are."""
+    """Read JSON-MIN or CSV: a row an annotation, with columns named as the project's controls."""
     listed = [(row, _regions_by_key(row)) for row in rows]
     text_keys = _text_keys([(_flat_data(row, found), _quotes(found)) for row, found in listed])
     records = (_flat_record(row, regions, text_keys) for row, regions in listed)
-    return united_by_note((record.id, record) for record in records)
+    return merge_by_note((record.id, record) for record in records)
 
 
 def _data(task: Row) -> Fields:
@@ -204,7 +205,7 @@ def _flat_record(row: Row, regions: Fields, text_keys: Sequence[str]) -> Record:
 
 def _regions(cell: object, row: Row) -> list[dict[str, Any]]:
     if isinstance(cell, str) and cell.lstrip().startswith(('[{"', "[{'")):
-        cell = unpacked(cell, row.origin)
+        cell = parse_cell(cell, row.origin)
     values = [each for each in cell if isinstance(each, dict)] if isinstance(cell, list) else []
     _refuse_other_offsets((key for value in values for key in value), row.origin)
     # A taxonomy without offsets is about the whole note.

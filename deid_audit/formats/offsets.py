@@ -2,17 +2,14 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, starmap
 
 from deid_audit.core import (
-    InputError,
     Notice,
     Span,
     counted,
     is_token_character,
-    shortlist,
 )
 from deid_audit.formats.conventions import (
     TELLTALE,
@@ -22,64 +19,18 @@ from deid_audit.formats.conventions import (
     converted,
     has_emoji,
 )
-from deid_audit.formats.records import Annotation, Record
-from deid_audit.io import BOM, check_note_length
+from deid_audit.formats.records import Annotation, Record, Repairs
+from deid_audit.io import BOM
 
 _LEAST_EVIDENCE = 3
 _NO_KNOWN_HABIT = Notice("unknown_habit")
 
 # An annotation's fields as a tuple, which is several times quicker to store and to go through.
-Plain = tuple[tuple[tuple[int, int], ...], str, str | None]
+AnnotationTuple = tuple[tuple[tuple[int, int], ...], str, str | None]
 
 
 class OffsetError(Exception):
     """The annotations do not fit the text. Callers add the file and the note id."""
-
-
-class Repairs:
-    """Which notes needed which repair, to be told once for a whole corpus."""
-
-    def __init__(self) -> None:
-        self._notes: defaultdict[Notice, list[str]] = defaultdict(list)
-
-    def add(self, note_id: str, repair: Notice) -> None:
-        self._notes[repair].append(note_id)
-
-    def warnings(self, source: str) -> list[Notice]:
-        return [
-            Notice(
-                "in_listed_notes",
-                source=source,
-                notes=len(ids),
-                what=repair,
-                ids=shortlist(ids, most=5),
-            )
-            for repair, ids in self._notes.items()
-        ]
-
-
-def annotated(records: Iterable[Record], repairs: Repairs) -> Iterator[Record]:
-    """The records whose spans can be used: having none is not the same as never being read."""
-    first_left_out, any_kept = None, False
-    for record in records:
-        check_note_length(record.text or "", f"{record.origin}: note {record.id}")
-        if record.unannotated:
-            repairs.add(record.id, Notice("left_out", reason=record.unannotated))
-            first_left_out = first_left_out or record
-            continue
-        for notice in record.notices:
-            repairs.add(record.id, notice)
-        # macOS stores an accent apart from its letter, which would make two labels of one.
-        for annotation in record.annotations:
-            if not annotation.label.isascii():
-                annotation.label = unicodedata.normalize("NFC", annotation.label)
-        any_kept = True
-        yield record
-    if first_left_out and not any_kept:
-        raise InputError(
-            f"{first_left_out.origin}: no note is annotated; in note {first_left_out.id}, "
-            f"{first_left_out.unannotated}"
-        )
 
 
 def place_by_characters(record: Record, text: str) -> tuple[Span, ...]:
@@ -91,7 +42,7 @@ def place_by_characters(record: Record, text: str) -> tuple[Span, ...]:
     offsets = [offset for _, offset in theirs]
     ranks = (
         (bisect_left(offsets, span.start), bisect_left(offsets, span.end), span.label)
-        for span in stated_spans(plain(record.annotations))
+        for span in stated_spans(as_tuples(record.annotations))
     )
     return tuple(
         Span(ours[first][1], ours[after - 1][1] + 1, label)
@@ -109,22 +60,22 @@ def _visible_characters(text: str) -> list[tuple[str, int]]:
     ]
 
 
-def place(
+def place_spans(
     note_id: str, text: str, annotations: Sequence[Annotation], repairs: Repairs
 ) -> tuple[Span, ...]:
     """The annotations as spans of `text`. A repair is made only if it fits every quote."""
-    if fit_exactly(stated := plain(annotations), text):
+    if fit_exactly(stated := as_tuples(annotations), text):
         return stated_spans(stated)
-    marking = [annotation for annotation in annotations if not is_empty(annotation)]
+    marking = [annotation for annotation in annotations if not is_empty_span(annotation)]
     if len(marking) < len(annotations):
         repairs.add(note_id, Notice("empty_span_left_out"))
     misfits = [annotation for annotation in marking if not _fits(annotation, text)]
     if not misfits:
-        return stated_spans(plain(marking))
+        return stated_spans(as_tuples(marking))
     if any(annotation.quote for annotation in marking) and (found := _moved(marking, text)):
         habits, moved = found
         repairs.add(note_id, Notice("offsets_repaired", habits=habits))
-        return stated_spans(plain(moved))
+        return stated_spans(as_tuples(moved))
     raise OffsetError(_explain(misfits, len(marking), text))
 
 
@@ -174,14 +125,14 @@ def _trimmed(annotation: Annotation, text: str) -> Annotation:
 
 
 def suspected_shift(text: str, annotations: Sequence[Annotation]) -> Notice | None:
-    """For spans without quotes: how their offsets seem to count, if not as the text is stored.
+    """Tell how the offsets of spans without quotes seem to count, if not as the text is stored.
 
     Many of them cutting words, where another way of counting cuts none, is strong evidence. It
     is no proof, so nothing is repaired.
     """
-    if not (cutting := cutting_words(text, annotations)):
+    if not (cutting := count_cut_words(text, annotations)):
         return None
-    marking = [annotation for annotation in annotations if not is_empty(annotation)]
+    marking = [annotation for annotation in annotations if not is_empty_span(annotation)]
     conventions: Iterable[tuple[str, ...]] = ()
     if cutting >= max(_LEAST_EVIDENCE, len(marking) / 4):
         conventions = conventions_for(text, most_habits=1)
@@ -197,15 +148,15 @@ def suspected_shift(text: str, annotations: Sequence[Annotation]) -> Notice | No
     return None
 
 
-def cutting_words(text: str, annotations: Sequence[Annotation]) -> int:
+def count_cut_words(text: str, annotations: Sequence[Annotation]) -> int:
     """How many spans cut through a word, where no quote could show them right or wrong."""
     if any(annotation.quote for annotation in annotations):
         return 0
-    return sum(_cuts_words(each, text) and not is_empty(each) for each in annotations)
+    return sum(_cuts_words(each, text) and not is_empty_span(each) for each in annotations)
 
 
-def is_empty(annotation: Annotation) -> bool:
-    """Some taggers write an empty quote with an end before its start."""
+def is_empty_span(annotation: Annotation) -> bool:
+    """Whether it covers no text. Some taggers write an empty quote with an end before its start."""
     if annotation.quote:
         return False
     for start, end in annotation.fragments:
@@ -223,8 +174,8 @@ def same_content(first: str, second: str) -> bool:
     return ours == theirs
 
 
-def fit_exactly(annotations: Iterable[Plain], text: str) -> bool:
-    """The usual case, quickly: each is one fragment in range, and any quote is its very text."""
+def fit_exactly(annotations: Iterable[AnnotationTuple], text: str) -> bool:
+    """Whether each is one fragment in range whose quote, if any, is its text: the usual case."""
     length = len(text)
     for fragments, _, quote in annotations:
         if len(fragments) != 1:
@@ -235,11 +186,11 @@ def fit_exactly(annotations: Iterable[Plain], text: str) -> bool:
     return True
 
 
-def plain(annotations: Iterable[Annotation]) -> list[Plain]:
+def as_tuples(annotations: Iterable[Annotation]) -> list[AnnotationTuple]:
     return [(each.fragments, each.label, each.quote) for each in annotations]
 
 
-def stated_spans(annotations: Iterable[Plain]) -> tuple[Span, ...]:
+def stated_spans(annotations: Iterable[AnnotationTuple]) -> tuple[Span, ...]:
     fields = [
         (start, end, label) for fragments, label, _ in annotations for start, end in fragments
     ]

@@ -4,10 +4,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
 from deid_audit.core import Notice
-from deid_audit.formats.annotators import united_by_note
-from deid_audit.formats.records import Record
+from deid_audit.formats.records import Record, merge_by_note
 from deid_audit.formats.rows.row import Fields, Row, bare_record, with_spans
-from deid_audit.formats.rows.values import is_blank, unpacked
+from deid_audit.formats.rows.values import is_blank, parse_cell
 
 _ANSWERS = {
     "accept": None,
@@ -24,7 +23,7 @@ def is_prodigy(fields: Fields) -> bool:
 
 
 def read_prodigy(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
-    return united_by_note(_version(row, predicted) for row in rows)
+    return merge_by_note(_version(row, predicted) for row in rows)
 
 
 def _answer(fields: Fields) -> str | None:
@@ -37,7 +36,7 @@ def _version(row: Row, predicted: bool) -> tuple[Hashable, Record]:
     key = None if record.id == row.default_id else record.id
     if reason := _why_unusable(row.fields, predicted):
         return key, replace(record, unannotated=reason)
-    spans = unpacked(row.fields.get("spans"), row.origin)
+    spans = parse_cell(row.fields.get("spans"), row.origin)
     if isinstance(spans, list):
         spans = [s for s in spans if not isinstance(s, dict) or _answer(s) in (None, "accept")]
     return key, with_spans(record, [] if is_blank(spans) else spans)

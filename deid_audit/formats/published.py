@@ -1,14 +1,15 @@
-"""The published corpora that can be fetched, and how their notes are recognised."""
+"""The corpora that deid-audit offers: its sample, and published ones, fetched and verified."""
 
 import hashlib
 import re
+import tempfile
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from deid_audit.core import InputError, counted
-from deid_audit.io import read_archive
+from deid_audit.io import check_destination, download, read_archive, unwritable
 
 SPLITS = ("train", "dev", "test")
 
@@ -17,6 +18,8 @@ _NOTE_FILE = re.compile(
     rf"(?P<root>(?:.*/)?)(?P<split>{'|'.join(SPLITS)})/(?P<brat>(?:brat/)?)"
     r"(?P<file>[A-Za-z0-9_-]+\.(?:txt|ann))"
 )
+
+_PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ PUBLISHED = {MEDDOCAN.name: MEDDOCAN}
 
 
 def notes_digest(files: Mapping[str, bytes]) -> str:
-    """Of bytes and names alone: `sha256sum dev/* test/* train/* | sha256sum` in the C locale."""
+    """Digest names and bytes, as `sha256sum dev/* test/* train/* | sha256sum` in the C locale."""
     lines = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
@@ -64,3 +67,69 @@ def verified_notes(corpus: PublishedCorpus, path: Path, shown: str) -> dict[str,
         f"{counted(len(largest), 'file')} is {notes_digest(largest)[:12]}, not "
         f"{corpus.sha256[:12]}. Notes are missing, added or changed, if only in their line ends"
     )
+
+
+def sample_path() -> Path:
+    """The sample corpus's file: inside the package in a wheel, and beside it in a checkout."""
+    packaged = _PACKAGE / "sample" / "notes.jsonl"
+    return packaged if packaged.is_file() else _PACKAGE.parent / "corpora/sample/notes.jsonl"
+
+
+def fetch_corpus(
+    corpus: PublishedCorpus,
+    cache: Path | None,
+    source: Path | None,
+    before_download: Callable[[str], None],
+) -> Path:
+    """Put a corpus in the cache, whole or not at all, and return the folder of its splits.
+
+    The network is used only without a cached copy or a `source`.
+    """
+    import pooch
+
+    cache = cache or Path(pooch.os_cache("deid-audit"))
+    folder = cache / corpus.name
+    files = verified_notes(corpus, source, str(source)) if source else None
+    if _is_cached(corpus, folder):
+        return folder
+    check_destination(folder, ())
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache, prefix=".fetching-") as staging:
+            if files is None:
+                before_download(corpus.url)
+                archive = download(corpus.url, Path(staging, "archive"))
+                files = verified_notes(corpus, archive, corpus.url)
+            _write(corpus, files, Path(staging, corpus.name)).replace(folder)
+    except OSError as error:
+        # Another run may have been quicker.
+        if not _is_cached(corpus, folder):
+            raise unwritable(folder, error) from None
+    return folder
+
+
+def _is_cached(corpus: PublishedCorpus, folder: Path) -> bool:
+    """Whether the corpus is there. A changed copy is refused: it may be someone's work."""
+    try:
+        if not any(folder.iterdir()):
+            return False
+    except OSError:
+        return False
+    try:
+        files = verified_notes(corpus, folder, str(folder))
+    except InputError as error:
+        raise InputError(f"{error}. Move the folder away, and fetch again") from None
+    if not all((folder / name).is_file() for name in files):
+        raise InputError(f"{folder}: holds the notes in another layout; give it as --from instead")
+    return True
+
+
+def _write(corpus: PublishedCorpus, files: Mapping[str, bytes], folder: Path) -> Path:
+    for each in (folder, *(folder / split for split in SPLITS)):
+        each.mkdir(mode=0o700)
+    # No .txt ending, which a reader would take for a note.
+    terms = f"{corpus.credit}\nLicence: {corpus.licence}\nSource: {corpus.url}\n"
+    for name, content in {**files, "LICENSE": terms.encode()}.items():
+        (folder / name).touch(mode=0o600)
+        (folder / name).write_bytes(content)
+    return folder

@@ -8,10 +8,9 @@ from functools import lru_cache
 from typing import Any
 
 from deid_audit.core import NO_LABEL, InputError, Notice, shortlist
-from deid_audit.formats.annotators import doubting_emptiness
-from deid_audit.formats.records import Record
+from deid_audit.formats.records import Record, flag_if_empty, with_notice
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.row import Fields, Row, bare_record, with_notice, with_spans
+from deid_audit.formats.rows.row import Fields, Row, bare_record, with_spans
 from deid_audit.io import BOM, parse_xml
 
 TYPE_SYSTEM = "TypeSystem.xml"
@@ -32,7 +31,7 @@ def is_cas(fields: Fields) -> bool:
 
 def read_cas_objects(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
     for row in rows:
-        yield doubting_emptiness(json_record(row.fields, row.origin, row.default_id), predicted)
+        yield flag_if_empty(json_record(row.fields, row.origin, row.default_id), predicted)
 
 
 def json_record(content: Fields, origin: str, default_id: str) -> Record:
@@ -60,7 +59,7 @@ def note_id(document_name: str) -> str:
 
 
 def _checked(text: str, origin: str) -> str:
-    """Within our limits, and without a declaration of the encoding that it had on disk."""
+    """Check XML against our limits, and drop its declaration of the encoding on disk."""
     parse_xml(text, origin)
     return _DECLARATION.sub("", text.removeprefix(BOM)).lstrip()
 
@@ -147,7 +146,7 @@ def _lineage(kind: Any) -> set[str]:
 
 
 def _marks_text(structure: Any) -> bool:
-    """A relation has offsets too: those of its target."""
+    """Whether it is a span. A relation has offsets too: those of its target."""
     features = {feature.name for feature in structure.type.all_features}
     is_relation = {"Governor", "Dependent"} <= features
     return not is_relation and structure.type.short_name not in ("Token", "Sentence")
@@ -163,7 +162,7 @@ def _values(cas: Any, structure: Any) -> dict[str, Any]:
 
 
 def _label(structure: Any) -> str:
-    """Among several unknown features none is taken: a comment could quote the note."""
+    """A span's label. Of several unknown features none is taken: a comment could quote the note."""
     kind = structure.type
     texts = [
         feature.name

@@ -1,44 +1,36 @@
 """Writing a corpus in one of the formats that other tools read."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from deid_audit.core import Corpus, InputError, Note, as_corpus, folded, listing, warn
 from deid_audit.formats.brat import write_brat
 from deid_audit.formats.conll import write_conll
 from deid_audit.formats.docbin import write_docbin
 from deid_audit.formats.i2b2 import write_i2b2
-from deid_audit.formats.offsets import Repairs
-from deid_audit.formats.rows.values import json_like
+from deid_audit.formats.jsonl import write_jsonl
+from deid_audit.formats.records import Repairs
 from deid_audit.io import check_destination, check_new_folder, private_file, private_folder
 
-Writer = Callable[[Iterable[Note], Path, Repairs], None]
+
+class _Writer(NamedTuple):
+    write: Callable[[Iterable[Note], Path, Repairs], None]
+    # Of its file. A format without any is written as a folder.
+    suffixes: tuple[str, ...] = ()
 
 
-def _write_jsonl(notes: Iterable[Note], path: Path, losses: Repairs) -> None:
-    # Half of a UTF-16 character becomes the escape that JSON has for it.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        for note in notes:
-            spans = [asdict(s) | {"text": note.text[s.start : s.end]} for s in note.spans]
-            fields = {"id": note.id, "text": note.text, "spans": spans}
-            stated = {"patient_id": note.patient_id, "attributes": note.attributes}
-            fields |= json_like({key: value for key, value in stated.items() if value}, note.id)
-            file.write(json.dumps(fields, ensure_ascii=False) + "\n")
-
-
-_OF_FILES: dict[str, Writer] = {"jsonl": _write_jsonl, "conll": write_conll, "docbin": write_docbin}
-_OF_FOLDERS: dict[str, Writer] = {"brat": write_brat, "xml": write_i2b2}
-FORMATS = (*_OF_FILES, *_OF_FOLDERS)
-_BY_SUFFIX = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".conll": "conll",
-    ".iob": "conll",
-    ".spacy": "docbin",
+_WRITERS = {
+    "jsonl": _Writer(write_jsonl, (".jsonl", ".ndjson")),
+    "conll": _Writer(write_conll, (".conll", ".iob")),
+    "docbin": _Writer(write_docbin, (".spacy",)),
+    "brat": _Writer(write_brat),
+    "xml": _Writer(write_i2b2),
 }
+FORMATS = tuple(_WRITERS)
+_BY_SUFFIX = {suffix: name for name, writer in _WRITERS.items() for suffix in writer.suffixes}
 
 
 def write_corpus(
@@ -48,17 +40,25 @@ def write_corpus(
     *,
     inputs: Iterable[Path] = (),
 ) -> None:
-    """Write notes as a `jsonl`, `conll` or `docbin` file, or as a `brat` or `xml` folder.
+    """Write notes to a file or a folder, whole or not at all, and for its owner alone.
 
-    Without `format`, the suffix tells: `.jsonl`, `.conll` or `.spacy`. What the format cannot keep
-    is told in an `AuditWarning`. The result is written whole or not at all, for its owner alone,
-    and never over one of the `inputs`. A corpus's group table becomes the notes' attributes.
+    What the format cannot keep is told in an `AuditWarning`.
+
+    Args:
+        notes: The notes. A corpus's group table becomes their attributes.
+        path: The file, or a new or empty folder.
+        format: `jsonl`, `conll` or `docbin` for a file, and `brat` or `xml` for a folder. Without
+            it, the suffix tells: `.jsonl`, `.conll` or `.spacy`.
+        inputs: Files that must not be overwritten.
+
+    Raises:
+        InputError: The format is unknown, or `path` is an input or cannot be written to.
     """
     target = Path(path)
-    name = check_corpus_destination(target, format, inputs)
+    writer = _WRITERS[check_corpus_destination(target, format, inputs)]
     corpus, losses = as_corpus(notes), Repairs()
-    with (private_file if name in _OF_FILES else private_folder)(target) as draft:
-        (_OF_FILES | _OF_FOLDERS)[name](_with_table_attributes(corpus), draft, losses)
+    with (private_file if writer.suffixes else private_folder)(target) as draft:
+        writer.write(_with_table_attributes(corpus), draft, losses)
     warn(losses.warnings(str(target)))
 
 
@@ -75,15 +75,15 @@ def check_corpus_destination(path: Path, format: str | None, inputs: Iterable[Pa
         raise InputError(f"unknown format '{format}'; expected {listing(FORMATS)}")
     if by_suffix not in (None, name):
         raise InputError(f"{path}: the name is that of a {by_suffix} file, not of {name}")
-    if name in _OF_FOLDERS:
-        check_new_folder(path)
-    else:
+    if _WRITERS[name].suffixes:
         check_destination(path.parent, [path.name], inputs)
+    else:
+        check_new_folder(path)
     return name
 
 
 def _with_table_attributes(corpus: Corpus) -> Iterator[Note]:
-    """As in an audit, a cell of the table beats what the note itself states."""
+    """The notes with their table's cells, which beat their own attributes as in an audit."""
     rows = corpus.table.by_note if corpus.table else {}
     for note in corpus:
         cells = {name: cell for name, cell in rows.get(note.id, {}).items() if cell}

@@ -14,7 +14,7 @@ from deid_audit.core import (
     listing,
     shortlist,
 )
-from deid_audit.formats import find
+from deid_audit.formats import columns as column_names
 from deid_audit.groups.columns import AGE, KINDS, kind_of, matching_names, names_age_unit
 from deid_audit.groups.sources import LOOKS_MISSING, stated_names, stated_values
 from deid_audit.identifiers import OLDEST, ORDERS, WrittenDate, holds_date, read_date
@@ -69,7 +69,7 @@ def with_ages(
 def _as_stated(corpus: Corpus, name: str) -> str:
     """The column's own spelling: `Fecha Nacimiento` for `fecha_nacimiento`."""
     stated = stated_names(corpus)
-    return name if name in stated else find(stated, (name,)) or name
+    return name if name in stated else column_names.find(stated, (name,)) or name
 
 
 def _column(corpus: Corpus, name: str, flag: str, date_order: str | None) -> _Column:

@@ -15,8 +15,8 @@ from deid_audit.core import (
     folded,
     shortlist,
 )
+from deid_audit.formats import columns as names
 from deid_audit.formats import frame_table, refuse_repeated_columns
-from deid_audit.formats.rows import columns as names
 from deid_audit.groups import ids
 from deid_audit.groups.ids import refuse_rounded_patients
 from deid_audit.io import Table, read_bytes, read_table

@@ -14,9 +14,8 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 import deid_audit as da
-from deid_audit.formats import Annotation, Repairs, place, read_object, write_corpus
-from deid_audit.formats.rows import columns
-from deid_audit.formats.tags import rebuilt
+from deid_audit.formats import Annotation, Repairs, columns, place_spans, read_object, write_corpus
+from deid_audit.formats.tags import text_from_tokens
 from deid_audit.identifiers import read_age
 from deid_audit.io import parse_json_values, read_table
 from deid_audit.io import text as decoding
@@ -72,7 +71,7 @@ def test_what_is_written_reads_back_with_the_same_characters_sensitive(new_path,
 def test_tags_give_the_entities_that_seqeval_finds(tags):
     expected = [(2 * first, 2 * last + 1, label) for label, first, last in get_entities(tags)]
     for spelled in (tags, [tag.replace("E-", "L-").replace("S-", "U-") for tag in tags]):
-        _, annotations = rebuilt([[("a", tag) for tag in spelled]])
+        _, annotations = text_from_tokens([[("a", tag) for tag in spelled]])
         assert [(*each.fragments[0], each.label) for each in annotations] == expected
 
 
@@ -132,7 +131,9 @@ def test_quotes_lead_back_to_their_spans_however_offsets_count(gaps, length, end
         Annotation(((length(text[:start]), length(text[:end]) + end_shift),), "N", text[start:end])
         for start, end in ends
     ]
-    assert [name.strip() for name in covered(text, place("n1", text, stated, Repairs()))] == names
+    assert [
+        name.strip() for name in covered(text, place_spans("n1", text, stated, Repairs()))
+    ] == names
 
 
 @pytest.mark.parametrize(

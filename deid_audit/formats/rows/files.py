@@ -1,13 +1,16 @@
-"""The rows of a JSON, CSV, TSV or xlsx file, each with the place where it stands."""
+"""The rows of a JSON, CSV, TSV or xlsx file with their places, and JSON that is only spans."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from deid_audit.core import InputError, folded, listing
+from deid_audit.formats.escaping import id_of_stem
 from deid_audit.formats.jsonl import read_objects
+from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.row import Fields, from_pair
+from deid_audit.formats.rows.layouts import has_offsets
+from deid_audit.formats.rows.row import Fields, from_pair, with_spans
 from deid_audit.io import (
     MOST_CELL_CHARACTERS,
     is_workbook,
@@ -22,7 +25,7 @@ Located = Iterator[tuple[str, Fields]]
 
 
 def json_rows(path: Path) -> Located:
-    """An object a line streams. A list, or objects spread over lines, are read whole."""
+    """The objects of a JSON file. One a line streams; any other layout is read whole."""
     first_line, *more = read_start(path).lstrip().replace("\r", "\n").split("\n", maxsplit=1)
     if not first_line.startswith("[") and (not more or first_line.rstrip().endswith("}")):
         return _unpaired(read_objects(path))
@@ -88,3 +91,27 @@ def refuse_repeated_columns(header: Sequence[str], source: str) -> None:
     spelled = [folded(name) for name in header]
     if repeated := sorted({name for name in spelled if spelled.count(name) > 1}):
         raise InputError(f"{source}: repeated columns: {listing(repeated)}")
+
+
+def are_bare_spans(files: Sequence[Path]) -> bool:
+    """Whether each file is a list of spans, as Presidio or a pipeline returns them for a note.
+
+    The first list that is not empty tells: it holds offsets, and names no note.
+    """
+    for path in files:
+        if not read_start(path).lstrip().startswith("["):
+            return False
+        for _, fields in json_rows(path):
+            return has_offsets(fields) and not columns.find(fields, columns.ID)
+    return True
+
+
+def read_bare_spans(files: Sequence[Path]) -> Iterator[Record]:
+    for path in files:
+        values = list(parse_json_values(read_text(path), str(path)))
+        if len(values) != 1:
+            raise InputError(
+                f"{path}: expected one list of spans, for the note that the file is named after; "
+                "for several notes, write an object with 'id' and 'spans' on each line"
+            )
+        yield with_spans(Record(id_of_stem(path.stem), str(path), ()), values[0])

@@ -1,4 +1,4 @@
-"""The three layouts of a table of notes: a list of spans, tokens with tags, or a row a span."""
+"""The layouts of a table of notes: a list of spans, tokens with tags, a row a span, and our own."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,22 +7,24 @@ from itertools import groupby, zip_longest
 from typing import Any
 
 from deid_audit.core import InputError, Notice, shortlist
+from deid_audit.formats.jsonl import as_record
 from deid_audit.formats.offsets import OffsetError, place_by_characters
-from deid_audit.formats.records import Annotation, Record
+from deid_audit.formats.records import Annotation, Record, with_notice
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.row import (
     Fields,
     Row,
     bare_record,
-    doubting_outside,
-    with_notice,
+    flag_outside_label,
     with_spans,
     without_pipeline_word,
 )
-from deid_audit.formats.rows.values import is_blank, is_listing, unpacked, whole_number
-from deid_audit.formats.tags import SPACING_REBUILT, hyphenated, is_tag, rebuilt
+from deid_audit.formats.rows.values import is_blank, is_container, parse_cell, whole_number
+from deid_audit.formats.tags import SPACING_REBUILT, hyphenated, is_tag, text_from_tokens
 
 _TOKENS_OF_A_SENTENCE = 50
+
+_NATIVE_KEYS = {"id", "text", "spans", "text_sha256", "patient_id", "attributes"}
 
 
 def read_span_lists(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
@@ -39,10 +41,10 @@ def with_listed_spans(record: Record, row: Row, predicted: bool) -> Record:
         return replace(record, unannotated=Notice("no_span_list"))
     key = next(filter(lists.get, lists), next(iter(lists)))
     record = with_spans(record, lists[key])
-    return record if len(lists) == 1 else telling_unread_spans(record, row, key, predicted)
+    return record if len(lists) == 1 else flag_unread_spans(record, row, key, predicted)
 
 
-def telling_unread_spans(record: Record, row: Row, read: str, predicted: bool = False) -> Record:
+def flag_unread_spans(record: Record, row: Row, read: str, predicted: bool = False) -> Record:
     others = (key for key in _marking_keys(row.fields, columns.SPANS, predicted) if key != read)
     # A list of words is the note's classes.
     unread = [
@@ -61,18 +63,18 @@ def unread_spans_notice(read: str, unread: Iterable[str]) -> Notice:
 
 def _lists(row: Row, keys: Iterable[str]) -> dict[str, Any]:
     filled = (key for key in keys if not is_blank(row.fields[key]))
-    return {key: unpacked(row.fields[key], f"{row.origin}, '{key}'") for key in filled}
+    return {key: parse_cell(row.fields[key], f"{row.origin}, '{key}'") for key in filled}
 
 
 def has_tags(fields: Fields) -> bool:
     if columns.find(fields, columns.TEXT) and columns.find(fields, columns.SPANS):
         return False
     key = columns.find(fields, columns.TOKENS)
-    return key is not None and is_listing(fields[key])
+    return key is not None and is_container(fields[key])
 
 
 def read_tagged_tokens(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
-    """Neighbouring rows with one document id are the sentences of one note."""
+    """Read tokens with tags. Neighbouring rows with one document id are one note's sentences."""
 
     def document(row: Row) -> object:
         key = columns.find(row.fields, columns.DOCUMENT_ID)
@@ -90,7 +92,7 @@ def has_offsets(fields: Fields) -> bool:
 
 
 def read_span_rows(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
-    """A row without offsets is a note without spans."""
+    """Read a row a span. A row without offsets is a note without spans."""
     by_note: defaultdict[object, list[Row]] = defaultdict(list)
     for row in rows:
         if (key := columns.find(row.fields, columns.ID)) is None:
@@ -107,21 +109,21 @@ def read_span_rows(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
 
 
 def _marking_keys(fields: Fields, names: columns.Names, predicted: bool = False) -> list[str]:
-    """Where a table holds both gold and predictions, the gold must not score as predicted."""
+    """The keys that hold spans or tags. Gold beside predictions must not score as predicted."""
     if predicted and (keys := columns.find_all(fields, columns.PREDICTED)):
         return list(keys)
-    labels = (key for key in columns.find_all(fields, columns.LABELS) if is_listing(fields[key]))
+    labels = (key for key in columns.find_all(fields, columns.LABELS) if is_container(fields[key]))
     return [*columns.find_all(fields, names), *labels]
 
 
 def _tagged_record(rows: Sequence[Row], predicted: bool) -> Record:
     first = rows[0]
-    lists = [key for key, value in first.fields.items() if is_listing(value)]
+    lists = [key for key, value in first.fields.items() if is_container(value)]
     record = bare_record(first, lists)
     sentences = [_tokens_and_tags(row, predicted) for row in rows]
     said = [tag for _, tags in sentences for tag in tags or ()]
     usual = hyphenated(said)
-    text, annotations = rebuilt(
+    text, annotations = text_from_tokens(
         [
             (token, usual.get(tag, tag))
             for token, tag in zip_longest(tokens, tags or (), fillvalue="O")
@@ -144,7 +146,7 @@ def _tagged_record(rows: Sequence[Row], predicted: bool) -> Record:
 
 def _tokens_and_tags(row: Row, predicted: bool) -> tuple[list[str], list[str] | None]:
     def listed(key: str | None) -> Any:
-        return unpacked(row.fields[key], f"{row.origin}, '{key}'") if key else None
+        return parse_cell(row.fields[key], f"{row.origin}, '{key}'") if key else None
 
     tokens = listed(columns.find(row.fields, columns.TOKENS))
     # A column of `tags` may be the parts of speech, beside the entities.
@@ -218,4 +220,41 @@ def _span_rows_record(rows: Sequence[Row], are_quotes: bool) -> Record:
             annotations += with_spans(replace(record, origin=row.origin), [span]).annotations
     text = next(iter(texts), None) if record.text is not None else None
     record = replace(record, text=text, annotations=tuple(annotations), unannotated=None)
-    return doubting_outside(record)
+    return flag_outside_label(record)
+
+
+def are_native(head: Sequence[Fields]) -> bool:
+    """Whether JSON rows are in our own format."""
+    has_keys = any("id" in fields and "spans" in fields for fields in head)
+    return has_keys and all(map(_has_native_spans, head))
+
+
+def _has_native_spans(fields: Fields) -> bool:
+    spans = fields.get("spans") or []
+    return isinstance(spans, list) and all(
+        isinstance(span, dict)
+        and "start" in span
+        and columns.find(span, columns.LABEL) in ("label", None)
+        for span in spans
+    )
+
+
+def read_native(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
+    for row in rows:
+        record = as_record(row.fields, row.origin)
+        is_plain = row.fields.keys() <= _NATIVE_KEYS
+        yield record if is_plain else _with_other_keys(record, row, predicted)
+
+
+def _with_other_keys(record: Record, row: Row, predicted: bool) -> Record:
+    """Add a native line's other keys, as a table's columns would be. The native keys win."""
+    others = {key: value for key, value in row.fields.items() if key not in _NATIVE_KEYS}
+    stated = bare_record(replace(row, fields=others | {"note_id": record.id}))
+    record = replace(
+        record,
+        patient_id=record.patient_id or stated.patient_id,
+        attributes={**stated.attributes, **record.attributes},
+    )
+    if predicted and columns.find(others, columns.PREDICTED):
+        return with_listed_spans(record, row, predicted)
+    return flag_unread_spans(record, row, "spans")

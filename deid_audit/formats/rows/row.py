@@ -7,14 +7,16 @@ from typing import Any, TypeVar
 
 from deid_audit.core import InputError, Notice
 from deid_audit.formats.jsonl import as_record
-from deid_audit.formats.records import Record
+from deid_audit.formats.records import Record, with_notice
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.values import is_blank, native_spans, unpacked
+from deid_audit.formats.rows.values import is_blank, native_spans, parse_cell
 from deid_audit.formats.tags import OUTSIDE
 
 Fields = dict[str, Any]
 Item = TypeVar("Item")
 
+# How many of its first rows tell a file's layout.
+ROWS_TO_TELL = 100
 NOBODY_ANNOTATED = Notice("nobody_annotated")
 NUMBERED = Notice("numbered_by_position")
 
@@ -31,7 +33,7 @@ class Row:
     notices: tuple[Notice, ...] = ()
 
 
-def numbered(items: Iterable[Item], stem: str | None) -> Iterator[tuple[str, Item]]:
+def with_default_ids(items: Iterable[Item], stem: str | None) -> Iterator[tuple[str, Item]]:
     """Ids for notes that have none: 1, 2..., or in a folder the file's name, numbered if needed."""
     remaining = iter(items)
     head = list(islice(remaining, 2))
@@ -43,7 +45,7 @@ def numbered(items: Iterable[Item], stem: str | None) -> Iterator[tuple[str, Ite
 
 
 def as_rows(located: Iterable[tuple[str, Fields]], source: str, stem: str | None) -> Iterator[Row]:
-    for default_id, (origin, fields) in numbered(located, stem):
+    for default_id, (origin, fields) in with_default_ids(located, stem):
         yield Row(source, origin, fields, default_id, is_numbered=stem is None)
 
 
@@ -85,7 +87,7 @@ def bare_record(row: Row, left_out: Iterable[str | None] = ()) -> Record:
 
 
 def with_spans(record: Record, spans: object) -> Record:
-    spans = unpacked(spans, record.origin)
+    spans = parse_cell(spans, record.origin)
     if isinstance(spans, list):
         spans = [without_pipeline_word(s) if isinstance(s, dict) else s for s in spans]
     elif isinstance(spans, dict):
@@ -93,7 +95,7 @@ def with_spans(record: Record, spans: object) -> Record:
     native: Fields = {"id": record.id, "spans": native_spans(spans, record.origin)}
     annotations = as_record(native, record.origin).annotations
     record = replace(record, annotations=annotations, unannotated=None)
-    return doubting_outside(record)
+    return flag_outside_label(record)
 
 
 def without_pipeline_word(span: Fields) -> Fields:
@@ -103,14 +105,10 @@ def without_pipeline_word(span: Fields) -> Fields:
     return span
 
 
-def doubting_outside(record: Record) -> Record:
-    """A tagger may list every token with its offsets, but O may also stand for `Otros`."""
+def flag_outside_label(record: Record) -> Record:
+    """Warn of the label O: a tagger may list every token, but O may also stand for `Otros`."""
     is_doubtful = any(each.label == OUTSIDE for each in record.annotations)
     return with_notice(record, Notice("outside_label")) if is_doubtful else record
-
-
-def with_notice(record: Record, notice: Notice) -> Record:
-    return replace(record, notices=(*record.notices, notice))
 
 
 def _metadata(row: Row) -> dict[str, Any]:
@@ -118,7 +116,7 @@ def _metadata(row: Row) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key in keys:
         if isinstance(value := row.fields[key], str) and value.lstrip().startswith("{"):
-            value = unpacked(value, f"{row.origin}, '{key}'")
+            value = parse_cell(value, f"{row.origin}, '{key}'")
         found |= value if isinstance(value, dict) else {}
     return found
 

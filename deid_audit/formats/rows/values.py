@@ -22,16 +22,16 @@ def is_blank(value: object) -> bool:
     return not value.strip() if isinstance(value, str) else is_missing(value)
 
 
-def is_listing(value: object) -> bool:
-    """A list or a mapping, or one written into a cell."""
+def is_container(value: object) -> bool:
+    """Whether it is a list or a mapping, or one written into a cell."""
     if isinstance(value, str):
         return value.lstrip().startswith(("[", "{"))
     return isinstance(value, list | dict)
 
 
-def unpacked(value: object, origin: str) -> Any:
+def parse_cell(value: object, origin: str) -> Any:
     """A list or a mapping from a cell that holds JSON, or Python as `DataFrame.to_csv` writes."""
-    if not isinstance(value, str) or not is_listing(value):
+    if not isinstance(value, str) or not is_container(value):
         return value
     try:
         return parse_json(value, origin)
@@ -83,7 +83,7 @@ def whole_number(value: object) -> object:
 
 def native_spans(value: object, origin: str) -> list[object]:
     """Spans under the keys of the native format. What is no span is left for its checks."""
-    spans = unpacked(value, origin)
+    spans = parse_cell(value, origin)
     if isinstance(spans, dict) and all(isinstance(each, list) for each in spans.values()):
         spans = _from_lists(spans, origin)
     if not isinstance(spans, list):
@@ -92,7 +92,7 @@ def native_spans(value: object, origin: str) -> list[object]:
 
 
 def _from_lists(lists: dict[str, list[object]], origin: str) -> list[object]:
-    """Hugging Face keeps one list a key; spaCy keeps one list a group of spans."""
+    """Make one list of Hugging Face's list for each key, or spaCy's for each group of spans."""
     if not columns.find(lists, (*columns.START, "offsets")):
         return [
             [*span, name] if isinstance(span, list) and _is_pair(span) else span

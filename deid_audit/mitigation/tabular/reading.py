@@ -11,7 +11,7 @@ import pandas as pd
 
 from deid_audit.core import Corpus, GroupTable, InputError, Note, Notice, folded, listing, shortlist
 from deid_audit.defaults import AGE_BANDS
-from deid_audit.formats import PATIENT_ID, find
+from deid_audit.formats import columns as column_names
 from deid_audit.groups import (
     AGES_FROM_DATES,
     AgeBands,
@@ -69,7 +69,7 @@ def read_labelled_table(
     ignored = {_column(text, n, path) for n in ignore if not like or matching_names(n, [*text])}
     keys = [name for name in text.columns if as_key(name) and name != target]
     telling = [name for name in keys if name not in ignored]
-    patient = find(telling, PATIENT_ID) or next(iter(telling), None)
+    patient = column_names.find(telling, column_names.PATIENT_ID) or next(iter(telling), None)
     if like:
         numeric = {name: name in like.layout.styles for name in like.features.columns}
         warnings: list[Notice] = []

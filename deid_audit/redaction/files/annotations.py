@@ -8,8 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from deid_audit.formats import whole_number
-from deid_audit.formats.rows import columns
+from deid_audit.formats import columns, whole_number
 from deid_audit.redaction.files.hidden import Hidden, parsed
 from deid_audit.redaction.words import words
 

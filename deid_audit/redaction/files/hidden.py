@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from deid_audit.core import InputError, folded
-from deid_audit.formats import is_listing, unpacked
+from deid_audit.formats import is_container, parse_cell
 from deid_audit.redaction.words import folded_words, words
 
 
@@ -43,7 +43,7 @@ class Hidden:
 def parsed(value: object) -> object:
     """The list or mapping that a cell spells, or else the value as it is."""
     with suppress(InputError):
-        return unpacked(value, "")
+        return parse_cell(value, "")
     return value
 
 
@@ -57,5 +57,5 @@ def strings(value: object) -> Iterator[str]:
             yield from strings(each)
     elif value is not None:
         yield str(value)
-        if is_listing(value) and not isinstance(inner := parsed(value), str):
+        if is_container(value) and not isinstance(inner := parsed(value), str):
             yield from strings(inner)

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from deid_audit.core import InputError, listing
-from deid_audit.formats import Fields, has_offsets, is_blank
-from deid_audit.formats.rows import columns
+from deid_audit.formats import Fields, columns, has_offsets, is_blank
 from deid_audit.io import MOST_TITLE_ROWS
 from deid_audit.redaction.files.base import Row
 from deid_audit.redaction.files.hidden import Hidden

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from deid_audit.core import InputError, Note, Notice, shortlist
-from deid_audit.formats import looks_like_conll, numbered
-from deid_audit.formats.rows import columns
+from deid_audit.formats import columns, looks_like_conll, with_default_ids
 from deid_audit.io import (
     check_destination,
     check_new_folder,
@@ -84,7 +83,7 @@ class Source:
     def _numbered_rows(self) -> Iterator[Row]:
         for file in self._files:
             stem = file.path.stem if self._is_folder else None
-            for default_id, row in numbered(file.rows(), stem):
+            for default_id, row in with_default_ids(file.rows(), stem):
                 for text in row.texts.values():
                     check_note_length(text, f"{file.path}: note {row.id or default_id}")
                 yield row if row.id else replace(row, id=default_id)

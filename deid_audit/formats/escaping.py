@@ -1,11 +1,14 @@
-"""Naming a note's file after its id, on any system, and reading the id back."""
+"""Fitting a note's text, labels and id to what a format or a file name can hold."""
 
 import re
+from pathlib import Path
 from urllib.parse import unquote
 
 from deid_audit.core import InputError, Note, Notice
-from deid_audit.formats.losses import UNFIT_IN_TEXT, storable
-from deid_audit.formats.offsets import Repairs
+from deid_audit.formats.records import Repairs
+
+# Half of a UTF-16 character has no encoding, and zeros would pass for UTF-16.
+UNFIT_IN_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 # Unsafe in a file name on some system. A leading dot would hide the file.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.')
@@ -18,6 +21,32 @@ _RESERVED = re.compile(
     r"|[. ]\Z"
 )
 _MOST_NAME_BYTES = 250
+
+
+def storable(text: str, unfit: re.Pattern[str], note: Note, losses: Repairs) -> str:
+    """Put a space for each character that the format cannot hold, so that offsets stay."""
+    stored = unfit.sub(" ", text)
+    if stored != text:
+        losses.add(note.id, Notice("character_lost"))
+    return stored
+
+
+def one_word(label: str, note: Note, losses: Repairs) -> str:
+    word = re.sub(r"\s", "_", storable(label, UNFIT_IN_TEXT, note, losses))
+    if word != label:
+        losses.add(note.id, Notice("label_space_lost"))
+    return word
+
+
+def write_new(path: Path, text: str, note: Note) -> None:
+    if path.exists():
+        raise InputError(f"note {note.id}: its file would have the name of another note's")
+    path.write_bytes(text.encode())
+
+
+def tell_lost_patient(note: Note, losses: Repairs) -> None:
+    if note.patient_id or note.attributes:
+        losses.add(note.id, Notice("patient_lost"))
 
 
 def file_stem(note: Note, losses: Repairs) -> str:
@@ -33,7 +62,7 @@ def file_stem(note: Note, losses: Repairs) -> str:
 
 
 def id_of_stem(stem: str) -> str:
-    """Decodes a reserved name. Any other `%` is part of the id, as in a DOI used as a name."""
+    """Decode a reserved file name. Any other `%` is part of the id, as in a DOI."""
     name = unquote(stem)
     return name if name != stem and _unreserved(name) == stem else stem
 
