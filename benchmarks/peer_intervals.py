@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 import deid_audit as da
 from benchmarks.real_counts import data_folder, real_counts
-from deid_audit.auditing import AuditSettings, make_cohorts
-from deid_audit.auditing.group_tables import group_rows
+from deid_audit.auditing import make_cohorts
+from deid_audit.auditing.rate_tables import group_rows
 from deid_audit.groups import Grouping
 from deid_audit.metrics import FN, FP, TN, TP
 
@@ -35,9 +35,9 @@ class Intervals:
     def ours(self) -> pd.DataFrame:
         """The audit's own code, which gives seven more rates while it is at it."""
         sexes = Grouping("sex", sorted(set(self._sex) - {"unknown"}), self._sex)
-        cohorts = make_cohorts([sexes], np.arange(len(self._sex)), references={})
-        rows = group_rows("", self._counts, cohorts, AuditSettings.checked(by="sex"))
-        return pd.DataFrame(rows).set_index("group")
+        cohorts = make_cohorts([sexes], np.arange(len(self._sex)))
+        rows = group_rows("", self._counts, cohorts)
+        return pd.DataFrame(map(vars, rows)).set_index("group")
 
     def fairlearn(self, resamples: int = RESAMPLES) -> pd.DataFrame:
         """One row a note, so that notes are resampled. Its value is the note's row of counts."""

@@ -10,8 +10,8 @@ from presidio_evaluator.span_to_tag import loaded_spacy
 
 import deid_audit as da
 from deid_audit.anonymizers import as_adapters
-from deid_audit.auditing import AuditSettings, Plan
-from deid_audit.auditing.tally import tally
+from deid_audit.auditing import CorpusSettings, Plan
+from deid_audit.auditing.counting import count_notes
 from deid_audit.metrics import FN, FP, TP
 from deid_audit.running import Execution
 
@@ -22,8 +22,9 @@ def ours(notes: Path, predictions: Path) -> tuple[float, float]:
     """The audit up to its counts, with all its checks on the files."""
     corpus = da.read_corpus(notes)
     systems = as_adapters(f"predictions:{predictions}")
-    plan = Plan(corpus, systems, AuditSettings.checked(by="sex"))
-    (counts,) = tally(plan.notes(), systems, sorted(corpus.facts.labels), Execution()).values()
+    plan = Plan(corpus, systems, CorpusSettings())
+    labels = sorted(corpus.facts.labels)
+    (counts,) = count_notes(plan.notes(), systems, labels, Execution()).values()
     tp, fp, fn = counts.tokens.sum(axis=0)[[TP, FP, FN]]
     return tp / (tp + fn), tp / (tp + fp)
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from deid_audit.anonymizers import as_adapters
-from deid_audit.auditing.tally import count_batch
+from deid_audit.auditing.counting import count_batch
 from deid_audit.formats import read_notes
 from deid_audit.metrics import Counts
 

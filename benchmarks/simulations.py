@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from deid_audit.auditing import AuditSettings, make_cohorts
-from deid_audit.auditing.group_tables import gap_rows
+from deid_audit.auditing.rate_tables import gap_rows
 from deid_audit.groups import Grouping
 from deid_audit.metrics import (
     ALPHA,
@@ -25,7 +25,7 @@ from deid_audit.metrics import (
     observed_gap,
     split_recall_gap,
 )
-from deid_audit.results import Row
+from deid_audit.results import GapRow
 
 Tokens = NDArray[np.int64]
 # Counts by note, which notes are in the group, and each note's patient.
@@ -67,8 +67,8 @@ def false_alarms(
     for _ in range(trials):
         rows = _gaps(design(tokens, share, random))
         for rate, row in rows.items():
-            outcomes[rate].append(row.get("p", 1) < ALPHA)
-        outcomes[ANY_GAP].append(any(row["verdict"] == GAP for row in rows.values()))
+            outcomes[rate].append(row.p < ALPHA)
+        outcomes[ANY_GAP].append(any(row.verdict == GAP for row in rows.values()))
     return _shares(outcomes)
 
 
@@ -78,7 +78,7 @@ def power(tokens: Tokens, drop: float, trials: int, random: Generator) -> float:
     for _ in range(trials):
         _, in_group, patients = random_groups(tokens, 1 / 3, random)
         planted = np.where(in_group[:, None], with_lower_recall(tokens, drop, random), tokens)
-        found += _gaps((planted, in_group, patients))["recall"]["verdict"] == GAP
+        found += _gaps((planted, in_group, patients))["recall"].verdict == GAP
     return found / trials
 
 
@@ -138,13 +138,13 @@ def cause_coverage(
     return _shares(outcomes)
 
 
-def _gaps(trial: Trial) -> dict[str, Row]:
+def _gaps(trial: Trial) -> dict[str, GapRow]:
     tokens, in_group, patient_of = trial
     arms = Grouping(
         "arm", ["group", "reference"], np.where(in_group, "group", "reference").tolist()
     )
     cohorts = make_cohorts([arms], patient_of, _SETTINGS.reference)
-    return {row["rate"]: row for row in gap_rows("system", tokens, cohorts, _SETTINGS)}
+    return {row.rate: row for row in gap_rows("system", tokens, cohorts, _SETTINGS)}
 
 
 def _without_clusters(tokens: Tokens, totals: Tokens, random: Generator) -> Tokens:

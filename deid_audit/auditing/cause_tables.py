@@ -1,16 +1,17 @@
 """Where a recall gap comes from: recall per label, and the split into mix and same type."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from deid_audit.auditing.cohorts import Cohort, Notes
-from deid_audit.auditing.family import Family
+from deid_audit.auditing.rate_tables import Family
 from deid_audit.auditing.settings import AuditSettings
 from deid_audit.metrics import FN, MEMBER, RATES, TP, Counts, Estimate, Floats, split_recall_gap
-from deid_audit.results import Row
+from deid_audit.results import CauseRow, LabelRow
 
 
 def label_rows(
@@ -19,9 +20,10 @@ def label_rows(
     labels: Sequence[str],
     cohorts: Sequence[Cohort],
     settings: AuditSettings,
-) -> list[Row]:
-    family = Family(settings)
-    rows, compared = [], []
+) -> list[LabelRow]:
+    """Give each group's recall on each label. All of a system's comparisons are one family."""
+    family = Family[LabelRow](settings)
+    rows = []
     hits, misses = csr_array(counts.label_tp), csr_array(counts.label_fn)
     for cohort in cohorts:
         sides = [
@@ -33,54 +35,60 @@ def label_rows(
             contributions = _share_missed(*sides[1]) - _share_missed(*sides[0])
         for index, label in enumerate(labels):
             recall, *others = _recalls(sides, index)
-            row: Row = cohort.heading(system) | {
-                "label": label,
-                "patients": recall.size,
-                "tp": int(recall.total_a),
-                "fn": int(recall.total_b),
-                "recall": recall.value,
-                "recall_low": recall.interval[0],
-                "recall_high": recall.interval[1],
-                "few_errors": recall.has_few_errors,
-            }
-            rows.append(row)
+            row = LabelRow(
+                system=system,
+                attribute=cohort.attribute,
+                group=cohort.group,
+                label=label,
+                patients=recall.size,
+                tp=int(recall.total_a),
+                fn=int(recall.total_b),
+                recall=recall.value,
+                recall_low=recall.interval[0],
+                recall_high=recall.interval[1],
+                few_errors=recall.has_few_errors,
+            )
             for other in others:
-                row |= {"reference": cohort.reference_name, "contribution": contributions[index]}
+                row = replace(
+                    row, reference=cohort.reference_name, contribution=contributions[index]
+                )
                 family.add(row, (recall, other), (recall.size, other.size), (cohort.pair, label))
-                compared.append(row)
-    for row, judged in zip(compared, family.judged(), strict=True):
-        row |= judged
-    return rows
+            rows.append(row)
+    judged = iter(family.judged())
+    return [next(judged) if isinstance(row.reference, str) else row for row in rows]
 
 
 def cause_rows(
-    system: str, counts: Counts, cohorts: Sequence[Cohort], settings: AuditSettings
-) -> list[Row]:
-    rows = []
+    system: str, counts: Counts, cohorts: Sequence[Cohort], min_patients: int
+) -> Iterator[CauseRow]:
+    """Split each group's recall gap. A side of under `min_patients` leaves it without intervals."""
     for cohort in cohorts:
         if cohort.reference is None:
             continue
-        row: Row = cohort.heading(system) | {"reference": cohort.reference_name}
-        rows.append(row)
+        row = CauseRow(
+            system=system,
+            attribute=cohort.attribute,
+            group=cohort.group,
+            reference=cohort.reference_name,
+        )
         ours, theirs = _by_label(cohort.notes, counts), _by_label(cohort.reference, counts)
-        if not (ours.any() and theirs.any()):
-            continue
-        mix, same_type = split_recall_gap(ours, theirs)
-        row["gap"] = ours[:, 0].sum() / ours.sum() - theirs[:, 0].sum() / theirs.sum()
-        for name, part in (("mix", mix), ("same_type", same_type)):
-            row[name] = part.value
-            if min(cohort.notes.patients, cohort.reference.patients) >= settings.min_patients:
-                row |= {f"{name}_low": part.low, f"{name}_high": part.high}
-    return rows
+        if ours.any() and theirs.any():
+            gap = ours[:, 0].sum() / ours.sum() - theirs[:, 0].sum() / theirs.sum()
+            mix, same_type = split_recall_gap(ours, theirs)
+            row = replace(row, gap=gap, mix=mix.value, same_type=same_type.value)
+            if min(cohort.notes.patients, cohort.reference.patients) >= min_patients:
+                row = replace(row, mix_low=mix.low, mix_high=mix.high)
+                row = replace(row, same_type_low=same_type.low, same_type_high=same_type.high)
+        yield row
 
 
 def _by_label(notes: Notes, counts: Counts) -> Floats:
-    """The shape is (patients, 2, labels): TP, then FN."""
+    """Add up each patient's TP and FN by label, in the shape (patients, 2, labels)."""
     return np.stack([notes.sums(counts.label_tp), notes.sums(counts.label_fn)], axis=1)
 
 
 def _recalls(sides: Sequence[tuple[csc_array, csc_array]], label: int) -> list[Estimate]:
-    """Over the patients who have the label on either side. The others change no figure."""
+    """Estimate each side's recall on a label. Patients without it change no figure, and go."""
     cells = {
         (number, outcome): (sums, slice(*sums.indptr[label : label + 2]))
         for number, side in enumerate(sides)

@@ -59,11 +59,8 @@ class Cohort:
     attribute: str
     group: str
     notes: Notes
-    reference_name: str | None = None
+    reference_name: str = REST
     reference: Notes | None = None
-
-    def heading(self, system: str) -> dict[str, object]:
-        return {"system": system, "attribute": self.attribute, "group": self.group}
 
     @property
     def pair(self) -> frozenset[bytes]:
@@ -76,18 +73,21 @@ def number_patients(notes: Iterable[Note]) -> NDArray[np.intp]:
 
 
 def patient_numbers(patient_ids: Iterable[str | None]) -> NDArray[np.intp]:
-    """A note without a patient id is a patient of its own, even if its id is a patient's."""
+    """Number each note's patient from 0. A note without a patient id is a patient of its own."""
     numbers: dict[str | int, int] = {}
     keys = (patient_id or position for position, patient_id in enumerate(patient_ids))
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
 
 def make_cohorts(
-    groupings: Sequence[Grouping], patient_of: NDArray[np.intp], references: Mapping[str, str]
+    groupings: Sequence[Grouping],
+    patient_of: NDArray[np.intp],
+    references: Mapping[str, str] | None = None,
 ) -> list[Cohort]:
+    """List all the notes, then each group. `references` names a group for some attributes."""
     cohorts = [Cohort(ALL, ALL, Notes(np.ones(len(patient_of), dtype=bool), patient_of))]
     for grouping in groupings:
-        cohorts += _cohorts(grouping, patient_of, references.get(grouping.attribute))
+        cohorts += _cohorts(grouping, patient_of, (references or {}).get(grouping.attribute))
     return cohorts
 
 

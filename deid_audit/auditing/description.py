@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deid_audit.auditing.cohorts import Cohort, make_cohorts, patient_numbers
-from deid_audit.auditing.scope import audited_labels
-from deid_audit.auditing.settings import AuditSettings
+from deid_audit.auditing.counting import audited_labels
 from deid_audit.core import Corpus, InputError, Note, batches, warn
-from deid_audit.groups import AGE, SEX, AgeBands, Provenance, assign_groups, gather
+from deid_audit.groups import AGE, SEX, GroupSettings, Provenance, assign_groups, gather
 from deid_audit.metrics import FN, TN, Counts, Estimate, GoldTokens, Rate
 from deid_audit.running import BATCH_SIZE
 
@@ -39,19 +38,16 @@ class Description:
 
 
 def describe(corpus: Corpus, by: Sequence[str], age_bands: str, sex_m: str | None) -> Description:
-    """Without `by`, the groups are those of sex and age, where the corpus tells them."""
+    """Count what each group holds: without `by`, those of sex and age, where they are known."""
     by = by or [name for name in (SEX, AGE) if _has_attribute(corpus, name)]
-    settings = AuditSettings.checked(by=by or SEX, age_bands=age_bands, sex_m=sex_m)
-    labels = audited_labels(corpus, settings)
-    bands = AgeBands(settings.age_bands)
-    assignment = assign_groups(corpus, settings.by if by else (), bands, settings.sex_m)
+    settings = GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m)
+    labels = audited_labels(corpus)
+    assignment = assign_groups(corpus, settings.by, settings.bands, settings.sex_m)
     warn(assignment.warnings)
     parts = batches(corpus, BATCH_SIZE)
     counts = Counts.joined([GoldTokens(part, labels).count([()] * len(part)) for part in parts])
     spans = np.array([_spans_by_label(note, labels) for note in corpus], dtype=np.int32)
-    cohorts = make_cohorts(
-        assignment.groupings, patient_numbers(corpus.facts.patient_ids), references={}
-    )
+    cohorts = make_cohorts(assignment.groupings, patient_numbers(corpus.facts.patient_ids))
     return Description(
         [_content(cohort, counts, spans, labels) for cohort in cohorts], assignment.provenance
     )

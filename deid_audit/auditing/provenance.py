@@ -1,20 +1,20 @@
-"""What a result was made from: versions, inputs and systems."""
+"""What a result was made from: its inputs, its systems, and whether these learnt from those."""
 
-import platform
-from collections.abc import Set
-from importlib.metadata import version
+import re
+from collections.abc import Iterator, Sequence, Set
+from os.path import expanduser, isfile
+from pathlib import Path
 from typing import Any
 
-from deid_audit.anonymizers import Adapter, Coverage
-from deid_audit.core import Corpus
+from deid_audit.anonymizers import MANIFEST_NAME, Adapter, Coverage, read_manifest
+from deid_audit.core import Corpus, Notice
+
+# The code of the warning, by what the corpus served for in training.
+_USES = {"train": "trained_on_corpus", "dev": "tuned_on_corpus"}
 
 
-def versions() -> dict[str, str]:
-    packages = {name: version(name) for name in ("deid-audit", "numpy", "scipy", "pandas")}
-    return packages | {"python": platform.python_version()}
-
-
-def inputs(corpus: Corpus) -> dict[str, Any]:
+def describe_inputs(corpus: Corpus) -> dict[str, Any]:
+    """Give a result's `inputs`: the corpus, and any table of groups."""
     found: dict[str, Any] = {
         "corpus": {
             "path": corpus.source,
@@ -28,10 +28,53 @@ def inputs(corpus: Corpus) -> dict[str, Any]:
     return found
 
 
-def described(system: Adapter, coverage: Coverage, left_out: Set[str]) -> dict[str, Any]:
+def describe_system(
+    system: Adapter, coverage: Coverage, left_out: Set[str] = frozenset()
+) -> dict[str, Any]:
+    """Give an entry of a result's `systems`. The notes in `left_out` were not scored."""
     return {
         "name": system.name,
         "spec": system.spec,
         "version": system.version,
         "unverified_notes": len(coverage.unverified - left_out),
     }
+
+
+def overlap_warnings(corpus: Corpus, systems: Sequence[Adapter]) -> Iterator[Notice]:
+    """Warn of the systems that were trained or tuned on this corpus.
+
+    Digests show only the very same corpus, not one that shares some of its notes.
+    """
+    trained = {each.name: inputs for each in systems if (inputs := _training_inputs(each.spec))}
+    if not trained:
+        return
+    digests = [corpus.sha256()]
+    if corpus.table:
+        # The table may have given the notes their patient ids.
+        digests.append(corpus.joined(None, [None] * len(corpus), ()).sha256())
+    for name, inputs in trained.items():
+        if roles := [role for role in _USES if any(d in digests for d in _digests(inputs, role))]:
+            yield Notice(_USES[roles[0]], system=name)
+
+
+def is_about_overlap(notice: Notice) -> bool:
+    return notice.code in _USES.values()
+
+
+def _training_inputs(spec: str) -> Any:
+    if spec == "builtin":
+        folder = Path(__file__).parents[1] / "anonymizers" / "fast" / "builtin"
+    else:
+        folder = Path(expanduser(re.sub("^(spacy|hf|hf-first):", "", spec)))  # noqa: PTH111
+    # Unlike `Path`'s, these also take a name that no file could have.
+    is_trained = isfile(folder / MANIFEST_NAME)  # noqa: PTH113
+    return read_manifest(folder).get("inputs") if is_trained else None
+
+
+def _digests(inputs: Any, role: str) -> list[str]:
+    try:
+        return [
+            each[key] for each in inputs[role] for key in ("sha256", "real_sha256") if key in each
+        ]
+    except (KeyError, TypeError):
+        return []

@@ -1,20 +1,19 @@
 """The audit, from notes and anonymizers to a result."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from deid_audit import defaults
 from deid_audit.anonymizers import Anonymizers, as_adapters
 from deid_audit.auditing.cause_tables import cause_rows, label_rows
-from deid_audit.auditing.cohorts import Cohort
-from deid_audit.auditing.group_tables import blind_spot_rows, gap_rows, group_rows
+from deid_audit.auditing.counting import audited_labels, count_notes
 from deid_audit.auditing.plan import Plan
-from deid_audit.auditing.scope import audited_labels
+from deid_audit.auditing.rate_tables import blind_spot_rows, difference_rows, gap_rows, group_rows
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.auditing.system_tables import difference_rows
-from deid_audit.auditing.tally import tally
 from deid_audit.core import Corpus, Note, Notice, as_corpus, warn
-from deid_audit.metrics import FEW_ERRORS_BELOW, Counts
-from deid_audit.results import AUDIT, AuditResult, Row
+from deid_audit.metrics import FEW_ERRORS_BELOW
+from deid_audit.results import AUDIT, AuditResult, GapRow, TableRow
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 
@@ -42,12 +41,45 @@ def audit(
 ) -> AuditResult:
     """Count each anonymizer's errors per patient group, and test the gaps between groups.
 
-    `anonymizers` is one, a list, or a mapping from names to them. Each is a SPEC, an `Anonymizer`
-    or a function from a text to spans. `by` lists attributes, with a tuple for an intersection.
-    The other arguments are the flags of `deid-audit audit`, but for these: `scheduler` may also be
-    a Dask `Client`; `resume` is a folder that keeps finished batches until the run ends, so that
-    the same call goes on where it stopped; `progress` is called with the number of notes in each
-    finished batch.
+    Args:
+        corpus: Notes with gold spans: what `read_corpus` returns, or any iterable of `Note`.
+        anonymizers: One, a list, or a mapping from names to them. Each is a SPEC such as
+            `"builtin"` or `"predictions:PATH"`, an `Anonymizer`, or a function from a text to
+            its spans. docs/anonymizers.md lists the SPECs.
+        by: The attributes that put patients in groups, with a tuple or `"sex,age"` for an
+            intersection. An audit needs at least one.
+        reference: By attribute, the group to compare the others with. By default, each group is
+            compared with all other patients whose group is known.
+        age_bands: Bands of completed years, as in `"0-17,18-64,65+"`, or the ages at which they
+            start, as in `[18, 65]`.
+        threshold: Anonymizers that give probabilities hide the tokens that reach this one. By
+            default, each model has its own.
+        min_patients: A smaller group or reference is not tested.
+        margin: Differences between rates up to this do not matter.
+        ratio_margin: Ratios between these two do not matter.
+        only_labels: The gold labels to audit, if not all. Rates that count false positives are
+            then undefined.
+        ignore_labels: The gold labels to leave out, with the same effect. Not with `only_labels`.
+        skip_invalid: Leave out, for every anonymizer, the notes whose saved predictions or
+            redacted texts do not fit them. By default, those are an error.
+        sex_m: What a sex of `M` means, `"female"` or `"male"`. By default, the data tells.
+        seed: Seeds the global generators of Python, NumPy and torch for the anonymizers. The
+            statistics draw no random numbers.
+        timeout: The seconds that an anonymizer may take on one note. By default there is no
+            limit, but for 600 with `command:`.
+        jobs: The number of processes that run the anonymizers.
+        scheduler: The address of a Dask scheduler, or a Dask `Client`, to run them on a cluster.
+        resume: A folder that keeps finished batches until the run ends, so that the same call
+            goes on where it stopped.
+        progress: Called with the number of notes in each finished batch.
+
+    Returns:
+        The tables, the record of how they were made, and the warnings, which are also given as
+        `AuditWarning`s. It holds no note text.
+
+    Raises:
+        InputError: A setting, the notes, their groups or saved predictions cannot be used.
+        AnonymizerError: An anonymizer failed, ran out of time or returned something unusable.
     """
     settings = AuditSettings.checked(
         by=by,
@@ -67,41 +99,29 @@ def audit(
         jobs=jobs, scheduler=scheduler, resume=resume, seed=settings.seed, progress=progress
     )
     corpus = as_corpus(corpus)
-    labels = audited_labels(corpus, settings)
+    labels = audited_labels(corpus, settings.only_labels, settings.ignore_labels)
     systems = as_adapters(anonymizers, settings.threshold, timeout)
-    plan = Plan(corpus, systems, settings)
-    counts = tally(plan.notes(), systems, labels, execution)
+    plan = Plan(corpus, systems, settings, settings.reference)
+    counts = count_notes(plan.notes(), systems, labels, execution)
 
-    rows = _statistics(counts, labels, plan.cohorts, settings) | plan.rows()
-    warnings = _few_error_warnings(rows["gaps"])
+    cohorts = plan.cohorts
+    tables: dict[str, list[TableRow]] = defaultdict(list)
+    warnings: list[Notice] = []
+    for name, counted in counts.items():
+        tokens = counted.tokens
+        gaps = gap_rows(name, tokens, cohorts, settings)
+        tables["groups"] += group_rows(name, tokens, cohorts, is_narrowed=settings.is_narrowed)
+        tables["gaps"] += gaps
+        tables["blind_spots"] += blind_spot_rows(gaps, settings)
+        tables["labels"] += label_rows(name, counted, labels, cohorts, settings)
+        tables["causes"] += cause_rows(name, counted, cohorts, settings.min_patients)
+        warnings += _few_error_warnings(name, gaps)
+    tables["differences"] += difference_rows(counts, cohorts, settings)
     warn(warnings)
-    return AuditResult(**AUDIT.frames(rows), **plan.description([*execution.warnings, *warnings]))
+    return plan.result(AUDIT, tables, [*execution.warnings, *warnings])
 
 
-def _statistics(
-    counts: Mapping[str, Counts],
-    labels: Sequence[str],
-    cohorts: Sequence[Cohort],
-    settings: AuditSettings,
-) -> dict[str, list[Row]]:
-    rows: dict[str, list[Row]] = {name: [] for name in AUDIT.tables}
-    for system, counted_notes in counts.items():
-        gaps = gap_rows(system, counted_notes.tokens, cohorts, settings)
-        rows["groups"] += group_rows(system, counted_notes.tokens, cohorts, settings)
-        rows["gaps"] += gaps
-        rows["blind_spots"] += blind_spot_rows(gaps, settings)
-        rows["labels"] += label_rows(system, counted_notes, labels, cohorts, settings)
-        rows["causes"] += cause_rows(system, counted_notes, cohorts, settings)
-    rows["differences"] = difference_rows(counts, cohorts, settings)
-    return rows
-
-
-def _few_error_warnings(gaps: Sequence[Row]) -> list[Notice]:
-    rates: dict[str, dict[str, None]] = {}
-    for row in gaps:
-        if row["few_errors"] and "p" in row:
-            rates.setdefault(row["system"], {})[row["rate"]] = None
-    return [
-        Notice("few_errors", system=system, rates=list(names), n=FEW_ERRORS_BELOW)
-        for system, names in rates.items()
-    ]
+def _few_error_warnings(system: str, gaps: Sequence[GapRow]) -> Iterator[Notice]:
+    if rates := [row.rate for row in gaps if row.few_errors and not math.isnan(row.p)]:
+        distinct = list(dict.fromkeys(rates))
+        yield Notice("few_errors", system=system, rates=distinct, n=FEW_ERRORS_BELOW)

@@ -1,13 +1,8 @@
-"""The settings of an audit, checked before any work starts."""
+"""The settings of an audit, and those that a benchmark shares, checked before any work starts."""
 
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    Field,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from deid_audit.core import folded
 from deid_audit.defaults import MARGIN, MIN_PATIENTS, RATIO_MARGIN
@@ -20,39 +15,38 @@ _STORED_ORDER = """by reference age_bands threshold min_patients margin ratio_ma
     ignore_labels skip_invalid sex_m""".split()  # noqa: SIM905
 
 
-class AuditSettings(GroupSettings):
+class CorpusSettings(GroupSettings):
+    """What every run of anonymizers over annotated notes has."""
+
+    threshold: float | None = None
+    min_patients: Annotated[int, Field(ge=2)] = MIN_PATIENTS
+    skip_invalid: bool = False
+    seed: Seed = 0
+
+    def recorded(self) -> dict[str, Any]:
+        """Give the settings as a result stores them."""
+        values = self.model_dump(mode="json", exclude={"seed"})
+        values |= {"by": [",".join(names) for names in self.by], "age_bands": self.bands.names}
+        return {name: values[name] for name in _STORED_ORDER if name in values} | values
+
+
+class AuditSettings(CorpusSettings):
     needs_attribute = True
 
     reference: dict[str, str] = Field(default_factory=dict)
-    threshold: float | None = None
-    min_patients: Annotated[int, Field(ge=2)] = MIN_PATIENTS
     margin: Annotated[float, Field(gt=0, lt=1)] = MARGIN
     ratio_margin: tuple[float, float] = RATIO_MARGIN
     only_labels: tuple[str, ...] = ()
     ignore_labels: tuple[str, ...] = ()
-    skip_invalid: bool = False
-    seed: Seed = 0
 
     @property
     def is_narrowed(self) -> bool:
         return bool(self.only_labels or self.ignore_labels)
 
-    def recorded(self) -> dict[str, Any]:
-        """The settings as a result stores them."""
-        values = self.model_dump(mode="json", exclude={"seed"})
-        return (
-            dict.fromkeys(_STORED_ORDER)
-            | values
-            | {
-                "by": [",".join(names) for names in self.by],
-                "age_bands": self.bands.names,
-            }
-        )
-
     def margin_for(self, rate: Rate) -> Margin:
         if rate.compared_as_ratio:
             return Margin(*self.ratio_margin, is_ratio=True)
-        return Margin(-self.margin, self.margin, is_ratio=False)
+        return Margin(-self.margin, self.margin)
 
     @field_validator("reference", mode="before")
     @classmethod

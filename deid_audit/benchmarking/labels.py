@@ -26,7 +26,7 @@ class Labels:
     """The corpus's labels after the label map, then OTHER."""
 
     def __init__(self, gold: Sequence[str], label_map: Mapping[str, str], source: str) -> None:
-        self._gold, self._map = gold, label_map
+        self._gold, self.label_map = gold, label_map
         names = sorted({label_map.get(label, label) for label in gold})
         if not names:
             raise InputError(
@@ -43,7 +43,7 @@ class Labels:
         return self._codes.get(label, len(self._codes))
 
     def mapped(self, spans: Iterable[Span]) -> tuple[Span, ...]:
-        return tuple(Span(s.start, s.end, self._map.get(s.label, s.label)) for s in spans)
+        return tuple(Span(s.start, s.end, self.label_map.get(s.label, s.label)) for s in spans)
 
     def pooled(self, spans: Iterable[Span]) -> list[Span]:
         return [span if span.label in self._codes else replace(span, label=OTHER) for span in spans]
@@ -73,12 +73,12 @@ class Labels:
                     )
                 )
         used = set(self._gold).union(*seen.values())
-        if unused := [label for label in self._map if label not in used]:
+        if unused := [label for label in self.label_map if label not in used]:
             warnings.append(Notice("label_map_unused", labels=shortlist(unused)))
         return warnings
 
     def _is_safe(self, label: str) -> bool:
-        return label in self._codes or label in self._map or label in _WELL_KNOWN
+        return label in self._codes or label in self.label_map or label in _WELL_KNOWN
 
     def is_foreign(self, label: str) -> bool:
-        return self._map.get(label, label) not in self._codes
+        return self.label_map.get(label, label) not in self._codes

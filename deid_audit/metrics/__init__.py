@@ -1,6 +1,5 @@
 """Counts, rates and statistics over arrays with one row a patient."""
 
-from deid_audit.metrics.auroc import BINS, histogram
 from deid_audit.metrics.comparisons import Comparison, compare, observed_gap, stricter
 from deid_audit.metrics.counts import COUNT_NAMES, FN, FP, TN, TP, Counts, GoldTokens
 from deid_audit.metrics.crossed import Level, compare_levels, recall_interval
@@ -9,15 +8,15 @@ from deid_audit.metrics.estimates import ALPHA, FEW_ERRORS_BELOW, Estimate, t_qu
 from deid_audit.metrics.matches import MATCHERS, PREDICTED_TP, match_typed
 from deid_audit.metrics.rates import GAP_ROWS, MEMBER, METRICS, RATES, Floats, Metric, Rate
 from deid_audit.metrics.seeds import Replicated, Spread, compare_replicated, seed_spread, widened
-from deid_audit.metrics.token_scores import ScoredTokens
+from deid_audit.metrics.token_scores import BINS, ScoredTokens, auroc, histogram
 from deid_audit.metrics.verdicts import (
     GAP,
     INCONCLUSIVE,
     TOO_SMALL,
     UNDEFINED,
     WITHIN_MARGIN,
+    Answer,
     Margin,
-    benjamini_hochberg,
-    patients_needed,
-    verdict,
+    Question,
+    judge,
 )

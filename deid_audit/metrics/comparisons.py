@@ -1,7 +1,7 @@
 """The gap between two rates, with its interval and p-value.
 
 The two sides may share patients: some, as groups do, or all, as two systems do.
-docs/statistics.md gives the reasons and the measured error rates.
+docs/statistics.md gives the reasons, and docs/evaluation/calibration.md the measured error rates.
 """
 
 import math
@@ -37,6 +37,7 @@ class Comparison:
 
 
 def observed_gap(group: Estimate, reference: Estimate) -> float:
+    """Give the difference or the ratio of the two rates, with no test."""
     if not group.rate.compared_as_ratio:
         return group.value - reference.value
     if reference.value == 0:
@@ -45,6 +46,7 @@ def observed_gap(group: Estimate, reference: Estimate) -> float:
 
 
 def compare(group: Estimate, reference: Estimate) -> Comparison:
+    """Test the gap between two estimates of one rate, whose rows are the same patients."""
     gap = observed_gap(group, reference)
     if math.isnan(gap):
         return Comparison()
@@ -75,7 +77,7 @@ def compare(group: Estimate, reference: Estimate) -> Comparison:
 
 
 def stricter(plain: Comparison, check: Comparison) -> Comparison:
-    """`plain`, claiming no more than a second way of measuring the same ratio does."""
+    """Weaken `plain` to claim no more than `check`, a second measure of the same ratio."""
     if math.isnan(plain.gap) or math.isnan(check.gap):
         return plain
     same_way = (plain.gap > 1) == (check.gap > 1)

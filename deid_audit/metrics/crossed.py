@@ -1,7 +1,8 @@
 """Recall and gaps in recall, for notes that share templates and names.
 
 Templates and names are both samples, and they cross: a hard name fails in many templates, and a
-hard template with many names. docs/probes.md gives the reasons and the measured error rates.
+hard template with many names.
+docs/statistics.md gives the reasons, and docs/evaluation/calibration.md the measured error rates.
 """
 
 import math
@@ -42,12 +43,12 @@ class Level:
 
 
 def recall_interval(level: Level) -> tuple[float, float]:
-    """With no misses, this is Wilson's bound for `level.size` trials."""
+    """Give a level's 95% interval: with no misses, Wilson's bound for `level.size` trials."""
     variance, freedom = _variance([level])
-    reach = _Reach(variance, freedom, level.size)
+    half_width = _HalfWidth(variance, freedom, level.size)
     return (
-        max(level.recall - reach.within(level.recall), 0.0),
-        min(level.recall + reach.within(1 - level.recall), 1.0),
+        max(level.recall - half_width.within(level.recall), 0.0),
+        min(level.recall + half_width.within(1 - level.recall), 1.0),
     )
 
 
@@ -59,14 +60,17 @@ def compare_levels(level: Level, reference: Level) -> Comparison:
     # Identical notes prove no certainty: allow for one name or template without the gap.
     variance = max(variance, (seen / size) ** 2)
     p = float(2 * stdtr(freedom, -seen / math.sqrt(variance))) if seen > 1e-12 else 1.0
-    reach = _Reach(variance, freedom, size)
-    away, back = reach.beyond(0.0), reach.within(seen) if p < ALPHA else reach.beyond(seen)
+    half_width = _HalfWidth(variance, freedom, size)
+    away, back = (
+        half_width.beyond(0.0),
+        half_width.within(seen) if p < ALPHA else half_width.beyond(seen),
+    )
     down, up = (away, back) if gap < 0 else (back, away)
     return Comparison(gap, max(gap - down, -1.0), min(gap + up, 1.0), p, math.sqrt(variance))
 
 
-class _Reach:
-    """How far an interval goes: the r for which r² = t² (variance + unseen(r) / size).
+class _HalfWidth:
+    """An interval's half-width: the r for which r² = t² (variance + unseen(r) / size).
 
     A value other than the one seen implies misses or hits that were not seen, and those may come
     a whole name or template at a time. So no interval has zero width.
@@ -89,7 +93,7 @@ class _Reach:
 
 
 def _variance(levels: Sequence[Level]) -> tuple[float, float]:
-    """Of one recall, or of the difference of two; and its degrees of freedom.
+    """Give the variance of one recall or of a difference of two, and its degrees of freedom.
 
     The multiway cluster estimate adds the product of the residuals of every two notes that share
     a template or a draw. Levels have opposite signs, so what a template does to both cancels.
@@ -122,7 +126,7 @@ def _variance(levels: Sequence[Level]) -> tuple[float, float]:
 
 
 def _linked_variance(member: Any, residuals: Floats, levels: Sequence[Level]) -> float:
-    """Over the pairs of notes that share a column of the sparse matrix `member`."""
+    """Add up the variance over the pairs of notes that share a column of sparse `member`."""
     linked = member @ member.T
     linked.data[:] = 1
     # A level's residuals add up to zero, which shrinks each block by its share of linked pairs.

@@ -76,5 +76,5 @@ def _with_interval(value: float, strata: list[Floats]) -> Part:
     if error < 1e-12:
         # Patients who do not differ tell nothing of the spread: no interval beats a false one.
         return Part(value, math.nan, math.nan)
-    reach = t_quantile(degrees_of_freedom(strata)) * error
-    return Part(value, value - reach, value + reach)
+    half_width = t_quantile(degrees_of_freedom(strata)) * error
+    return Part(value, value - half_width, value + half_width)

@@ -1,7 +1,7 @@
 """One group's rate and its 95% interval, with the patient as the unit.
 
 Nothing here depends on the number of tokens, only on how they spread over patients.
-docs/statistics.md gives the reasons and the measured coverage.
+docs/statistics.md gives the reasons, and docs/evaluation/calibration.md the measured error rates.
 """
 
 import math
@@ -81,8 +81,9 @@ class Estimate:
             return 0.0, 1.0 if self.rate.is_proportion else math.inf
         if not self.at_boundary:
             freedom = degrees_of_freedom([self.deviations[self.contributes]])
-            reach = t_quantile(freedom) * math.sqrt(self.variance)
-            low, high = self.rate.from_log_odds(self.log_odds + np.array([-reach, reach])).tolist()
+            half_width = t_quantile(freedom) * math.sqrt(self.variance)
+            ends = self.log_odds + np.array([-half_width, half_width])
+            low, high = self.rate.from_log_odds(ends).tolist()
         if self.carriers[0] < SPARSE_BELOW:
             high = float(np.maximum(high, self._highest_if_none_seen()))
         if self.rate.is_proportion and self.carriers[1] < SPARSE_BELOW:

@@ -74,8 +74,8 @@ def _joined(text: str, places: Mapping[Place, str]) -> dict[Place, str]:
 def _outside(places: Iterable[Place], hits: Set[Place]) -> Iterator[Place]:
     ordered = sorted(hits)
     starts = [start for start, _ in ordered]
-    reach = list(accumulate((end for _, end in ordered), max))
+    furthest_end = list(accumulate((end for _, end in ordered), max))
     for start, end in places:
         earlier = bisect_right(starts, start)
-        if not earlier or reach[earlier - 1] < end:
+        if not earlier or furthest_end[earlier - 1] < end:
             yield start, end

@@ -3,7 +3,7 @@
 Patients and seeds are both samples. The intervals by patient, on counts averaged over the seeds,
 already hold the noise with which each seed treats each patient. What they lack is the spread
 that a seed brings to all patients at once, so that is estimated and added.
-docs/mitigation.md gives the measured coverage.
+docs/statistics.md gives the reasons, and docs/evaluation/calibration.md the measured error rates.
 """
 
 import math
@@ -31,7 +31,7 @@ class Spread:
 
 
 def seed_spread(pulls: Floats, sizes: Floats) -> Spread:
-    """`pulls[seed, patient]` add up to each seed's departure from the mean."""
+    """Estimate the spread. `pulls[seed, patient]` add up to each seed's departure from the mean."""
     seeds, patients = len(pulls), np.count_nonzero(sizes)
     if seeds < 2 or patients < 2:
         return Spread()
@@ -52,7 +52,7 @@ class Replicated:
 
     @cached_property
     def spread(self) -> Spread:
-        """Of the rate, or of its log where it is compared as a ratio."""
+        """The spread of the rate, or of its log where it is compared as a ratio."""
         mean, rate = self.mean, self.mean.rate
         if not mean.is_defined or mean.at_boundary:
             return Spread()
@@ -77,7 +77,7 @@ def compare_replicated(ours: Replicated, theirs: Replicated) -> Comparison:
 def widened(
     by_patient: Comparison, spreads: Sequence[Spread], *, as_ratio: bool = False
 ) -> Comparison:
-    """Square and add the reach by patient and Welch's reach by seed. The p-value follows."""
+    """Square and add the half-width by patient and Welch's by seed. The p-value follows."""
     variance = sum(each.variance for each in spreads)
     shared = variance - sum(each.noise for each in spreads)
     if shared < 1e-20 or not math.isfinite(by_patient.gap) or (as_ratio and not by_patient.gap):
@@ -87,12 +87,12 @@ def widened(
     with np.errstate(divide="ignore"):
         gap, low, high = (np.log(ends) if as_ratio else ends).tolist()
 
-    def reach(end: float, p: float = ALPHA) -> float:
+    def half_width(end: float, p: float = ALPHA) -> float:
         own = (end - gap) * float(ndtri(p / 2) / ndtri(ALPHA / 2))
         return math.hypot(own, t_quantile(freedom, p) * math.sqrt(shared))
 
     def shortfall(log_p: float) -> float:
-        return abs(float(gap)) - reach(low if gap > 0 else high, math.exp(log_p))
+        return abs(float(gap)) - half_width(low if gap > 0 else high, math.exp(log_p))
 
     # Slow to import, and every command loads this module.
     from scipy.optimize import brentq
@@ -100,6 +100,6 @@ def widened(
     p = by_patient.p
     if p < 1 and shortfall(least := math.log(max(p, _LEAST_P))) < 0:
         p = math.exp(brentq(shortfall, least, -1e-9)) if shortfall(-1e-9) > 0 else 1.0
-    ends = np.array([gap - reach(low), gap + reach(high)])
+    ends = np.array([gap - half_width(low), gap + half_width(high)])
     low, high = (np.exp(ends) if as_ratio else ends).tolist()
     return replace(by_patient, low=low, high=high, p=p, standard_error=math.nan)

@@ -1,19 +1,26 @@
-"""The audit's token counts, split by the system's labels and across thresholds."""
+"""A benchmark's token scores: by the system's labels, across thresholds, and the AUROC."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logit
 
 from deid_audit.core import Note, Span
 from deid_audit.metrics.counts import FN, FP, TN, TP, GoldTokens
 from deid_audit.metrics.matches import PREDICTED_TP
 from deid_audit.metrics.rates import Floats
 
+# Bins are even in asinh(log odds), which keeps apart the probabilities that crowd near 0 and 1.
+# Every double between 0 and 1 falls inside the range.
+BINS = 2**17
+_RANGE = 8.0
+
 
 class ScoredTokens(GoldTokens):
-    """`labels` must hold the label of every span, gold or found."""
+    """Counts tokens by label and by threshold. `labels` holds every span's, gold or found."""
 
     def __init__(self, notes: Sequence[Note], labels: Sequence[str]) -> None:
         super().__init__(notes, labels)
@@ -58,3 +65,17 @@ class ScoredTokens(GoldTokens):
             cells = np.bincount(self._note * 4 + outcome, minlength=notes * 4)
             counts[:, index] = cells.reshape(notes, 4)
         return counts
+
+
+def histogram(probabilities: Floats, sensitive: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Count tokens per bin, so that batches add up: a row of others, then the sensitive ones."""
+    scaled = (np.arcsinh(logit(probabilities)) + _RANGE) / (2 * _RANGE)
+    bins = np.clip(scaled * BINS, 0, BINS - 1).astype(np.intp)
+    return np.bincount(sensitive * BINS + bins, minlength=2 * BINS).reshape(2, BINS)
+
+
+def auroc(counts: NDArray[np.intp]) -> float:
+    """The chance that a sensitive token outranks another. Tokens in one bin tie, for a half."""
+    others, sensitive = counts.astype(np.float64)
+    pairs = others.sum() * sensitive.sum()
+    return float(sensitive @ (np.cumsum(others) - others / 2) / pairs) if pairs else math.nan

@@ -1,7 +1,7 @@
-"""From a comparison to a verdict."""
+"""From a family of comparisons to their corrected p-values and verdicts."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from scipy.special import ndtri
@@ -24,23 +24,82 @@ class Margin:
 
     low: float
     high: float
-    is_ratio: bool
+    is_ratio: bool = False
 
     def holds(self, value: float) -> bool:
         """Whether `value` lies inside, ends included: 0.92 - 0.90 is inside 0.02."""
         return self.low - 1e-12 <= value <= self.high + 1e-12
 
 
-def verdict(comparison: Comparison, p_adjusted: float, margin: Margin) -> str:
-    """For sides that are large enough; `TOO_SMALL` comes before all of these."""
-    if math.isnan(comparison.gap):
-        return UNDEFINED
-    if margin.holds(comparison.low) and margin.holds(comparison.high):
-        return WITHIN_MARGIN
-    return GAP if p_adjusted < ALPHA else INCONCLUSIVE
+@dataclass(frozen=True)
+class Question:
+    """One comparison of a family."""
+
+    # Questions with the same key, such as a against b and b against a, are one test.
+    key: Hashable
+    comparison: Comparison
+    # None where no gap is too small to matter.
+    margin: Margin | None
+    # A side has too few patients to test, so only the comparison's gap is used.
+    is_too_small: bool = False
+    # The group's size, if an inconclusive answer should say how large it must be.
+    patients: int | None = None
 
 
-def benjamini_hochberg(p_values: Mapping[Hashable, float]) -> dict[Hashable, float]:
+@dataclass(frozen=True)
+class Answer:
+    """A verdict and what it rests on. Where nothing was tested, all but the gap is NaN."""
+
+    verdict: str
+    gap: float
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+    p_adjusted: float = math.nan
+    patients_needed: int | None = None
+
+
+def judge(family: Sequence[Question]) -> list[Answer]:
+    """Correct a family's p-values together, and answer each of its questions, in order.
+
+    A test that stands in several questions counts once, at its largest p-value.
+    """
+    p_values: dict[Hashable, float] = {}
+    for question in family:
+        if not _untested(question):
+            p_values[question.key] = max(question.comparison.p, p_values.get(question.key, 0.0))
+    adjusted = _benjamini_hochberg(p_values)
+    # The p-value under which one more test would survive the correction.
+    discoveries = sum(p < ALPHA for p in adjusted.values())
+    level = ALPHA * min((discoveries + 1) / max(len(adjusted), 1), 1)
+    return [
+        _untested(each) or _tested(each, p_values[each.key], adjusted[each.key], level)
+        for each in family
+    ]
+
+
+def _untested(question: Question) -> Answer | None:
+    if question.is_too_small:
+        return Answer(TOO_SMALL, question.comparison.gap)
+    if math.isnan(question.comparison.p):
+        return Answer(UNDEFINED, question.comparison.gap)
+    return None
+
+
+def _tested(question: Question, p: float, p_adjusted: float, level: float) -> Answer:
+    found, margin, needed = question.comparison, question.margin, None
+    if margin and margin.holds(found.low) and margin.holds(found.high):
+        verdict = WITHIN_MARGIN
+    elif p_adjusted < ALPHA:
+        verdict = GAP
+    else:
+        verdict = INCONCLUSIVE
+        if margin and question.patients:
+            needed = _patients_needed(found, margin, question.patients, level)
+    return Answer(verdict, found.gap, found.low, found.high, p, p_adjusted, needed)
+
+
+def _benjamini_hochberg(p_values: Mapping[Hashable, float]) -> dict[Hashable, float]:
     """As `scipy.stats.false_discovery_control`, whose import takes as long as a small audit."""
     ranked = sorted(p_values, key=p_values.__getitem__)
     adjusted, least = {}, 1.0
@@ -50,18 +109,20 @@ def benjamini_hochberg(p_values: Mapping[Hashable, float]) -> dict[Hashable, flo
     return {test: adjusted[test] for test in p_values}
 
 
-def patients_needed(comparison: Comparison, margin: Margin, patients: int, level: float) -> float:
-    """About how large the group must be to settle an inconclusive comparison, or NaN.
+def _patients_needed(
+    comparison: Comparison, margin: Margin, patients: int, level: float
+) -> int | None:
+    """Estimate how large the group must be to settle an inconclusive comparison, if it can be.
 
     It assumes that the observed gap is the true one and that the reference grows in step. It asks
     for an 80% chance of a p-value under `level` or of an interval inside the margin.
     """
     growth = min(_growth_to_detect(comparison, level), _growth_to_fit(comparison, margin))
     if math.isinf(growth):
-        return math.nan
+        return None
     needed = max(patients * growth, patients + 1)
     step = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
-    return float(math.ceil(needed / step) * step)
+    return int(math.ceil(needed / step) * step)
 
 
 def _growth_to_detect(comparison: Comparison, level: float) -> float:
@@ -83,7 +144,9 @@ def _growth_to_fit(comparison: Comparison, margin: Margin) -> float:
     if comparison.is_sparse and not margin.is_ratio:
         # The no-error bound shrinks with the number of patients, not with its square root.
         sides = ((gap - comparison.low, room_below), (comparison.high - gap, room_above))
-        growth = max(growth, *(_log_rest(reach) / _log_rest(room) for reach, room in sides))
+        growth = max(
+            growth, *(_log_rest(half_width) / _log_rest(room) for half_width, room in sides)
+        )
     return growth
 
 

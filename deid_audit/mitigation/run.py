@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit import defaults
-from deid_audit.auditing import versions
 from deid_audit.core import Notice, warn_once
 from deid_audit.mitigation.choice import choice_caveats, choice_rows
 from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
@@ -21,7 +20,7 @@ from deid_audit.mitigation.tables import arm_rows
 from deid_audit.mitigation.tabular import CLASSIFIERS, TABLE_METHODS
 from deid_audit.mitigation.tabular.task import TableTask
 from deid_audit.mitigation.task import Task
-from deid_audit.results import MITIGATE, MitigationResult, warning_fields
+from deid_audit.results import MITIGATE, MitigationResult
 from deid_audit.training import Progress, setting_names
 
 
@@ -124,20 +123,19 @@ def _compare_arms(
     rows["choice"] = choice_rows(
         rows["means"], settings.precision_margin, f1_excuses="target" in task.settings
     )
-    chosen = next(row for row in rows["choice"] if row["chosen"])
-    store.save_product(chosen["method"], settings.seed)
+    chosen = next(row for row in rows["choice"] if row.chosen)
+    store.save_product(chosen.method, settings.seed)
     warn_once((each for fits in arms.values() for fit in fits for each in fit.warnings), told)
     warn_once(_seed_caveats(settings.seeds), told)
     warn_once(choice_caveats(chosen, rows["mitigation"], settings.min_patients), told)
-    saved = {"name": chosen["method"], "spec": store.saved.name, "version": f"seed {settings.seed}"}
-    return MitigationResult(
-        **MITIGATE.frames(rows),
+    saved = {"name": chosen.method, "spec": store.saved.name, "version": f"seed {settings.seed}"}
+    return MITIGATE.result(
+        rows,
         settings=settings.recorded() | task.settings | {"dev_from_train": is_dev_split_off},
         seed=settings.seed,
-        versions=versions(),
         inputs=task.inputs,
         systems=[saved],
-        **warning_fields(told),
+        notices=told,
     )
 
 

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from deid_audit.anonymizers import Anonymizers, as_adapters, path_digest
-from deid_audit.auditing import provenance
+from deid_audit.auditing import describe_inputs, describe_system
 from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, notice_from_json, warn
 from deid_audit.defaults import MARGIN, MAX_TEMPLATES, REPEATS
 from deid_audit.identifiers import read_name_lists
@@ -18,9 +18,9 @@ from deid_audit.probing.design import make_probes
 from deid_audit.probing.notes import Caveats, ProbeNote, export_probes, read_probes
 from deid_audit.probing.scoring import checked_coverage, score
 from deid_audit.probing.settings import MOST_ROUNDS, ProbeSettings
-from deid_audit.probing.tables import system_rows
+from deid_audit.probing.tables import probe_tables
 from deid_audit.probing.templates import read_templates, shipped_templates
-from deid_audit.results import PROBE, ProbeResult, warning_fields
+from deid_audit.results import PROBE, ProbeResult
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 File = str | PathLike[str]
@@ -125,7 +125,7 @@ def prepare(
     else:
         corpus = as_corpus(corpus)
         found, warnings = corpus_templates(corpus, settings.slots)
-        inputs, earlier = provenance.inputs(corpus), corpus.notices
+        inputs, earlier = describe_inputs(corpus), corpus.notices
     if len(found) > settings.max_templates:
         if corpus is not None or templates:
             warnings.append(
@@ -156,19 +156,14 @@ def measure(
     systems = as_adapters(anonymizers, settings.threshold, timeout)
     coverages = [checked_coverage(system, prepared.probes) for system in systems]
     outcomes = score(prepared.chosen, systems, execution)
-    tables = [system_rows(name, each, settings) for name, each in outcomes.items()]
     warn(warnings := [warning for coverage in coverages for warning in coverage.warnings])
-    rows = {name: [row for each in tables for row in each[name]] for name in PROBE.tables}
-    return ProbeResult(
-        **PROBE.frames(rows),
+    return PROBE.result(
+        probe_tables(outcomes, settings),
         settings=_recorded(prepared),
         seed=settings.seed,
-        versions=provenance.versions(),
         inputs=prepared.inputs,
-        systems=[
-            provenance.described(*pair, set()) for pair in zip(systems, coverages, strict=True)
-        ],
-        **warning_fields([*prepared.notices, *warnings, *execution.warnings]),
+        systems=list(map(describe_system, systems, coverages)),
+        notices=[*prepared.notices, *warnings, *execution.warnings],
     )
 
 

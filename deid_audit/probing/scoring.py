@@ -25,7 +25,10 @@ class Outcome:
 
 
 def checked_coverage(system: Adapter, probes: Sequence[ProbeNote]) -> Coverage:
-    """Probe notes share ids across runs and differ in a few words, so a quote proves too little."""
+    """Refuse saved predictions that are not proven to be of these very notes.
+
+    Probe notes share ids across runs and differ in a few words, so a quote proves too little.
+    """
     bare = system.without_text if isinstance(system, SavedPredictions) else []
     coverage = system.coverage((probe.note.id, probe.note.text) for probe in probes)
     if unproven := bare or sorted(coverage.unverified):
@@ -84,6 +87,6 @@ def _count(batch: Sequence[Note], systems: Sequence[Adapter]) -> list[dict[str, 
 
 
 def _numbered(probe: ProbeNote) -> Note:
-    """A label for each scored span gives each its own counts."""
+    """Give each scored span a label of its own, and so its own counts."""
     spans = (Span(span.start, span.end, str(n)) for n, span in enumerate(probe.scored))
     return Note(probe.note.id, probe.note.text, tuple(spans))

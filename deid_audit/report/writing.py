@@ -52,7 +52,7 @@ def chart_files(charts: Iterable[Chart], extension: str) -> dict[str, bytes]:
     return files
 
 
-def check_results_folder(folder: Path, schema: Schema, inputs: Iterable[Path]) -> None:
+def check_results_folder(folder: Path, schema: Schema[Result], inputs: Iterable[Path]) -> None:
     """Commands share file names, so one folder holds the results of one command."""
     check_destination(folder, (REPORT_NAME, *schema.file_names), inputs)
     for other in SCHEMAS.values():

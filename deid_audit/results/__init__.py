@@ -12,13 +12,13 @@ from deid_audit.results.audit import (
     LabelRow,
 )
 from deid_audit.results.base import (
+    AnyResult,
     AttributeRow,
     CorpusResult,
     Row,
     Schema,
     SkippedRow,
     notices_of,
-    warning_fields,
 )
 from deid_audit.results.benchmark import (
     BENCHMARK,
@@ -47,5 +47,12 @@ from deid_audit.results.mitigation import (
     MitigationResult,
 )
 from deid_audit.results.probe import PROBE, FactorRow, NameRow, PartRow, ProbeResult, ProbeRow
-from deid_audit.results.rows import ComparisonRow, GroupKey, OptionalText, TableRow, rows_of
+from deid_audit.results.rows import (
+    ComparisonRow,
+    GroupKey,
+    OptionalText,
+    TableRow,
+    rate_columns,
+    rows_of,
+)
 from deid_audit.results.storage import SCHEMAS, Result, read_result, result_files, schema_of

@@ -1,4 +1,4 @@
-"""The result of an audit: tidy tables that hold no note text."""
+"""The result of an audit, and the rows of its tables."""
 
 from dataclasses import dataclass
 from math import nan
@@ -127,7 +127,27 @@ class DifferenceRow(AuditComparisonRow):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AuditResult(CorpusResult):
-    """Each table is also a CSV file of the same name; docs/results.md lists the columns."""
+    """What `audit` found. It holds no note text.
+
+    Each table is a DataFrame and a CSV file of that name. docs/results.md lists the columns.
+
+    Args:
+        groups: Each system's counts and rates, overall and in each group.
+        gaps: Each group against its reference, rate by rate, with verdicts.
+        blind_spots: The harms with a gap that their fairness metric does not show.
+        labels: Recall on each gold label, in each group and against its reference.
+        causes: Each recall gap, split into the mix of labels and the recall on the same label.
+        differences: Each system against each one named before it, on the same patients.
+        attributes: Where the values of each attribute came from.
+        skipped: The notes that `skip_invalid` left out, by group.
+        settings: The run's settings, with their defaults filled in.
+        seed: The run's seed.
+        versions: Those of deid-audit, Python and the numerical libraries.
+        inputs: The path and digest of each input.
+        systems: The name, SPEC and version of each anonymizer.
+        warnings: What a reader should know, in English.
+        notices: By a warning's text, its code and values, from which reports translate it.
+    """
 
     groups: pd.DataFrame
     gaps: pd.DataFrame
@@ -141,7 +161,17 @@ class AuditResult(CorpusResult):
         return f"<AuditResult of {names} on {self.groups['notes'].iloc[0]} notes>"
 
     def gate(self, *, fail_on_gap: bool = False, require_margin: bool = False) -> Gate:
-        """The outcome of `--fail-on-gap` and `--require-margin`."""
+        """Apply the gates of `--fail-on-gap` and `--require-margin`.
+
+        Args:
+            fail_on_gap: Fail if any comparison's verdict is `gap`. A small sample passes this by
+                deciding nothing.
+            require_margin: Fail unless every comparison of recall is `within_margin`.
+
+        Returns:
+            An outcome with `passed`, which is also its truth value, and a message for each gate
+            in `messages`. With no gate, it has passed.
+        """
         gaps = in_scope(self.gaps, self.settings)
         known = self.groups[self.groups["group"] != UNKNOWN].groupby("attribute")["group"].nunique()
         undivided = [name for name in self.settings["by"] if known.get(name, 0) < 2]

@@ -1,14 +1,17 @@
 """What the results of all commands share: a schema, and the record of how they were made."""
 
-from collections.abc import Iterable, Mapping
+import platform
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from importlib.metadata import version
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
 from deid_audit.core import Notice, as_notice
-from deid_audit.results.rows import TableRow, columns, frame
+from deid_audit.results.rows import TableRow, columns
 
+# Some of a row's columns, by name.
 Row = dict[str, Any]
 
 
@@ -55,25 +58,48 @@ class CorpusResult(ResultMetadata):
     skipped: pd.DataFrame
 
 
-class Schema:
+AnyResult = TypeVar("AnyResult", bound=ResultMetadata, covariant=True)
+
+
+class Schema(Generic[AnyResult]):
     """A command's result: its class, and the row of each of its tables, in their stored order."""
 
     def __init__(
-        self, command: str, result_class: type[ResultMetadata], **row_types: type[TableRow]
+        self, command: str, result_class: type[AnyResult], **row_types: type[TableRow]
     ) -> None:
         self.command, self.result_class = command, result_class
         self.tables = {name: columns(row_type) for name, row_type in row_types.items()}
         self.json_name = f"{command}.json"
         self.file_names = (*(f"{name}.csv" for name in self.tables), self.json_name)
 
-    def frames(self, rows: Mapping[str, Iterable[Row]]) -> dict[str, Any]:
-        return {name: frame(rows[name], types) for name, types in self.tables.items()}
+    def result(
+        self,
+        tables: Mapping[str, Iterable[TableRow]],
+        *,
+        settings: dict[str, Any],
+        seed: int,
+        inputs: dict[str, Any],
+        systems: list[dict[str, Any]],
+        notices: Sequence[Notice],
+    ) -> AnyResult:
+        """Make a run's result from the rows of its tables."""
+        packages = {name: version(name) for name in ("deid-audit", "numpy", "scipy", "pandas")}
+        return self.result_class(
+            **self.frames({name: map(vars, tables[name]) for name in self.tables}),
+            settings=settings,
+            seed=seed,
+            versions=packages | {"python": platform.python_version()},
+            inputs=inputs,
+            systems=systems,
+            warnings=[str(notice) for notice in notices],
+            notices={str(notice): notice for notice in notices},
+        )
 
-
-def warning_fields(notices: Iterable[Notice]) -> dict[str, Any]:
-    """The `warnings` and `notices` of a new result."""
-    worded = [(str(notice), notice) for notice in notices]
-    return {"warnings": [text for text, _ in worded], "notices": dict(worded)}
+    def frames(self, records: Mapping[str, Iterable[Row]]) -> dict[str, Any]:
+        return {
+            name: pd.DataFrame(list(records[name]), columns=list(types), dtype=object).astype(types)
+            for name, types in self.tables.items()
+        }
 
 
 def notices_of(result: ResultMetadata) -> list[Notice]:

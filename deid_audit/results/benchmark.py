@@ -1,4 +1,4 @@
-"""The result of a benchmark: tidy tables that hold no note text."""
+"""The result of a benchmark, and the rows of its tables."""
 
 from dataclasses import dataclass
 from math import nan
@@ -117,7 +117,19 @@ class WorstGroupRow(TableRow):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BenchmarkResult(CorpusResult):
-    """Each table is also a CSV file of the same name; docs/benchmark.md lists the columns."""
+    """What `benchmark` found. It holds no note text.
+
+    Each table is a DataFrame and a CSV file of that name. docs/benchmark.md lists the columns.
+
+    Args:
+        benchmark: Each system's scores by measure, overall and on each label.
+        summary: One row of headline scores for each system.
+        groups: The scores by measure in each group.
+        thresholds: What each threshold would do to each group, for systems with probabilities.
+        worst_groups: At each threshold, the group with the lowest recall.
+        attributes, skipped: As in `AuditResult`.
+        settings, seed, versions, inputs, systems, warnings, notices: As in `AuditResult`.
+    """
 
     benchmark: pd.DataFrame
     summary: pd.DataFrame

@@ -11,6 +11,8 @@ from deid_audit.metrics import GAP, RATES, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
 
 @dataclass(frozen=True)
 class Gate:
+    """The outcome of a result's gates: true if all passed, with a message for each."""
+
     passed: bool
     messages: tuple[str, ...]
 
@@ -19,12 +21,12 @@ class Gate:
 
 
 def distinct_rows(gaps: pd.DataFrame) -> pd.DataFrame:
-    """Recall stands under two metrics; count it once."""
+    """Keep one row for each comparison: recall stands under two metrics."""
     return gaps.drop_duplicates(["system", "attribute", "group", "rate"])
 
 
 def in_scope(gaps: pd.DataFrame, settings: Mapping[str, object]) -> pd.DataFrame:
-    """A narrowed audit has no rate that counts FP, so those are not open questions."""
+    """Leave out the rates that count FP if the audit was narrowed, since it has none."""
     if settings["only_labels"] or settings["ignore_labels"]:
         return gaps[gaps["rate"].isin([name for name, rate in RATES.items() if not rate.needs_fp])]
     return gaps

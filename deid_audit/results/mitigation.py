@@ -1,4 +1,4 @@
-"""The result of `mitigate`: tidy tables that hold no note text."""
+"""The result of `mitigate`, and the rows of its tables."""
 
 from dataclasses import dataclass
 from math import nan
@@ -127,7 +127,21 @@ class CellRow(TableRow):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MitigationResult(ResultMetadata):
-    """Each table is also a CSV file of the same name; docs/mitigation.md lists the columns."""
+    """What `mitigate` found. It holds no note text.
+
+    Each table is a DataFrame and a CSV file of that name. docs/mitigation.md lists the columns.
+
+    Args:
+        mitigation: The counts and rates of each arm and seed, on dev and test, in each group.
+        means: Each rate's mean over the seeds, with its interval and range.
+        changes: Each arm against the baseline, on test.
+        contrasts: Every pair of arms, on dev and test.
+        disparities: Each group's miss rate against that of the other groups, on test.
+        misses: The tokens missed of each gold label.
+        choice: Each arm's standing on dev, and which was chosen.
+        cells: The real and synthetic notes or rows that each arm was trained on.
+        settings, seed, versions, inputs, systems, warnings, notices: As in `AuditResult`.
+    """
 
     mitigation: pd.DataFrame
     means: pd.DataFrame
@@ -143,7 +157,7 @@ class MitigationResult(ResultMetadata):
 
     @property
     def chosen(self) -> str:
-        """The arm that did best on dev."""
+        """The name of the arm that did best on dev."""
         return str(self.choice.loc[self.choice["chosen"], "method"].iloc[0])
 
 

@@ -1,4 +1,4 @@
-"""The result of a probe: tidy tables that hold no note text and none of the user's names."""
+"""The result of a probe, and the rows of its tables."""
 
 from dataclasses import dataclass
 from math import nan
@@ -7,10 +7,10 @@ import pandas as pd
 
 from deid_audit.results.base import ResultMetadata, Schema
 from deid_audit.results.gates import Gate, check_gate
-from deid_audit.results.rows import OptionalText, TableRow
+from deid_audit.results.rows import AnsweredRow, OptionalText, TableRow
 
 
-class ProbeRow(TableRow):
+class ProbeRow(AnsweredRow):
     """A row of `probes`: one level against its factor's reference, whose own row has no test."""
 
     system: str
@@ -74,7 +74,17 @@ class NameRow(TableRow):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ProbeResult(ResultMetadata):
-    """Each table is also a CSV file of the same name; docs/probes.md lists the columns."""
+    """What `probe` found. It holds no note text and none of the user's names.
+
+    Each table is a DataFrame and a CSV file of that name. docs/probes.md lists the columns.
+
+    Args:
+        probes: Each level's recall, against that of its factor's reference, with verdicts.
+        factors: How far apart the levels of each factor are.
+        parts: Each level's recall on each part of an identifier, such as the surname.
+        names: The shipped names that leaked, the worst first.
+        settings, seed, versions, inputs, systems, warnings, notices: As in `AuditResult`.
+    """
 
     probes: pd.DataFrame
     factors: pd.DataFrame
@@ -86,7 +96,17 @@ class ProbeResult(ResultMetadata):
         return f"<ProbeResult of {names} on {self.settings['notes']} notes>"
 
     def gate(self, *, fail_on_gap: bool = False, require_margin: bool = False) -> Gate:
-        """The outcome of `--fail-on-gap` and `--require-margin`."""
+        """Apply the gates of `--fail-on-gap` and `--require-margin`.
+
+        Args:
+            fail_on_gap: Fail if any comparison's verdict is `gap`. A small sample passes this by
+                deciding nothing.
+            require_margin: Fail unless every comparison is `within_margin`.
+
+        Returns:
+            An outcome with `passed`, which is also its truth value, and a message for each gate
+            in `messages`. With no gate, it has passed.
+        """
         compared = self.probes[self.probes["level"] != self.probes["reference"]]
         gaps = compared.rename(columns={"factor": "attribute", "level": "group"})
         return check_gate(

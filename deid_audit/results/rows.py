@@ -14,14 +14,16 @@ A missing value is as pandas has it: NaN for a float or a text, and `pd.NA` for 
 it with `pd.isna` or `isinstance`, never by its truth.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from math import nan
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
 from pandas.api.typing import NAType
+
+from deid_audit.metrics import Answer, Estimate
 
 OptionalText = str | float
 OptionalCount = int | NAType
@@ -55,7 +57,16 @@ class GroupKey(TableRow):
     group: str
 
 
-class ComparisonRow(TableRow):
+class AnsweredRow(TableRow):
+    """A row that has the columns of an `Answer`, wherever they stand."""
+
+    def answered(self, answer: Answer) -> Self:
+        """Copy the row, with what `judge` said of it."""
+        names = ("gap", "low", "high", "p", "p_adjusted", "verdict")
+        return replace(self, **{name: getattr(answer, name) for name in names})
+
+
+class ComparisonRow(AnsweredRow):
     """The last columns of a row that tests a value against a reference."""
 
     reference_value: float = nan
@@ -92,5 +103,11 @@ def columns(row_type: type[Any]) -> Columns:
     return {each.name: _DTYPES[each.type] for each in ordered}
 
 
-def frame(records: Iterable[Mapping[str, Any]], types: Columns) -> pd.DataFrame:
-    return pd.DataFrame(list(records), columns=list(types), dtype=object).astype(types)
+def rate_columns(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    """Give each rate its column, its `_low` and `_high`, and if need be a place in `few_errors`."""
+    values: dict[str, Any] = {}
+    for name, estimate in estimates.items():
+        low, high = estimate.interval
+        values |= {name: estimate.value, f"{name}_low": low, f"{name}_high": high}
+    rough = [name for name, estimate in estimates.items() if estimate.has_few_errors]
+    return values | {"few_errors": " ".join(rough) or nan}

@@ -5,7 +5,7 @@ import math
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
@@ -21,10 +21,11 @@ from deid_audit.results.upgrades import Document, latest_format, upgrade
 Result = AuditResult | BenchmarkResult | ProbeResult | MitigationResult
 
 _DESCRIPTION = ("settings", "seed", "versions", "inputs", "systems", "warnings")
-SCHEMAS = {schema.command: schema for schema in (AUDIT, BENCHMARK, PROBE, MITIGATE)}
+_SCHEMAS: list[Schema[Result]] = [AUDIT, BENCHMARK, PROBE, MITIGATE]
+SCHEMAS = {schema.command: schema for schema in _SCHEMAS}
 
 
-def schema_of(result: Result) -> Schema:
+def schema_of(result: Result) -> Schema[Result]:
     for schema in SCHEMAS.values():
         if isinstance(result, schema.result_class):
             return schema
@@ -32,7 +33,7 @@ def schema_of(result: Result) -> Schema:
 
 
 def result_files(result: Result) -> dict[str, str]:
-    """File names and their contents."""
+    """Write a result as text: the names of its files, and their contents."""
     schema = schema_of(result)
     tables: dict[str, pd.DataFrame] = {name: getattr(result, name) for name in schema.tables}
     document = {
@@ -51,7 +52,17 @@ def result_files(result: Result) -> dict[str, str]:
 
 
 def read_result(path: str | PathLike[str]) -> Result:
-    """Open a command's JSON file, such as `audit.json`, or the folder that holds one."""
+    """Open a stored result, of this release or an earlier one. It never runs code.
+
+    Args:
+        path: A command's JSON file, such as `audit.json`, or a folder that holds just one.
+
+    Returns:
+        The `AuditResult`, `BenchmarkResult`, `ProbeResult` or `MitigationResult` that was stored.
+
+    Raises:
+        InputError: The file is missing, is not a whole result, or is from a later release.
+    """
     file = _only_result(Path(path)) if Path(path).is_dir() else Path(path)
     text = read_text(file).removeprefix(BOM)
     try:
@@ -77,11 +88,11 @@ def _result(document: Document) -> Result:
         with suppress(ValueError):
             notices[stored["warning"]] = notice_from_json(stored)
     fields = {key: document[key] for key in _DESCRIPTION}
-    return cast(Result, schema.result_class(**fields | schema.frames(document), notices=notices))
+    return schema.result_class(**fields | schema.frames(document), notices=notices)
 
 
-def _check_whole(schema: Schema, document: Document) -> None:
-    """A lost column or system would be read as empty, and its gaps as not found."""
+def _check_whole(schema: Schema[Result], document: Document) -> None:
+    """Refuse a result that lost a column or system, whose gaps would read as not found."""
     rows = [(row, columns) for name, columns in schema.tables.items() for row in document[name]]
     if any(column not in row for row, columns in rows for column in columns):
         raise ValueError("a row lacks a column")
@@ -103,7 +114,7 @@ def _only_result(folder: Path) -> Path:
 
 
 def _csv(table: pd.DataFrame) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    """Write CSV. A leading apostrophe keeps a spreadsheet from running a name as a formula."""
     guarded = {
         str(name): column.str.replace(r"^([\s=+\-@])", r"'\1", regex=True)
         for name, column in table.items()

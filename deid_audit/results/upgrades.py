@@ -4,7 +4,7 @@ To add a column or a table, declare it in its row or its `Schema`, and add a for
 
     3: [add_column("audit", "groups", "weight", 1.0), add_table("audit", "exposure")],
 
-A new table is also a field of the result's class, which defaults to an empty `frame`.
+A new table is also a field of the result's class, which defaults to an empty DataFrame.
 """
 
 from collections.abc import Callable

@@ -10,8 +10,7 @@ import deid_audit as da
 from deid_audit.anonymizers import Scored, ScoringAdapter
 from deid_audit.benchmarking import benchmark
 from deid_audit.core import token_bounds
-from deid_audit.metrics import histogram
-from deid_audit.metrics.auroc import auroc
+from deid_audit.metrics import auroc, histogram
 from tests.support.markup import note
 
 MARKED = "Vino [NAME Ana Ruiz] con dolor, NHC[ID 123] nota{}"

@@ -38,7 +38,7 @@ class JudgedNotes:
     def __init__(self, notes: Sequence[Note], groupings: Sequence[Grouping]) -> None:
         self.notes = notes
         self._labels = sorted({span.label for note in notes for span in note.spans})
-        self._cohorts = make_cohorts(groupings, number_patients(notes), {})
+        self._cohorts = make_cohorts(groupings, number_patients(notes))
 
     def count(self, tagger: Adapter) -> Arrays:
         parts, typed = [], []

@@ -6,10 +6,9 @@ from deid_audit.mitigation.tabular.classifiers import (
     fit_classifier,
     save_classifier,
 )
-from deid_audit.mitigation.tabular.rates import TABLE_RATES
 from deid_audit.mitigation.tabular.reading import read_labelled_table
 from deid_audit.mitigation.tabular.rebalancing import TABLE_METHODS, cell_counts, rebalance_table
-from deid_audit.mitigation.tabular.scores import compare_scores, score_table
+from deid_audit.mitigation.tabular.scores import TABLE_RATES, compare_scores, score_table
 from deid_audit.mitigation.tabular.splitting import check_apart, overlap_warnings, split_table
 from deid_audit.mitigation.tabular.table import LabelledTable
 from deid_audit.mitigation.tabular.writing import check_table_destination, write_table

@@ -1,4 +1,4 @@
-"""The fold over batches of notes. After it, nothing needs the text or a token's probability."""
+"""Match each note's spans and tokens to the gold ones. No later step needs the text."""
 
 import time
 from collections import Counter
@@ -13,7 +13,6 @@ from scipy.sparse import csr_array, vstack
 
 from deid_audit.anonymizers import Adapter, Scored, ScoringAdapter
 from deid_audit.benchmarking.labels import Labels
-from deid_audit.benchmarking.settings import BenchmarkSettings
 from deid_audit.core import NO_LABEL, AnonymizerError, Note, Span
 from deid_audit.metrics import BINS, MATCHERS, Floats, ScoredTokens, histogram
 from deid_audit.running import Execution
@@ -70,16 +69,17 @@ class Tally:
         return np.asarray(sum(self.by_label(measure)))
 
 
-def fold(
+def score_notes(
     notes: Iterable[Note],
     systems: Sequence[Adapter],
     labels: Labels,
-    settings: BenchmarkSettings,
+    thresholds: Sequence[float],
     execution: Execution,
 ) -> list[Tally]:
+    """Run the systems over the notes, and give each one's counts."""
     tallies = [Tally(system, not labels.is_foreign(NO_LABEL)) for system in systems]
-    work = partial(_score_batch, labels=labels, thresholds=settings.thresholds)
-    deciding = ["scores", labels.names, settings.label_map, settings.thresholds]
+    work = partial(_score_batch, labels=labels, thresholds=thresholds)
+    deciding = ["scores", labels.names, labels.label_map, thresholds]
     for _, parts in execution.map(work, notes, systems, settings=deciding):
         for tally, part in zip(tallies, parts, strict=True):
             tally.add(part)
