@@ -9,7 +9,7 @@ from string import ascii_lowercase, digits
 from faker import Faker
 
 from deid_audit.core import Span, folded
-from deid_audit.redaction.masking import Style, redacted, united
+from deid_audit.redaction.masking import Style, merged_spans, redact_text
 from deid_audit.surrogates import (
     dates,
     email_address,
@@ -47,7 +47,7 @@ _STAND_INS: dict[str, Callable[[Random], str]] = {
 
 def replaced(text: str, spans: Sequence[Span], new: Callable[[str, str], str]) -> str:
     """`new` gets the hidden text and its label."""
-    for span in reversed(united(text, spans)):
+    for span in reversed(merged_spans(text, spans)):
         text = text[: span.start] + new(text[span.start : span.end], span.label) + text[span.end :]
     return text
 
@@ -59,7 +59,7 @@ def with_stand_ins(text: str, spans: Sequence[Span], draw: Draw) -> str:
 def really_gone(text: str, spans: Sequence[Span], draw: Draw) -> list[Span]:
     """The words of `spans` that their own stand-in in `with_stand_ins` does not repeat."""
     rng, gone = Random(text), []
-    for span in reversed(united(text, spans)):
+    for span in reversed(merged_spans(text, spans)):
         repeated = set(_WORD.findall(folded(draw(rng, text[span.start : span.end], span.label))))
         words = _WORD.finditer(text, span.start, span.end)
         gone += [Span(*word.span()) for word in words if folded(word[0]) not in repeated]
@@ -109,6 +109,6 @@ STYLES: dict[str, Writer] = {
     "deleted": partial(replaced, new=lambda *_: ""),
     "scrambled": partial(replaced, new=scrambled),
     **{name: partial(with_stand_ins, draw=draw) for name, draw in DRAWS.items()},
-    "redact mask": partial(redacted, style=Style.MASK),
-    "redact label": partial(redacted, style=Style.LABEL),
+    "redact mask": partial(redact_text, style=Style.MASK),
+    "redact label": partial(redact_text, style=Style.LABEL),
 }

@@ -1,5 +1,6 @@
 """What every adapter shares: a name, a version, and checks on what comes back."""
 
+import hashlib
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,9 +15,8 @@ from warnings import WarningMessage
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.time_limit import OutOfTime, within
-from deid_audit.anonymizers.withholding.output import output_withheld
-from deid_audit.anonymizers.withholding.recording import recorded_warnings
+from deid_audit.anonymizers.time_limit import OutOfTime, call_with_timeout
+from deid_audit.anonymizers.withholding import output_withheld, recorded_warnings
 from deid_audit.core import (
     NO_LABEL,
     AnonymizerError,
@@ -82,7 +82,7 @@ class Adapter(ABC):
 
 
 class LiveAdapter(Adapter):
-    """One that runs code. A failure is an error with the note's id, never "nothing found"."""
+    """An adapter that runs code. A failure is an error that names the note, not "nothing found"."""
 
     # The seconds that one note may take.
     timeout: float | None = None
@@ -108,7 +108,7 @@ class LiveAdapter(Adapter):
             alone = zip(ids, texts, strict=True)
             return [self._guarded(run, [note_id], [text])[0] for note_id, text in alone]
         try:
-            return within(self.timeout, partial(run, texts), self._withheld())
+            return call_with_timeout(self.timeout, partial(run, texts), self._withheld())
         except OutOfTime:
             cause = f"it took over {self.timeout:g} s, the limit that --timeout sets"
         except (Exception, SystemExit) as error:
@@ -150,7 +150,7 @@ class LiveAdapter(Adapter):
 
 
 class ScoringAdapter(LiveAdapter):
-    """One that also gives token probabilities.
+    """An adapter that also gives token probabilities.
 
     With a `threshold`, it hides exactly the tokens whose probability is at least that.
     Without one, it hides what its own decoding finds.
@@ -169,11 +169,11 @@ class ScoringAdapter(LiveAdapter):
 
 
 class BadOutputError(Exception):
-    """Its message is ours, so it is safe to show."""
+    """An anonymizer's output cannot be used. The message is ours, so it is safe to show."""
 
 
 def as_span(item: object) -> Span:
-    """From a `Span`, a tuple, a dict, or an object of spaCy's or Presidio's."""
+    """Make a `Span` of a tuple, a dict, or an object of spaCy's or Presidio's."""
     if isinstance(item, tuple | list) and len(item) >= 2:
         fields = dict(zip(("start", "end", "label"), item, strict=False))
     elif isinstance(item, Mapping):
@@ -211,3 +211,19 @@ def withheld_cause(error: BaseException) -> str:
         f"it raised {type(error).__name__} at {Path(frame.filename).name}, line {frame.lineno} "
         "(the message is withheld, since it may quote the note)"
     )
+
+
+def path_digest(path: Path) -> str:
+    """The SHA-256 of a file, or of a folder's files and their names."""
+    if path.is_file():
+        with path.open("rb") as content:
+            return "sha256:" + hashlib.file_digest(content, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    for file in sorted(filter(Path.is_file, path.rglob("*"))):
+        entry = f"{file.relative_to(path).as_posix()}\0{path_digest(file)}\n"
+        digest.update(entry.encode("utf-8", "surrogateescape"))
+    return "sha256:" + digest.hexdigest()
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()

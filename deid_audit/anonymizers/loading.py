@@ -8,12 +8,14 @@ from numbers import Real
 from os import PathLike, fspath
 from os.path import expanduser, isdir
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from deid_audit.anonymizers.base import Adapter, LiveAdapter, ScoringAdapter
+from deid_audit.anonymizers.command.adapter import CommandAnonymizer
 from deid_audit.anonymizers.manifest import read_manifest
 from deid_audit.anonymizers.predictions import SavedPredictions
 from deid_audit.anonymizers.python_object import PythonAnonymizer, load_python
+from deid_audit.anonymizers.redacted import RedactedTexts
 from deid_audit.anonymizers.spacy_model import SpacyAnonymizer
 from deid_audit.core import Anonymizer, InputError, is_table, listing, require_extra
 
@@ -31,30 +33,34 @@ AnonymizerLike = (
 )
 Anonymizers = AnonymizerLike | Iterable[AnonymizerLike] | Mapping[str, AnonymizerLike]
 
-_SPECS = (
-    "builtin, rules, a folder that `train` wrote, predictions:PATH, redacted:PATH, "
-    "spacy:NAME_OR_PATH, hf:NAME_OR_PATH, hf-first:NAME_OR_PATH, presidio:SPACY_MODEL, "
-    "command:PROGRAM ARGS or python:MODULE:NAME"
-)
-
 
 def load_anonymizer(
     spec: AnonymizerLike, *, threshold: float | None = None, timeout: float | None = None
 ) -> Anonymizer:
-    """Load `builtin`, `rules`, a folder that `train` wrote, `predictions:PATH`, `redacted:PATH`,
-    `spacy:NAME_OR_PATH`, `hf:NAME_OR_PATH`, `hf-first:NAME_OR_PATH` (by each word's first
-    subword), `presidio:SPACY_MODEL`, `command:PROGRAM ARGS` or `python:MODULE:NAME`. A pandas
-    `DataFrame` or a Hugging Face `Dataset` is saved predictions.
+    """Load an anonymizer, to call it or to give it options of its own.
 
-    `NAME=SPEC` gives it a name in the results. With a `threshold`, a model that gives
-    probabilities hides the tokens that are at least that likely to be sensitive. With a `timeout`,
-    a note that takes more seconds than that is an `AnonymizerError`. To give one to a function or
-    an object of your own, pass it as `spec`.
+    Args:
+        spec: `builtin`, `rules`, a folder that `train` wrote, `predictions:PATH`, `redacted:PATH`,
+            `spacy:NAME_OR_PATH`, `hf:NAME_OR_PATH`, `hf-first:NAME_OR_PATH` (by each word's first
+            subword), `presidio:SPACY_MODEL`, `command:PROGRAM ARGS` or `python:MODULE:NAME`.
+            `NAME=SPEC` gives it a name in the results. It may also be a function or an object of
+            your own, or saved predictions as a pandas `DataFrame` or a Hugging Face `Dataset`.
+        threshold: A model that gives probabilities hides the tokens that are at least this
+            likely to be sensitive.
+        timeout: A note that takes more seconds than this is an `AnonymizerError`.
+
+    Returns:
+        An object with `predict(texts)`, a `name` and a `version`.
+
+    Raises:
+        InputError: The SPEC is unknown, its model or file cannot be read, or it gives no
+            probabilities for a `threshold`.
+        AnonymizerError: The code of a `python:` SPEC fails as it loads.
     """
     return as_adapters(spec, threshold, timeout)[0]
 
 
-def reloader(system: Adapter) -> Callable[[], Adapter] | None:
+def picklable_loader(system: Adapter) -> Callable[[], Adapter] | None:
     """A picklable way to load it again in another process, if it came from a SPEC."""
     if not system.is_from_spec:
         return None
@@ -69,13 +75,13 @@ def _reloaded(spec: str, name: str, threshold: float | None, timeout: float | No
 def as_adapters(
     anonymizers: Anonymizers, threshold: float | None = None, timeout: float | None = None
 ) -> list[Adapter]:
-    """One anonymizer, several, or a mapping from names to them. Names come out distinct."""
+    """Load one anonymizer, several, or a mapping from names to them. Names must be distinct."""
     if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold <= 1):
         raise InputError(f"--threshold {threshold}: expected a probability above 0, up to 1")
     if timeout is not None and not (isinstance(timeout, Real) and float(timeout) > 0):
         raise InputError(f"--timeout {timeout}: expected a number of seconds above 0")
     if isinstance(anonymizers, Mapping):
-        adapters = [_renamed(_adapter(each), str(name)) for name, each in anonymizers.items()]
+        adapters = [_changed(_adapter(each), name=str(name)) for name, each in anonymizers.items()]
     elif isinstance(anonymizers, Iterable) and not _is_single(anonymizers):
         adapters = [_adapter(each) for each in anonymizers]
     else:
@@ -86,7 +92,7 @@ def as_adapters(
         if times > 1:
             raise InputError(f"two anonymizers are named '{name}'; tell them apart with NAME=SPEC")
     if timeout is not None:
-        adapters = [_with_timeout(adapter, timeout) for adapter in adapters]
+        adapters = [_changed(each, LiveAdapter, timeout=float(timeout)) for each in adapters]
     if threshold is None:
         return adapters
     if not any(isinstance(adapter, ScoringAdapter) for adapter in adapters):
@@ -94,7 +100,7 @@ def as_adapters(
             f"--threshold: no probabilities come from {listing(each.name for each in adapters)}; "
             "it is for builtin, hf:NAME and fast or hf models from `train`"
         )
-    return [_with_threshold(adapter, threshold) for adapter in adapters]
+    return [_changed(each, ScoringAdapter, threshold=float(threshold)) for each in adapters]
 
 
 def _is_single(anonymizer: object) -> bool:
@@ -114,25 +120,13 @@ def _adapter(anonymizer: object) -> Adapter:
     return loaded
 
 
-def _renamed(adapter: Adapter, name: str) -> Adapter:
-    renamed = copy(adapter)
-    renamed.name = name
-    return renamed
-
-
-def _with_threshold(adapter: Adapter, threshold: float) -> Adapter:
-    if not isinstance(adapter, ScoringAdapter):
+def _changed(adapter: Adapter, only: type = Adapter, **attributes: object) -> Adapter:
+    """A copy with these attributes, unless it is of another class than `only`."""
+    if not isinstance(adapter, only):
         return adapter
     changed = copy(adapter)
-    changed.threshold = float(threshold)
-    return changed
-
-
-def _with_timeout(adapter: Adapter, timeout: float) -> Adapter:
-    if not isinstance(adapter, LiveAdapter):
-        return adapter
-    changed = copy(adapter)
-    changed.timeout = float(timeout)
+    for name, value in attributes.items():
+        setattr(changed, name, value)
     return changed
 
 
@@ -142,42 +136,13 @@ def _load(named_spec: str) -> Adapter:
     name, _, spec = named_spec.partition("=")
     if not name.strip():
         raise InputError(f"{named_spec}: the name before '=' is empty")
-    return _renamed(_load_unnamed(spec), name.strip())
+    return _changed(_load_unnamed(spec), name=name.strip())
 
 
 def _load_unnamed(spec: str) -> Adapter:
-    match spec.split(":", maxsplit=1):
-        case ["builtin"]:
-            from deid_audit.anonymizers.fast.adapter import load_builtin
-
-            return load_builtin()
-        case ["rules"]:
-            from deid_audit.anonymizers.rules import Rules
-
-            return Rules()
-        case ["predictions", path] if path:
-            return SavedPredictions(spec, Path(path).expanduser())
-        case ["redacted", path] if path:
-            from deid_audit.anonymizers.redacted import RedactedTexts
-
-            return RedactedTexts(spec, Path(path).expanduser())
-        case ["command", command]:
-            from deid_audit.anonymizers.command.adapter import CommandAnonymizer
-
-            return CommandAnonymizer(spec, command)
-        case ["spacy", model] if model:
-            return SpacyAnonymizer(spec, model)
-        case ["hf", model] if model:
-            return _load_hf(spec, model)
-        case ["hf-first", model] if model:
-            return _load_hf(spec, model, by_first_piece=True)
-        case ["presidio", model] if model:
-            require_extra("presidio", spec)
-            from deid_audit.anonymizers.presidio import PresidioAnonymizer
-
-            return PresidioAnonymizer(spec, model)
-        case ["python", location]:
-            return load_python(spec, location)
+    word, colon, argument = spec.partition(":")
+    if (kind := _KINDS.get(word + colon)) and (argument or not colon or kind.explains_empty):
+        return kind.load(spec, argument)
     # Unlike `Path`'s, this check also takes a name that no file could have.
     if isdir(expanduser(spec)):  # noqa: PTH111, PTH112
         return _load_trained(spec)
@@ -204,3 +169,47 @@ def _load_hf(spec: str, model: str, *, by_first_piece: bool = False) -> Adapter:
     from deid_audit.anonymizers.hf.adapter import HfAnonymizer
 
     return HfAnonymizer(spec, model, by_first_piece=by_first_piece)
+
+
+def _load_builtin(spec: str, _: str) -> Adapter:
+    from deid_audit.anonymizers.fast.adapter import load_builtin
+
+    return load_builtin()
+
+
+def _load_rules(spec: str, _: str) -> Adapter:
+    from deid_audit.anonymizers.rules import Rules
+
+    return Rules()
+
+
+def _load_presidio(spec: str, model: str) -> Adapter:
+    require_extra("presidio", spec)
+    from deid_audit.anonymizers.presidio import PresidioAnonymizer
+
+    return PresidioAnonymizer(spec, model)
+
+
+class _Kind(NamedTuple):
+    # How errors write what follows the colon.
+    argument: str
+    # Given the whole SPEC and what follows its colon. It imports any heavy library itself.
+    load: Callable[[str, str], Adapter]
+    # It has its own error for a SPEC that ends at the colon.
+    explains_empty: bool = False
+
+
+_KINDS = {
+    "builtin": _Kind("", _load_builtin),
+    "rules": _Kind("", _load_rules),
+    "predictions:": _Kind("PATH", lambda spec, at: SavedPredictions(spec, Path(at).expanduser())),
+    "redacted:": _Kind("PATH", lambda spec, at: RedactedTexts(spec, Path(at).expanduser())),
+    "spacy:": _Kind("NAME_OR_PATH", SpacyAnonymizer),
+    "hf:": _Kind("NAME_OR_PATH", _load_hf),
+    "hf-first:": _Kind("NAME_OR_PATH", partial(_load_hf, by_first_piece=True)),
+    "presidio:": _Kind("SPACY_MODEL", _load_presidio),
+    "command:": _Kind("PROGRAM ARGS", CommandAnonymizer, explains_empty=True),
+    "python:": _Kind("MODULE:NAME", load_python, explains_empty=True),
+}
+_FORMS = [start + kind.argument for start, kind in _KINDS.items()]
+_SPECS = f"{', '.join([*_FORMS[:2], 'a folder that `train` wrote', *_FORMS[2:-1]])} or {_FORMS[-1]}"

@@ -41,7 +41,7 @@ def invalid_notes(
 def refuse_unmatched(
     path: Path, noun: str, missing: Collection[str], unused: Collection[str] = ()
 ) -> None:
-    """For the ids of notes that a file of saved output lacks, and of those that only it has."""
+    """Refuse saved output that lacks the `missing` notes, or has the `unused` ones besides."""
     if difference := how_ids_differ(missing, unused):
         cause = f"the ids differ in {difference}; write them as the notes do"
     else:

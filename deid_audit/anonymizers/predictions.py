@@ -7,8 +7,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from deid_audit.anonymizers.base import Adapter, Coverage
-from deid_audit.anonymizers.digests import path_digest, text_digest
+from deid_audit.anonymizers.base import Adapter, Coverage, path_digest, text_digest
 from deid_audit.anonymizers.misfits import refuse_unmatched
 from deid_audit.core import InputError, Notice, Span, Spool, refuse_repeated_ids
 from deid_audit.formats import (

@@ -17,7 +17,7 @@ from presidio_analyzer.predefined_recognizers import (
 )
 
 from deid_audit.anonymizers.base import BadOutputError, Coverage
-from deid_audit.anonymizers.spacy_model import SpacyAnonymizer, windows_of
+from deid_audit.anonymizers.spacy_model import SpacyAnonymizer, text_windows
 from deid_audit.core import Notice, Span, shortlist
 from deid_audit.io import encodable
 
@@ -26,7 +26,7 @@ _bundled_suffixes = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 class _OfflineEmailRecognizer(EmailRecognizer):
-    """Presidio's own downloads the list of domain suffixes."""
+    """Presidio's e-mail recognizer, without its download of the list of domain suffixes."""
 
     def validate_result(self, pattern_text: str) -> bool:
         return _bundled_suffixes(pattern_text).fqdn != ""
@@ -84,7 +84,7 @@ class PresidioAnonymizer(SpacyAnonymizer):
     def _spans(self, text: str) -> list[Span]:
         return sorted(
             Span(start + result.start, start + result.end, result.entity_type)
-            for start, end, owned in windows_of(len(text))
+            for start, end, owned in text_windows(len(text))
             for result in self._analyzer.analyze(text[start:end], _LANGUAGE)
             if start + result.start in owned
         )

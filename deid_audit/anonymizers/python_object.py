@@ -10,10 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from deid_audit.anonymizers.base import LiveAdapter
-from deid_audit.anonymizers.digests import path_digest
-from deid_audit.anonymizers.spacy_findings import Findings
-from deid_audit.anonymizers.withholding.output import output_withheld
+from deid_audit.anonymizers.base import LiveAdapter, path_digest
+from deid_audit.anonymizers.spacy_model import Findings
+from deid_audit.anonymizers.withholding import output_withheld
 from deid_audit.core import AnonymizerError, InputError
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import recover
-from deid_audit.anonymizers.base import Adapter, Coverage
-from deid_audit.anonymizers.digests import path_digest, text_digest
+from deid_audit.anonymizers.base import Adapter, Coverage, path_digest, text_digest
 from deid_audit.anonymizers.misfits import refuse_unmatched
 from deid_audit.core import InputError, Notice, Span, Spool, refuse_repeated_ids
 from deid_audit.formats import (
@@ -101,7 +100,7 @@ class RedactedTexts(Adapter):
 
 
 def _records(path: Path) -> Iterator[Record]:
-    """Whatever spans come with the texts play no part, so they may be stale or in any shape."""
+    """Read the texts alone. Spans that come with them may be stale or in any shape."""
     if path.suffix.lower() == ".jsonl" and path.is_file():
         return map(_line_record, as_rows(read_objects(path), str(path), None))
     files = sorted(visible_files(path)) if os.path.isdir(path) else []  # noqa: PTH112
@@ -111,7 +110,7 @@ def _records(path: Path) -> Iterator[Record]:
 
 
 def _line_record(row: Row) -> Record:
-    """A copy of a tool's export names its notes as the export does, and numbers its lines."""
+    """Read a JSON line. A copy of a tool's export names its notes as the export does."""
     if isinstance(own := row.fields.get("id"), str) or (own is not None and "spans" in row.fields):
         row = replace(row, fields=row.fields | {"note_id": own})
     return bare_record(row)

@@ -17,10 +17,10 @@ _SECONDS_BETWEEN_ALARMS = 0.1
 
 
 class OutOfTime(BaseException):
-    """Not an `Exception`, so that an anonymizer's own retry loop does not swallow it."""
+    """The limit has passed. No `Exception`, so that an anonymizer's retry loop lets it through."""
 
 
-def within(
+def call_with_timeout(
     seconds: float | None, work: Callable[[], Output], guard: AbstractContextManager[None]
 ) -> Output:
     """The result of `work`, or `OutOfTime`. `guard` also covers work that was abandoned."""
@@ -34,7 +34,7 @@ def within(
 
 
 def _interrupted_after(seconds: float, work: Callable[[], Output]) -> Output:
-    """A signal also stops a runaway regular expression, which lets no other thread run."""
+    """Stop `work` by a signal, which also reaches a regular expression that holds every thread."""
     is_running, is_late = True, False
 
     def interrupt(*_: object) -> None:
@@ -64,7 +64,7 @@ def _interrupted_after(seconds: float, work: Callable[[], Output]) -> Output:
 def _abandoned_after(
     seconds: float, work: Callable[[], Output], guard: AbstractContextManager[None]
 ) -> Output:
-    """Only the main thread receives signals, and no thread can be stopped from outside."""
+    """Run `work` in a thread, and leave it if it is late: only the main thread gets signals."""
     future: Future[Output] = Future()
 
     def run() -> None:

@@ -55,7 +55,7 @@ def command(
     from deid_audit.cli.progress import progress_bar
     from deid_audit.cli.summaries.preview import print_preview
     from deid_audit.groups import GroupSettings
-    from deid_audit.redaction import make_preview, read_input, saved_outputs
+    from deid_audit.redaction import make_preview, read_preview_input, saved_outputs
     from deid_audit.report import check_page, preview_page, use_language, write_page
     from deid_audit.running import Execution
 
@@ -65,7 +65,7 @@ def command(
         inputs = [*filter(None, (input, groups, config)), *saved_outputs(systems)]
         check_page(out, inputs)
     source = sys.stdin.buffer if str(input) == "-" else input
-    read = read_input(
+    read = read_preview_input(
         source,
         column or (),
         groups,

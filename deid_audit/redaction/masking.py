@@ -29,7 +29,7 @@ class Replacement(NamedTuple):
     stand_in: str
 
 
-def redacted(text: str, spans: Iterable[Span], style: Style) -> str:
+def redact_text(text: str, spans: Iterable[Span], style: Style) -> str:
     parts, position = [], 0
     for start, end, stand_in in replacements(text, spans, style):
         parts += [text[position:start], stand_in]
@@ -38,26 +38,27 @@ def redacted(text: str, spans: Iterable[Span], style: Style) -> str:
 
 
 def replacements(text: str, spans: Iterable[Span], style: Style) -> list[Replacement]:
-    """In reading order, and never overlapping."""
+    """What to replace with what, in reading order and never overlapping."""
     if style is Style.LABEL:
         return [
-            Replacement(each.start, each.end, f"[{each.label}]") for each in united(text, spans)
+            Replacement(each.start, each.end, f"[{each.label}]")
+            for each in merged_spans(text, spans)
         ]
     return [
         Replacement(*run.span(), "X")
-        for each in united(text, spans, touching=True)
+        for each in merged_spans(text, spans, touching=True)
         for run in _BETWEEN_SPACES.finditer(text, each.start, each.end)
     ]
 
 
-def united(text: str, spans: Iterable[Span], *, touching: bool = False) -> list[Span]:
+def merged_spans(text: str, spans: Iterable[Span], *, touching: bool = False) -> list[Span]:
     """The spans as they fit the text, in order and with no overlap."""
     fitted = sorted(_fitted(text, each) for each in spans)
     return without_overlaps((span for span in fitted if span.start < span.end), touching=touching)
 
 
 def _fitted(text: str, span: Span) -> Span:
-    """A decomposed accent goes with its letter, and a byte-order mark stays with its file."""
+    """Fit a span: a decomposed accent goes with its letter, and a BOM stays with its file."""
     end = span.end
     while span.start < end < len(text) and unicodedata.category(text[end]).startswith("M"):
         end += 1

@@ -8,8 +8,8 @@ from typing import TypeVar
 from deid_audit.anonymizers import Adapter, Anonymizers, LiveAdapter, as_adapters
 from deid_audit.core import Corpus, InputError, Note, is_missing, warn
 from deid_audit.redaction.files.source import Source
-from deid_audit.redaction.masking import as_style, redacted
-from deid_audit.redaction.tagging import check_saved, tagged
+from deid_audit.redaction.masking import as_style, redact_text
+from deid_audit.redaction.tagging import check_saved, spans_to_hide
 from deid_audit.running import Execution, Progress, Scheduler
 
 # A text, or what stands in an empty cell.
@@ -27,11 +27,21 @@ def redact(
     seed: int = 0,
     progress: Progress = None,
 ) -> list[_Cell | str]:
-    """Each text with all that the anonymizer, or any of several, finds in it hidden.
+    """Hide in each text all that the anonymizer, or any of several, finds in it.
 
-    The `mask` style writes one `X` for each run of hidden characters between spaces, and the
-    `label` style `[LABEL]` for each span. An empty cell (None, NaN, `pd.NA` or "") is returned
-    as it came. The other arguments are those of `audit`.
+    Args:
+        texts: The texts, such as a list or a table's column.
+        anonymizer: As in `audit`, but not saved output, which serves only notes with ids.
+        style: `"mask"` writes one `X` for each run of hidden characters between spaces, and
+            `"label"` writes `[LABEL]` for each span.
+        threshold, jobs, scheduler, seed, progress: As in `audit`.
+
+    Returns:
+        The redacted texts, in order. An empty cell (None, NaN, `pd.NA` or "") is as it came.
+
+    Raises:
+        InputError: `texts` is one text or a whole table, or an argument cannot be used.
+        AnonymizerError: An anonymizer failed on a text.
     """
     # Going through these would give letters, keys or column names.
     if isinstance(texts, str | Mapping) or hasattr(texts, "columns"):
@@ -46,9 +56,9 @@ def redact(
     notes = {
         number: _numbered(number, cell) for number, cell in enumerate(cells) if not _is_empty(cell)
     }
-    found = tagged(notes.values(), systems, execution)
+    found = spans_to_hide(notes.values(), systems, execution)
     for number, (note, spans) in zip(notes, found, strict=True):
-        cells[number] = redacted(note.text, spans, style)
+        cells[number] = redact_text(note.text, spans, style)
     return cells
 
 
@@ -77,8 +87,8 @@ def write_redacted(
     out: Path,
     style: str,
 ) -> int:
-    """The number of notes that changed. Each is tagged only as the copy comes to it."""
-    found = tagged(corpus, systems, execution)
+    """Write the copy, tagging each note as it comes to it. Returns how many notes changed."""
+    found = spans_to_hide(corpus, systems, execution)
     edited = InputError(f"{source.path}: changed while it was being redacted")
     changed = 0
 
@@ -87,7 +97,7 @@ def write_redacted(
         note, spans = next(found, (None, []))
         if note is None or note.text != text:
             raise edited
-        result = redacted(text, spans, as_style(style))
+        result = redact_text(text, spans, as_style(style))
         changed += result != text
         return result
 

@@ -8,19 +8,19 @@ from deid_audit.anonymizers import SKIP_HINT, Adapter, LiveAdapter, invalid_note
 from deid_audit.core import NO_LABEL, Corpus, Note, Notice, Span, warn
 from deid_audit.identifiers import MEDDOCAN_LABELS
 from deid_audit.io import visible_files
-from deid_audit.redaction.words import folded_words, words
+from deid_audit.redaction.hidden import folded_words, words
 from deid_audit.running import Execution, find_spans
 
 
-def tagged(
+def spans_to_hide(
     notes: Iterable[Note], systems: Sequence[Adapter], execution: Execution
 ) -> Generator[tuple[Note, list[Span]]]:
-    for batch, found in execution.map(_spans_to_hide, notes, systems, settings="spans to hide"):
+    for batch, found in execution.map(_find_batch, notes, systems, settings="spans to hide"):
         yield from zip(batch, found, strict=True)
 
 
-def _spans_to_hide(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[list[Span]]:
-    """Labels are cleaned here, before a checkpoint stores them."""
+def _find_batch(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[list[Span]]:
+    """Find a batch's spans, and clean their labels before a checkpoint stores them."""
     return [
         [
             Span(span.start, span.end, NO_LABEL)
@@ -33,7 +33,7 @@ def _spans_to_hide(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[li
 
 
 def _quotes(label: str, hidden: str) -> bool:
-    """An anonymizer that returns (start, end, text) would have the name written straight back.
+    """Whether a label repeats the hidden text, as when an anonymizer gives (start, end, text).
 
     Case counts for a single word, so that `EMAIL` may stand for `ana@email.com`.
     """

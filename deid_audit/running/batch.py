@@ -28,7 +28,7 @@ def find_spans(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[list[l
     return [system.tag(ids, texts) for system in systems]
 
 
-def finish(
+def run_batch(
     work: Work, notes: Sequence[Note], systems: Sequence[Adapter], seed: int, number: int
 ) -> Finished:
     with recorded_warnings() as caught, _seeded(seed, number):

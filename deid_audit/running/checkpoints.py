@@ -34,7 +34,7 @@ _SET_ASIDE = "earlier"
 
 
 class Checkpoints:
-    """Without `reuse`, batches are only stored, for a later run."""
+    """A folder of finished batches. Without `reuse`, they are only stored, for a later run."""
 
     def __init__(self, folder: Path, *, reuse: bool = True) -> None:
         check_destination(folder, ())
@@ -50,7 +50,7 @@ class Checkpoints:
         return bool(self._files(_SUFFIX))
 
     def load(self, key: str) -> Finished | None:
-        """None also for a damaged file, which gzip's checksum shows."""
+        """The stored batch, or None if it is missing or gzip's checksum shows damage."""
         if not self._reuse or not self._earlier:
             return None
         try:
@@ -89,12 +89,12 @@ class Checkpoints:
         ]
 
     def remove(self) -> None:
-        """Other files stay, and so does a folder that holds any."""
+        """Delete the batches. Other files stay, and so does a folder that holds any."""
         _remove(self.folder / _SET_ASIDE)
         _remove(self.folder)
 
     def _set_aside(self) -> None:
-        """Resuming this run must not take them up: what no version covers may have changed."""
+        """Keep older batches from a resume of this run: what no version covers may have changed."""
         aside = self.folder / _SET_ASIDE
         _remove(aside)
         aside.mkdir(mode=0o700, exist_ok=True)

@@ -22,7 +22,7 @@ _SECONDS_BEFORE_WARNING = 20
 
 
 class ClusterWorkers:
-    """Dask gives the batches of a worker that dies to the others."""
+    """A Dask cluster's workers. Dask gives the batches of one that dies to the others."""
 
     def __init__(self, job: Job, scheduler: Any) -> None:
         self._is_ours = isinstance(scheduler, str)
@@ -116,7 +116,7 @@ def _run(job: Job, task: Task) -> Finished | DeidAuditError:
 
 @cache
 def _give_dask_its_own_generator() -> None:
-    """A worker's network thread draws from `random` to weigh data, retry or compress.
+    """Keep a worker's network thread from drawing on `random`, which it does to retry or compress.
 
     In the middle of a batch, that would shift an anonymizer's seeded draws.
     """

@@ -26,7 +26,7 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def started(job: Job, jobs: int, scheduler: object) -> Workers:
+def start_workers(job: Job, jobs: int, scheduler: object) -> Workers:
     if scheduler is None:
         from deid_audit.running.local import LocalWorkers
 
@@ -36,10 +36,13 @@ def started(job: Job, jobs: int, scheduler: object) -> Workers:
     return ClusterWorkers(job, scheduler)
 
 
-def dispatched(
+def results_in_order(
     planned: Iterator[Batch], systems: Sequence[Adapter], workers: Workers
 ) -> Iterator[tuple[Batch, Finished]]:
-    """An error waits for its turn too, so it is the one that a single process would raise."""
+    """Run the batches on the workers, and yield them in order.
+
+    An error waits for its turn too, so it is the one that a single process would raise.
+    """
     held: deque[Batch] = deque()
     running: dict[Future[Any], tuple[Batch, Task]] = {}
     errors: dict[Batch, DeidAuditError] = {}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from deid_audit.anonymizers import Adapter, CommandAnonymizer, LiveAdapter
 from deid_audit.core import InputError, Note, Notice, batches, require_extra, warn, warn_once
-from deid_audit.running.batch import Finished, Work, finish
+from deid_audit.running.batch import Finished, Work, run_batch
 from deid_audit.running.checkpoints import Batch, Checkpoints
 from deid_audit.running.recipes import identity
 
@@ -89,12 +89,12 @@ class Execution:
         if self._jobs == 1 and self._scheduler is None:
             yield from self._here(work, planned, systems)
             return
-        from deid_audit.running.dispatch import dispatched, started
+        from deid_audit.running.dispatch import results_in_order, start_workers
         from deid_audit.running.worker import Job
 
         job = Job(work, systems, self._seed)
-        with closing(started(job, self._jobs, self._scheduler)) as workers:
-            yield from dispatched(planned, systems, workers)
+        with closing(start_workers(job, self._jobs, self._scheduler)) as workers:
+            yield from results_in_order(planned, systems, workers)
 
     def _here(
         self, work: Work, planned: Iterator[Batch], systems: Sequence[Adapter]
@@ -113,14 +113,14 @@ class Execution:
                     programs.enter_context(system.reading_ahead((n.id, n.text) for n in notes))
             for batch in planned:
                 if (finished := batch.finished) is None:
-                    finished = finish(work, batch.notes, systems, self._seed, batch.number)
+                    finished = run_batch(work, batch.notes, systems, self._seed, batch.number)
                     batch.keep(finished)
                 yield batch, finished
 
 
 @contextmanager
 def _fewer_collections() -> Iterator[None]:
-    """A batch's spans outlive the young collections, and so set off full ones again and again."""
+    """Collect garbage less often: a batch's spans would set off full collections too often."""
     youngest, *older = gc.get_threshold()
     gc.set_threshold(youngest and max(youngest, _OBJECTS_BETWEEN_COLLECTIONS), *older)
     try:

@@ -20,7 +20,7 @@ _job: Job
 
 
 class LocalWorkers:
-    """Unlike the standard library's, loky's workers do not run the user's script again."""
+    """A pool of loky's workers, which unlike the standard library's do not rerun the script."""
 
     def __init__(self, job: Job, count: int) -> None:
         self._job, self._count = job, count
@@ -38,7 +38,7 @@ class LocalWorkers:
         return future
 
     def outcome(self, task: Task, future: Future[Any]) -> Finished | DeidAuditError:
-        """One death fails every batch in progress. Alone, each shows whether it was the cause."""
+        """A task's result. One death fails every running batch, so each is tried again alone."""
         for _ in range(_TRIES_ALONE):
             if not isinstance(future.exception(), BrokenExecutor):
                 break
@@ -60,7 +60,7 @@ class LocalWorkers:
 
 
 def process_pool(count: int, job: Job | None = None) -> Any:
-    """Its workers share the cores between them, and end when this process does."""
+    """Start workers that share the cores between them, and end when this process does."""
     threads = str(max(loky.cpu_count() // count, 1))
     limits = {name: os.environ.get(name, threads) for name in _THREAD_LIMITS}
     return loky.ProcessPoolExecutor(

@@ -14,18 +14,18 @@ from typing import Any
 
 import cloudpickle
 
-from deid_audit.anonymizers import Adapter, LiveAdapter, PythonAnonymizer, reloader
+from deid_audit.anonymizers import Adapter, LiveAdapter, PythonAnonymizer, picklable_loader
 from deid_audit.core import InputError
 
 _first_versions: dict[str, str] = {}
 
 
 class Recipe:
-    """A model is loaded again from its spec. An object that has none is sent whole."""
+    """How a worker gets an anonymizer: from its SPEC, or else as the pickled object."""
 
     def __init__(self, system: Adapter) -> None:
         self._name, self._spec, self._version = system.name, system.spec, system.version
-        self._load = reloader(system) or partial(cloudpickle.loads, _pickled(system))
+        self._load = picklable_loader(system) or partial(cloudpickle.loads, _pickled(system))
 
     def loaded(self) -> Adapter:
         system: Adapter = self._load()
@@ -44,7 +44,7 @@ class Recipe:
 
 
 def identity(system: Adapter) -> list[object]:
-    """Two objects of one class have one source, so without a `version` their state counts too."""
+    """What tells one anonymizer from another. An object without a `version` adds its state."""
     described = [system.name, system.spec, system.version, getattr(system, "threshold", None)]
     if isinstance(system, PythonAnonymizer):
         described.append(system.source)
@@ -55,7 +55,7 @@ def identity(system: Adapter) -> list[object]:
 
 
 class _StablePickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """For a digest, not for loading: it leaves out what differs from one process to the next."""
+    """Pickles for a digest, leaving out what differs from one process to the next."""
 
     def persistent_id(self, value: object) -> object:
         if isinstance(value, set | frozenset) and all(isinstance(each, str) for each in value):
@@ -75,7 +75,7 @@ class _StablePickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 @contextmanager
 def _own_module_by_value(system: Adapter) -> Iterator[None]:
-    """A worker that imported the user's module would miss what was set in it since."""
+    """Pickle the user's module whole: a worker that imported it would miss later changes."""
     name = system.module_name if isinstance(system, PythonAnonymizer) else None
     module = sys.modules.get(name or "")
     file = getattr(module, "__file__", None)

@@ -17,7 +17,7 @@ from deid_audit.anonymizers import (
     withheld_cause,
 )
 from deid_audit.core import AnonymizerError, DeidAuditError, InputError, Note, Span, listing
-from deid_audit.running.batch import Finished, Work, find_spans, finish
+from deid_audit.running.batch import Finished, Work, find_spans, run_batch
 from deid_audit.running.recipes import Recipe
 
 # A killed client cannot tell the workers to let go of its models.
@@ -66,7 +66,7 @@ class _Replay(Adapter):
 
 
 def run_task(job: Job, task: Task) -> Finished | DeidAuditError:
-    """An error is returned without its traceback, so that no worker's log can quote a note."""
+    """Run a batch. An error is returned without its traceback, so that no log can quote a note."""
     # Where workers share the client's files, relative paths mean what they mean there.
     folder = chdir(job.folder) if os.access(job.folder, os.X_OK) else nullcontext()
     with _one_at_a_time, folder:
@@ -99,7 +99,7 @@ def forget(token: str) -> None:
 def _finished(job: Job, task: Task) -> Finished:
     live = iter(_systems(job))
     systems = [saved or next(live) for saved in task.saved]
-    return finish(job.work, task.notes, systems, job.seed, task.number)
+    return run_batch(job.work, task.notes, systems, job.seed, task.number)
 
 
 def _systems(job: Job) -> list[Adapter]:

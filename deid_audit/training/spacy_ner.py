@@ -15,7 +15,7 @@ from spacy.training import Example
 from spacy.util import filter_spans
 from thinc.api import Adam, fix_random_seed
 
-from deid_audit.anonymizers import windows_of
+from deid_audit.anonymizers import text_windows
 from deid_audit.core import Note, Span
 from deid_audit.io import encodable
 from deid_audit.training.checkpoints import Arrays
@@ -96,7 +96,7 @@ class SpacyLearner:
         return [
             [
                 Span(start + entity.start_char, start + entity.end_char, entity.label_)
-                for start, end, owned in windows_of(len(text))
+                for start, end, owned in text_windows(len(text))
                 for entity in self._nlp(encodable(text[start:end])).ents
                 if start + entity.start_char in owned
             ]

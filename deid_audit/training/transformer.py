@@ -10,10 +10,10 @@ import torch
 from datasets import Dataset
 from safetensors import SafetensorError
 
+from deid_audit.anonymizers.hf.adapter import Tagger
 from deid_audit.anonymizers.hf.decoding import OUTSIDE
 from deid_audit.anonymizers.hf.opening import best_device, open_model, quietly
 from deid_audit.anonymizers.hf.pieces import Integers, Splitter, windows
-from deid_audit.anonymizers.hf.tagger import Tagger
 from deid_audit.core import InputError, Note, Span, listing
 from deid_audit.training.checkpoints import Arrays
 from deid_audit.training.sentences import sentence_starts

@@ -8,7 +8,7 @@ import pytest
 import spacy
 
 from deid_audit import Note, Span
-from deid_audit.anonymizers import LiveAdapter, as_adapters, reloader, spacy_model
+from deid_audit.anonymizers import LiveAdapter, as_adapters, picklable_loader, spacy_model
 from deid_audit.core import token_bounds
 from tests.support.markup import record
 from tests.support.programs import command_spec
@@ -121,7 +121,7 @@ def test_a_note_depends_on_neither_order_nor_batch(case):
 def test_it_loads_again_as_the_same_anonymizer_and_keeps_a_time_limit(case):
     system, texts, found, _ = case
     (limited,) = as_adapters({"other": system}, timeout=120)
-    again = reloader(limited)()
+    again = picklable_loader(limited)()
     assert (again.name, again.spec, again.version) == ("other", system.spec, system.version)
     assert system.version not in ("", "not recorded")
     assert not isinstance(again, LiveAdapter) or again.timeout == 120

@@ -17,7 +17,7 @@ from transformers import (
 )
 
 from deid_audit import AnonymizerError, InputError, load_anonymizer
-from deid_audit.anonymizers import reloader
+from deid_audit.anonymizers import picklable_loader
 from deid_audit.anonymizers.hf.pieces import windows
 from deid_audit.core import token_bounds
 from tests.support.markup import covered
@@ -75,7 +75,7 @@ def test_hf_first_lets_only_a_words_first_piece_decide(tmp_path, family):
     default, first = (load_anonymizer(f"{kind}:{folder}") for kind in ("hf", "hf-first"))
     assert (default.name, found(default, text)) == ("ner", ["Zuriñe", "Luis45"])
     assert (first.name, found(first, text)) == ("ner-first", ["Luis45"])
-    assert found(reloader(first)(), text) == ["Luis45"]
+    assert found(picklable_loader(first)(), text) == ["Luis45"]
     assert found(load_anonymizer(first, threshold=0.5), text) == ["Luis45"]
     (scored,) = first.score(["n"], [text])
     assert scored.probabilities.round(3).tolist() == [0, 0, 0, 1]

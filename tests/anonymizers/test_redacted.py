@@ -11,7 +11,7 @@ from benchmarks.redaction_styles import STYLES
 from deid_audit.anonymizers import as_adapters
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import recover
-from deid_audit.anonymizers.digests import text_digest
+from deid_audit.anonymizers.base import text_digest
 from deid_audit.metrics import TP, GoldTokens
 from tests.support import exports
 from tests.support.markup import note, record

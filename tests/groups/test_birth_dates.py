@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 import deid_audit as da
 from deid_audit.groups import AgeBands, GroupSettings, assign_groups
-from deid_audit.redaction.preview.marking import filters
+from deid_audit.redaction.preview.marking import filter_groupings
 from tests.support.markup import note, record
 
 EACH_YEAR = AgeBands(range(1, 131))
@@ -44,7 +44,7 @@ def test_dates_are_refused_as_groups_without_being_quoted(column, value):
 def test_a_preview_has_no_filter_by_birth_date():
     corpus = da.read_corpus(records(fnac=["20526", "42036"], x=["12/03/1956", "a"], ward="ab"))
     with pytest.warns(da.AuditWarning, match="holds dates"):
-        assert [each.attribute for each in filters(corpus, GroupSettings())] == ["ward"]
+        assert [each.attribute for each in filter_groupings(corpus, GroupSettings())] == ["ward"]
 
 
 @pytest.mark.parametrize(

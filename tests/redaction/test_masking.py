@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from deid_audit import AnonymizerError, InputError, Span
 from deid_audit.redaction import redact
-from deid_audit.redaction.masking import Style, redacted
+from deid_audit.redaction.masking import Style, redact_text
 from tests.support.markup import note
 
 
 def hidden(marked, style=Style.MASK):
     each = note(marked)
-    return redacted(each.text, each.spans, style)
+    return redact_text(each.text, each.spans, style)
 
 
 @st.composite
@@ -42,7 +42,7 @@ def test_mask_hides_the_union_and_nothing_more(case):
     text, spans = case
     pairs = zip(text, hidden_flags(text, spans), strict=True)
     expected = "".join("X" if flag and not c.isspace() else c for c, flag in pairs)
-    assert redacted(text, spans, Style.MASK) == re.sub("X+", "X", expected)
+    assert redact_text(text, spans, Style.MASK) == re.sub("X+", "X", expected)
 
 
 @settings(max_examples=150)
@@ -51,9 +51,9 @@ def test_label_hides_the_union_and_nothing_more(case):
     text, spans = case
     pairs = zip(text, hidden_flags(text, spans), strict=True)
     expected = "".join("X" if flag else character for character, flag in pairs)
-    result = redacted(text, spans, Style.LABEL)
+    result = redact_text(text, spans, Style.LABEL)
     assert re.sub(r"(\[[AB]\])+", "X", result) == re.sub("X+", "X", expected)
-    assert result == redacted(text, [*reversed(spans), *spans], Style.LABEL)
+    assert result == redact_text(text, [*reversed(spans), *spans], Style.LABEL)
 
 
 def test_mask_writes_one_x_for_each_run_between_spaces():
@@ -65,7 +65,7 @@ def test_mask_writes_one_x_for_each_run_between_spaces():
 def test_label_writes_one_label_for_each_span():
     assert hidden("[N Ana\nRuiz], [F 10][ID /01].", Style.LABEL) == "[N], [F][ID]."
     nested = [Span(0, 3, "CITY"), Span(0, 12, "HOSPITAL"), Span(8, 14, "NAME")]
-    assert redacted("Lugo General 2 hoy", nested, Style.LABEL) == "[HOSPITAL] hoy"
+    assert redact_text("Lugo General 2 hoy", nested, Style.LABEL) == "[HOSPITAL] hoy"
 
 
 def test_a_decomposed_accent_goes_with_its_letter():

@@ -11,8 +11,8 @@ import deid_audit as da
 from deid_audit.anonymizers import as_adapters
 from deid_audit.formats import sample_path
 from deid_audit.groups import GroupSettings
-from deid_audit.redaction import Kind, make_preview, read_input
-from deid_audit.redaction.masking import Style, redacted
+from deid_audit.redaction import Outcome, make_preview, read_preview_input
+from deid_audit.redaction.masking import Style, redact_text
 from deid_audit.running import Execution
 from tests.support.capitals import SPEC
 from tests.support.markup import note, record
@@ -20,7 +20,11 @@ from tests.support.markup import note, record
 
 def preview_of(corpus, anonymizer, limit=10_000):
     return make_preview(
-        read_input(corpus), as_adapters(anonymizer), Execution(), GroupSettings(), limit=limit
+        read_preview_input(corpus),
+        as_adapters(anonymizer),
+        Execution(),
+        GroupSettings(),
+        limit=limit,
     )
 
 
@@ -34,11 +38,18 @@ def assert_marks_are_the_audits_counts(corpus, spec):
     marks = Counter((piece.mark.kind, piece.mark.label) for piece in pieces if piece.mark)
     total = result.groups.query("attribute == 'all'").iloc[0]
     assert min(total.tp, total.fn, total.fp) > 0
-    assert preview.totals == {Kind.HIDDEN: total.tp, Kind.LEAKED: total.fn, Kind.WRONG: total.fp}
-    assert sum(n for (kind, _), n in marks.items() if kind is Kind.WRONG) == total.fp
+    assert preview.totals == {
+        Outcome.HIDDEN: total.tp,
+        Outcome.LEAKED: total.fn,
+        Outcome.WRONG: total.fp,
+    }
+    assert sum(n for (kind, _), n in marks.items() if kind is Outcome.WRONG) == total.fp
     for row in result.labels.query("attribute == 'all'").itertuples():
-        assert (marks[Kind.HIDDEN, row.label], marks[Kind.LEAKED, row.label]) == (row.tp, row.fn)
-    assert sum(each.counts[Kind.LEAKED] > 0 for each in preview.notes) == total.notes_exposed
+        assert (marks[Outcome.HIDDEN, row.label], marks[Outcome.LEAKED, row.label]) == (
+            row.tp,
+            row.fn,
+        )
+    assert sum(each.counts[Outcome.LEAKED] > 0 for each in preview.notes) == total.notes_exposed
 
 
 def test_marks_are_the_audits_counts_on_the_sample():
@@ -70,7 +81,7 @@ def test_the_two_sides_are_the_note_and_its_redaction(case, style):
 
     assert joined(p.original for line in lines for p in line) == joined(gold.text)
     shown = ["".join(piece.redacted for piece in line) for line in lines]
-    expected = redacted(gold.text, hidden, style).removeprefix("\ufeff")
+    expected = redact_text(gold.text, hidden, style).removeprefix("\ufeff")
     assert joined(shown) == joined(expected)
     assert [piece.mark for line in lines for piece in line if piece.mark] == marked.marks
 
@@ -80,7 +91,7 @@ def test_the_worst_notes_come_first_and_totals_cover_the_rest():
     corpus = da.Corpus([note(text, id=str(index)) for index, text in enumerate(texts)])
     preview = preview_of(corpus, SPEC, limit=4)
     assert [each.note.id for each in preview.notes] == ["2", "1", "4", "3"]
-    assert (preview.beyond_limit, preview.totals[Kind.HIDDEN]) == (1, 1)
+    assert (preview.beyond_limit, preview.totals[Outcome.HIDDEN]) == (1, 1)
     assert "eva" not in repr(preview) + repr(preview.notes) + repr(preview.notes[0].marks)
 
 

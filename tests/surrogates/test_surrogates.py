@@ -10,7 +10,7 @@ from stdnum.mx import curp
 from text_to_num import text2num
 
 from deid_audit import InputError
-from deid_audit.anonymizers.patterns import find_patterns
+from deid_audit.anonymizers.rules import find_patterns
 from deid_audit.surrogates import (
     dates,
     email_address,

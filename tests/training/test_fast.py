@@ -9,9 +9,8 @@ from scipy.special import logsumexp
 
 from deid_audit import InputError, Note, Span
 from deid_audit.anonymizers.fast.adapter import FastAnonymizer
-from deid_audit.anonymizers.fast.crf import forward_backward, marginals
 from deid_audit.anonymizers.fast.features import FLAGS, extract
-from deid_audit.anonymizers.fast.network import Network
+from deid_audit.anonymizers.fast.network import Network, forward_backward, marginals
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import ARRAYS, read_tagger
 from deid_audit.surrogates import person

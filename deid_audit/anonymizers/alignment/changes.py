@@ -8,9 +8,8 @@ from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from deid_audit.anonymizers.alignment import marks
-from deid_audit.anonymizers.alignment.matching import TELLING, Matching, Pair
-from deid_audit.anonymizers.alignment.units import Units, spelling
+from deid_audit.anonymizers.alignment.matching import TELLING, Matching, Pair, Units, spelling
+from deid_audit.anonymizers.alignment.normalizing import MASK_IN_WORD, MASK_SIGNS
 
 _MOST_STITCHED = 3
 _MOST_COMPARISONS = 250_000
@@ -57,10 +56,10 @@ class Change:
         written = []
         for index in range(left[1] + 1, right[1]):
             if new.is_word[index]:
-                self.masks += [len(m[0]) for m in marks.IN_WORDS.finditer(new.written(index))]
+                self.masks += [len(m[0]) for m in MASK_IN_WORD.finditer(new.written(index))]
                 pieces = _pieces(new, index, bisect(matching.new_signs, index))
                 written.append((new.written(index), list(pieces)))
-            elif new.keys[index] in marks.SIGNS and new.written(index) not in self.before:
+            elif new.keys[index] in MASK_SIGNS and new.written(index) not in self.before:
                 self.masks.append(len(new.written(index)))
         if len(written) * len(self.words) > _MOST_COMPARISONS:
             self.stand_ins = [word for word, pieces in written if pieces]
@@ -183,10 +182,10 @@ class Change:
 
 def _pieces(new: Units, index: int, stretch: int) -> Iterator[_Piece]:
     start, end = new.bounds[index]
-    masked = _SEAM.sub("*", marks.IN_WORDS.sub("*", new.written(index)))
+    masked = _SEAM.sub("*", MASK_IN_WORD.sub("*", new.written(index)))
     parts = masked.split("*")
-    follows = start > 0 and new.text[start - 1] in marks.SIGNS
-    precedes = end < len(new.text) and new.text[end] in marks.SIGNS
+    follows = start > 0 and new.text[start - 1] in MASK_SIGNS
+    precedes = end < len(new.text) and new.text[end] in MASK_SIGNS
     for number, part in enumerate(parts):
         if letters := spelling(part):
             masks = (number > 0 or follows, number < len(parts) - 1 or precedes)

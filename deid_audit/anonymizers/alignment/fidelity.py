@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from deid_audit.anonymizers.alignment.changes import Change
-from deid_audit.anonymizers.alignment.units import Units, spelling
+from deid_audit.anonymizers.alignment.matching import Units, spelling
 from deid_audit.core import counted
 
 # Identifiers hold few ordinary words. More than these, plus a share of the note's, is not masking.

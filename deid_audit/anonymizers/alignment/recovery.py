@@ -8,9 +8,8 @@ from itertools import groupby, pairwise
 
 from deid_audit.anonymizers.alignment.changes import Change
 from deid_audit.anonymizers.alignment.fidelity import check_fidelity
-from deid_audit.anonymizers.alignment.marks import prepared
-from deid_audit.anonymizers.alignment.matching import match_words
-from deid_audit.anonymizers.alignment.units import Units, spelling
+from deid_audit.anonymizers.alignment.matching import Units, match_words, spelling
+from deid_audit.anonymizers.alignment.normalizing import normalize_anonymized
 from deid_audit.core import Span
 
 # A word of one or two letters may come back by chance, so it has moved only if it is this near.
@@ -25,11 +24,11 @@ class Recovered:
 
 
 def recover(original: str, anonymized: str) -> Recovered:
-    """Raises `MisfitError` for a text that was rewritten or cut short."""
+    """Find the hidden spans. Raises `MisfitError` for a text that was rewritten or cut short."""
     if anonymized == original:
         return Recovered([])
     old = Units(original)
-    new = Units(prepared(anonymized, old))
+    new = Units(normalize_anonymized(anonymized, old))
     if old.letters() == new.letters():
         return Recovered([])
     matching = match_words(old, new)

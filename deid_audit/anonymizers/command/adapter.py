@@ -9,9 +9,14 @@ from pathlib import Path
 
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import recover
-from deid_audit.anonymizers.base import BadOutputError, LiveAdapter, checked_spans
+from deid_audit.anonymizers.base import (
+    BadOutputError,
+    LiveAdapter,
+    checked_spans,
+    path_digest,
+    text_digest,
+)
 from deid_audit.anonymizers.command.dialogue import Answer, Dialogue, ProgramError, Request
-from deid_audit.anonymizers.digests import path_digest, text_digest
 from deid_audit.core import AnonymizerError, InputError, Notice, Span, warn
 from deid_audit.formats import Annotation, suspected_shift
 
@@ -39,7 +44,7 @@ class CommandAnonymizer(LiveAdapter):
 
     @contextmanager
     def reading_ahead(self, notes: Iterable[Request]) -> Iterator[None]:
-        """One run of the program serves all batches. `tag` must get these notes, in this order."""
+        """Serve all batches by one run of the program. `tag` must get these notes, in order."""
         with closing(Dialogue(self._arguments).answers(notes, self._limit)) as ahead:
             self._ahead = ahead
             try:
@@ -136,7 +141,7 @@ def _arguments(spec: str, command: str) -> list[str]:
 
 
 def _check_quotes(spans: Iterable[object], text: str) -> None:
-    """Java and JavaScript count an emoji as two, which would shift every later span."""
+    """Refuse a span that misses its quote: Java and JavaScript count an emoji as two."""
     for span in spans:
         match span:
             case {"start": int(start), "end": int(end), "text": str(quote)}:

@@ -20,7 +20,7 @@ _LEAST_PATIENCE, _SECONDS_TO_EXIT, _SECONDS_BETWEEN_CHECKS = 1.0, 5.0, 0.1
 
 
 class ProgramError(Exception):
-    """Its message is ours. `unanswered` starts with the note that was being waited for."""
+    """The program failed. The message is ours, and `unanswered` starts with the awaited note."""
 
     def __init__(self, cause: str, unanswered: Sequence[Request], *, crashed_silent: bool) -> None:
         super().__init__(cause)
@@ -45,7 +45,7 @@ class Dialogue:
     def answers(
         self, requests: Iterable[Request], limit: float, *, keep_running: bool = False
     ) -> Generator[tuple[Request, Answer], None, None]:
-        """In the order of `requests`, of which it takes only as many as the program reads.
+        """Yield each request with its answer, in order, taking only as many as the program reads.
 
         `limit` is the longest that the program may neither read nor answer. With `keep_running`,
         its input is ended only if it seems to wait for that.
@@ -132,7 +132,10 @@ class Dialogue:
             self._send(process, request)
 
     def _patience(self) -> float:
-        """The first time, a slow start looks the same as waiting for the end. Twice, it is not."""
+        """How long a silence lasts before the input is ended.
+
+        The first time, a slow start looks the same as waiting for the end. Twice, it is not.
+        """
         if self._times_ended >= 2 and not self._answers_as_it_reads:
             return 0
         return _LEAST_PATIENCE + 2 * self._longest_silence

@@ -15,7 +15,7 @@ CHUNK = 2**16
 
 
 class Process:
-    """It ends, with all that it started, on `kill`, when it is dropped, or when Python ends."""
+    """A child that ends, with all that it started, on `kill`, when dropped, or when Python ends."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         try:

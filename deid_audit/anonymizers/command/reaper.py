@@ -45,7 +45,7 @@ def watcher() -> int:
 
 
 def _kill_session(leader: int) -> None:
-    """A wrapper such as `timeout` or `setsid` takes its child out of the process group."""
+    """Kill a session and its descendants: `timeout` or `setsid` takes a child out of the group."""
     processes = list(_processes())
     doomed: set[int] = set()
     while more := {

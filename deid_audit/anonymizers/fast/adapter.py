@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deid_audit.anonymizers.base import Scored, ScoringAdapter
-from deid_audit.anonymizers.fast.decoding import decode
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import read_tagger
+from deid_audit.anonymizers.fast.tagger import decode
 
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 

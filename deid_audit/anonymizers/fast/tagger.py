@@ -1,21 +1,25 @@
-"""A trained tagger: from a text to what it believes about each piece."""
+"""A trained tagger: from a text to its pieces' tag probabilities, and from those to spans."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.crf import OUTSIDE, marginals
+from deid_audit.anonymizers.base import Scored
 from deid_audit.anonymizers.fast.features import SLOTS, extract
 from deid_audit.anonymizers.fast.hashing import Keys, find, plain
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon
-from deid_audit.anonymizers.fast.network import Floats, Network
-from deid_audit.anonymizers.fast.pieces import Pieces
+from deid_audit.anonymizers.fast.network import OUTSIDE, Floats, Network, marginals
+from deid_audit.anonymizers.fast.pieces import LINE_BREAK, Pieces
+from deid_audit.core import Span, token_bounds
 
 # Pieces that go through the network at once, which bounds its memory on a long note.
 BLOCK = 4_096
 # Bounds on the probability of being outside any identifier, and a bonus in log-odds.
 _DOUBT, _CERTAIN, _REPEAT_BONUS = 0.1, 0.999, 4.0
+
+# Without a threshold, a piece is hidden from this probability up.
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -59,3 +63,46 @@ def embedding_rows(keys: Keys, vocabulary: Keys) -> NDArray[np.intp]:
     """The first rows, one a slot, stand for a value that training did not see."""
     places, known = find(vocabulary, keys)
     return np.where(known, places + len(SLOTS), np.arange(len(SLOTS)))
+
+
+def decode(
+    text: str, pieces: Pieces, tags: Floats, labels: tuple[str, ...], threshold: float | None
+) -> Scored:
+    """Make spans and token probabilities. A token's probability is that of its likeliest piece."""
+    sensitive = tags[:, 1:].sum(axis=1, dtype=np.float64).clip(0, 1)
+    starts, ends = token_bounds(text)
+    owners = np.searchsorted(ends, pieces.starts, side="right")
+    in_token = np.append(starts, len(text) + 1)[owners] < pieces.ends
+    probabilities = np.zeros(len(starts))
+    np.maximum.at(probabilities, owners[in_token], sensitive[in_token])
+    if threshold is not None:
+        sensitive[in_token] = probabilities[owners[in_token]]
+    hidden = sensitive >= (_LIKELY if threshold is None else threshold)
+    return Scored(_spans(pieces, tags, hidden, in_token, labels), probabilities)
+
+
+def _spans(
+    pieces: Pieces,
+    tags: Floats,
+    hidden: NDArray[np.bool_],
+    in_token: NDArray[np.bool_],
+    labels: tuple[str, ...],
+) -> list[Span]:
+    """Runs of hidden pieces, cut where a new identifier more likely begins than not."""
+    begins, goes_on = tags[:, 1::2], tags[:, 2::2]
+    opens = begins.sum(axis=1) > goes_on.sum(axis=1)
+    runs: list[list[int]] = []
+    for index in np.flatnonzero(hidden).tolist():
+        if runs and runs[-1][-1] == index - 1 and not opens[index]:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    spans = []
+    for run in runs:
+        # Signs alone identify nobody.
+        if in_token[run].any():
+            written = [index for index in run if pieces.words[index] != LINE_BREAK]
+            start, end = int(pieces.starts[written[0]]), int(pieces.ends[written[-1]])
+            label = labels[int((begins[run] + goes_on[run]).sum(axis=0).argmax())]
+            spans.append(Span(start, end, label))
+    return spans

@@ -11,7 +11,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 from transformers.utils import logging
 from transformers.utils.hub import cached_file
 
-from deid_audit.anonymizers.digests import path_digest
+from deid_audit.anonymizers.base import path_digest
 from deid_audit.core import InputError
 
 # For a model that states no limit.
@@ -83,7 +83,7 @@ def best_device() -> torch.device:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Without the library's load reports and progress bars."""
+    """Silence the library's load reports and progress bars."""
     library: Any = logging
     verbosity, had_bars = library.get_verbosity(), library.is_progress_bar_enabled()
     library.set_verbosity_error()

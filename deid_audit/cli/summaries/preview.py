@@ -9,11 +9,15 @@ from rich.table import Table
 from rich.text import Text
 
 from deid_audit.cli.summaries.layout import plain
-from deid_audit.redaction import Kind, MarkedNote, Piece, Preview
+from deid_audit.redaction import MarkedNote, Outcome, Piece, Preview
 from deid_audit.report import count, kind_names, left_out_sentences, names, say, totals_sentence
 
-_BRACKETS = {Kind.LEAKED: ("<<", ">>"), Kind.WRONG: ("{", "}"), Kind.HIDDEN: ("[", "]")}
-_STYLES = {Kind.LEAKED: "bold reverse red", Kind.WRONG: "underline yellow", Kind.HIDDEN: "cyan"}
+_BRACKETS = {Outcome.LEAKED: ("<<", ">>"), Outcome.WRONG: ("{", "}"), Outcome.HIDDEN: ("[", "]")}
+_STYLES = {
+    Outcome.LEAKED: "bold reverse red",
+    Outcome.WRONG: "underline yellow",
+    Outcome.HIDDEN: "cyan",
+}
 
 
 def print_preview(preview: Preview) -> None:
@@ -26,7 +30,7 @@ def print_preview(preview: Preview) -> None:
         console.print(plain(each.note.id, "bold"), plain(_groups(preview, each)), sep="  ")
         for kind, name in kinds.items():
             labels = Counter(mark.label for mark in each.marks if mark.kind is kind)
-            if labels and (kind is not Kind.HIDDEN or not preview.has_gold):
+            if labels and (kind is not Outcome.HIDDEN or not preview.has_gold):
                 listed = ", ".join(f"{label} {count(n)}" for label, n in labels.most_common())
                 console.print(plain(f"{name}: {listed}"))
         console.print(_sides(each, preview))

@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterator
 
 from deid_audit.formats import columns, whole_number
-from deid_audit.redaction.files.hidden import Hidden, parsed
-from deid_audit.redaction.words import words
+from deid_audit.redaction.hidden import Hidden, parsed_or_same, words
 
 # A digest lets a guess at the hidden words be confirmed, and tokens spell out the whole note.
 _ALWAYS = ("spans", *columns.DIGEST, "input_hash", "task_hash")
@@ -37,7 +36,7 @@ _TAG_OFFSETS = re.compile(r"""\b(?:start|begin)=["']\d{1,7}["']\s+end=""")
 
 def is_annotation(name: str, value: object, hidden: Hidden) -> bool:
     """Whether a field is nothing but annotations of the row's notes."""
-    content = parsed(value)
+    content = parsed_or_same(value)
     if _has_name_and_shape(name, value, content):
         return True
     if isinstance(content, str):

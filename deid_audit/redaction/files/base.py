@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
-from deid_audit.io import BOM, file_encoding, read_opening
+from deid_audit.core import InputError, Note
+from deid_audit.io import BOM, file_encoding, read_opening, read_text
 from deid_audit.redaction.files.leftovers import Leftovers
 
 # Called with each note's text, in the order of `rows()`.
@@ -29,7 +31,7 @@ class Row:
 
 
 class NoteFile(ABC):
-    """`wanted` names the keys or columns of the notes, where the usual names do not serve."""
+    """A file of notes. `wanted` names their keys or columns, where the usual names do not serve."""
 
     def __init__(self, path: Path, wanted: Sequence[str], leftovers: Leftovers) -> None:
         self.path = path
@@ -41,7 +43,7 @@ class NoteFile(ABC):
 
     @abstractmethod
     def write(self, target: Path, redact: Redact) -> None:
-        """This also fills in the leftovers."""
+        """Write the redacted copy, and fill in the leftovers."""
 
 
 @dataclass(slots=True, repr=False)
@@ -72,6 +74,21 @@ class StreamedFile(NoteFile):
         return file_encoding(self.path)
 
     def _bom(self) -> str:
-        """`read_lines` leaves it out."""
+        """The file's BOM, if it has one, which `read_lines` leaves out."""
         opening = read_opening(self.path, 4).decode(self._encoding, "ignore")
         return BOM if opening.startswith(BOM) else ""
+
+
+class TextFile(StreamedFile):
+    """A text file that is one note."""
+
+    def _parts(self) -> Iterator[Slot]:
+        note = plain_note(self.path.stem, read_text(self.path), str(self.path))
+        yield Slot(Row(note.id, {"text": note.text}), itemgetter("text"))
+
+
+def plain_note(note_id: str, text: str, origin: str) -> Note:
+    # An anonymizer would find nothing in these, and the copy would pass for redacted.
+    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
+        raise InputError(f"{origin}: is not plain text; export the note as text first")
+    return Note(note_id, text)

@@ -10,8 +10,8 @@ from deid_audit.formats import Fields, read_objects
 from deid_audit.io import BOM, LONE_SURROGATE, read_lines
 from deid_audit.redaction.files.annotations import is_annotation
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
-from deid_audit.redaction.files.hidden import Hidden
 from deid_audit.redaction.files.layout import check_found, row_of, text_keys
+from deid_audit.redaction.hidden import Hidden
 
 _DECODER = json.JSONDecoder()
 _PUNCTUATION = re.compile(r"[ \t:,]*")
@@ -62,7 +62,7 @@ class JsonLinesFile(StreamedFile):
 
 
 def _without_annotations(hidden: Hidden, name: str, value: object, stored: str) -> str | None:
-    """An object such as `meta` loses only those of its members that are annotations."""
+    """A member's stored value without annotations. An object such as `meta` keeps the rest."""
     if is_annotation(name, value, hidden):
         return None
     if isinstance(value, dict) and value:
@@ -71,7 +71,7 @@ def _without_annotations(hidden: Hidden, name: str, value: object, stored: str) 
 
 
 def _edited(stored: str, fields: Fields, edit: _Edit) -> str:
-    """`stored` is known to hold one valid object with these fields, of which there are some."""
+    """Edit each member of `stored`, which is one valid object with these fields, and not empty."""
     members: list[str] = []
     opened = position = stored.index('"')
     for name, value in fields.items():

@@ -7,8 +7,8 @@ from deid_audit.core import InputError, listing
 from deid_audit.formats import Fields, columns, has_offsets, is_blank
 from deid_audit.io import MOST_TITLE_ROWS
 from deid_audit.redaction.files.base import Row
-from deid_audit.redaction.files.hidden import Hidden
 from deid_audit.redaction.files.leftovers import Leftovers
+from deid_audit.redaction.hidden import Hidden
 
 # Not `informe` or `nota`: as a title or a kind of document, either would pass for the header.
 _USUAL_NAMES = ("text", "texto", "note_text", "full_text", "source_text")
@@ -20,7 +20,7 @@ def is_header(cells: Sequence[str], wanted: Sequence[str]) -> int:
 
 
 def check_found(names: Collection[str], wanted: Sequence[str], origin: str) -> None:
-    """Each wanted column must be among the names, or a slip would leave it unredacted.
+    """Refuse names that lack a wanted column, since a slip would leave it unredacted.
 
     The error lists no columns: in a table without a header, they would be a note.
     """

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from deid_audit.core import Notice, shortlist
 from deid_audit.redaction.files.annotations import is_annotation
-from deid_audit.redaction.files.hidden import Hidden, strings
+from deid_audit.redaction.hidden import Hidden, strings
 
 _FEWEST_WORDS_OF_PROSE = 10
 _MOST_NAMES = 100
@@ -50,7 +50,7 @@ class Leftovers:
             self._prose[name] = None
 
     def keep_beside(self, name: str, value: object, hidden: Hidden) -> None:
-        """For what `--column` cannot name, such as a comment."""
+        """Note what `--column` cannot name, such as a comment."""
         self.keep(name)
         if hidden.shows_in(value):
             self._showing[name] += 1
@@ -62,7 +62,7 @@ class Leftovers:
         self._notices[notice] = None
 
     def warnings(self, source: str) -> list[Notice]:
-        """The gravest comes last, where it is seen."""
+        """What to tell of the copy. The gravest comes last, where it is seen."""
         lists: dict[str, Sequence[str | Notice]] = {
             "annotations_removed": _with_counts(self._removed),
             "passed_through": list(self._kept),

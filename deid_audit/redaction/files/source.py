@@ -21,13 +21,12 @@ from deid_audit.io import (
     read_start,
     visible_files,
 )
-from deid_audit.redaction.files.base import NoteFile, Redact, Row
+from deid_audit.redaction.files.base import NoteFile, Redact, Row, TextFile
 from deid_audit.redaction.files.delimited import DelimitedFile
-from deid_audit.redaction.files.hidden import Hidden
 from deid_audit.redaction.files.json_lines import JsonLinesFile
 from deid_audit.redaction.files.leftovers import Leftovers
-from deid_audit.redaction.files.text import TextFile
 from deid_audit.redaction.files.workbook import WorkbookFile
+from deid_audit.redaction.hidden import Hidden
 
 # A folder is taken for the first of these kinds that it holds.
 _KINDS: dict[str, type[NoteFile]] = {
@@ -50,7 +49,7 @@ _Identified = TypeVar("_Identified", Note, Row)
 
 
 class Source:
-    """`wanted` names the keys or columns of the notes, where the usual names do not serve."""
+    """A file or folder of notes. `wanted` is as in `NoteFile`."""
 
     def __init__(self, path: Path, wanted: Iterable[str] = ()) -> None:
         self.path = path
@@ -72,7 +71,7 @@ class Source:
         return (note for row in self.rows() for note in self.notes_of(row))
 
     def notes_of(self, row: Row) -> Iterator[Note]:
-        """With several columns, a note's id is that of its row and the column: `7.plan`."""
+        """A row's notes. With several columns, each id names the row and the column: `7.plan`."""
         for name, text in row.texts.items():
             note_id = f"{row.id}.{name}" if len(self._wanted) > 1 else row.id
             yield Note(note_id, text, attributes=row.attributes)
@@ -105,7 +104,7 @@ class Source:
         return private_folder(out) if self._is_folder else private_file(out)
 
     def write(self, draft: Path, redact: Redact) -> None:
-        """Names come from the files' own paths, never from an id."""
+        """Write the copy. Its names come from the files' own paths, never from an id."""
         for file in self._files:
             name = file.path.relative_to(self.path)
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -137,7 +136,7 @@ class Source:
 
 
 def with_distinct_ids(notes: Iterable[_Identified]) -> Iterator[_Identified]:
-    """A table may give one id to several rows, and subfolders one name to several files."""
+    """Number repeated ids, as several rows, or files in different subfolders, may share one."""
     times: Counter[str] = Counter()
     for note in notes:
         times[note_id := note.id] += 1

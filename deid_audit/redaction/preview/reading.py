@@ -11,13 +11,13 @@ from deid_audit.core import Corpus, InputError, Note, as_corpus, is_missing, war
 from deid_audit.formats import read_notes, read_records
 from deid_audit.groups import Grouping, with_ages, with_groups
 from deid_audit.io import decode_text, limits
+from deid_audit.redaction.files.base import plain_note
 from deid_audit.redaction.files.source import Source, is_bare_text, with_distinct_ids
-from deid_audit.redaction.files.text import plain_note
 
 _STREAM = "standard input"
 
 
-class Input(NamedTuple):
+class PreviewInput(NamedTuple):
     corpus: Corpus
     has_gold: bool
     # Groups belong to rows, and with several columns a row has several notes.
@@ -29,12 +29,12 @@ class Input(NamedTuple):
         return replace(grouping, of_note=[grouping.of_note[row] for row in self.row_of_note])
 
 
-def read_input(
+def read_preview_input(
     source: str | PathLike[str] | BinaryIO | Iterable[Note] | Iterable[str],
     wanted: Sequence[str] = (),
     groups: Path | None = None,
     **dates: str | None,
-) -> Input:
+) -> PreviewInput:
     """Read what is to be previewed. `wanted` names the keys or columns of a file's notes."""
     if isinstance(source, IOBase):
         read = _one_note_a_row(_read(cast(BinaryIO, source)), has_gold=False)
@@ -53,8 +53,8 @@ def read_input(
     return read
 
 
-def _one_note_a_row(corpus: Corpus, *, has_gold: bool) -> Input:
-    return Input(corpus, has_gold, corpus, range(len(corpus)))
+def _one_note_a_row(corpus: Corpus, *, has_gold: bool) -> PreviewInput:
+    return PreviewInput(corpus, has_gold, corpus, range(len(corpus)))
 
 
 def _in_memory(notes: Iterable[Any]) -> Corpus:
@@ -79,7 +79,7 @@ def _read(stream: BinaryIO) -> Corpus:
     return Corpus([plain_note("-", text, _STREAM)], source=_STREAM)
 
 
-def _read_columns(source: Source) -> Input:
+def _read_columns(source: Source) -> PreviewInput:
     rows: list[Note] = []
     row_of_note: list[int] = []
 
@@ -90,10 +90,10 @@ def _read_columns(source: Source) -> Input:
             yield from source.notes_of(row)
 
     corpus = Corpus(notes(), source=str(source.path))
-    return Input(corpus, False, Corpus(rows, source=corpus.source), row_of_note)
+    return PreviewInput(corpus, False, Corpus(rows, source=corpus.source), row_of_note)
 
 
-def _read_path(path: Path) -> Input:
+def _read_path(path: Path) -> PreviewInput:
     is_bare = is_bare_text(path)
     if _is_annotated(path, may_be_bare=is_bare):
         return _one_note_a_row(read_notes(path), has_gold=True)

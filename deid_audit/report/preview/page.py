@@ -10,20 +10,20 @@ from markupsafe import Markup
 
 from deid_audit.core import UNKNOWN, InputError
 from deid_audit.io import check_destination, private_file
-from deid_audit.redaction import Kind, Piece, Preview
+from deid_audit.redaction import Outcome, Piece, Preview
 from deid_audit.report import names
 from deid_audit.report.language import localized, plural, say, use_language
 from deid_audit.report.rendering import page_environment
 from deid_audit.report.writing import REPORT_NAME
 
 
-def kind_names(preview: Preview) -> dict[Kind, str]:
+def kind_names(preview: Preview) -> dict[Outcome, str]:
     if not preview.has_gold:
-        return {Kind.HIDDEN: say("hidden")}
+        return {Outcome.HIDDEN: say("hidden")}
     return {
-        Kind.LEAKED: say("leaked"),
-        Kind.WRONG: say("wrongly hidden"),
-        Kind.HIDDEN: say("hidden"),
+        Outcome.LEAKED: say("leaked"),
+        Outcome.WRONG: say("wrongly hidden"),
+        Outcome.HIDDEN: say("hidden"),
     }
 
 
@@ -34,13 +34,13 @@ def totals_sentence(preview: Preview) -> str:
             "Tokens hidden in {notes}: {hidden}. With no gold spans, a leak cannot be marked: "
             "read the redacted side.",
             notes=notes,
-            hidden=preview.totals[Kind.HIDDEN],
+            hidden=preview.totals[Outcome.HIDDEN],
         )
     return say(
         "Tokens in {notes}: {leaked} leaked, {wrong} wrongly hidden and {hidden} hidden. "
         "The worst notes come first.",
         notes=notes,
-        **{kind.value: preview.totals[kind] for kind in Kind},
+        **{kind.value: preview.totals[kind] for kind in Outcome},
     )
 
 
@@ -150,17 +150,17 @@ def _script_words() -> dict[str, object]:
     return {
         "thousands": localized(","),
         "matching": say("Notes: {n} of {total}", **later),
-        Kind.LEAKED: {
+        Outcome.LEAKED: {
             "total": say("Leaked passages: {total}", **later),
             "position": say("Leaked passage {n} of {total}", **later),
             "keys": say("next and previous leak"),
         },
-        Kind.WRONG: {
+        Outcome.WRONG: {
             "total": say("Wrongly hidden passages: {total}", **later),
             "position": say("Wrongly hidden passage {n} of {total}", **later),
             "keys": say("next and previous wrongly hidden passage"),
         },
-        Kind.HIDDEN: {
+        Outcome.HIDDEN: {
             "total": say("Hidden passages: {total}", **later),
             "position": say("Hidden passage {n} of {total}", **later),
             "keys": say("next and previous hidden passage"),

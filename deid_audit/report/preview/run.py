@@ -8,7 +8,7 @@ from deid_audit import defaults
 from deid_audit.anonymizers import Anonymizers, as_adapters
 from deid_audit.core import Note
 from deid_audit.groups import GroupSettings
-from deid_audit.redaction import make_preview, read_input, saved_outputs
+from deid_audit.redaction import make_preview, read_preview_input, saved_outputs
 from deid_audit.report.language import ENGLISH, check_language
 from deid_audit.report.preview.page import check_page, preview_page, write_page
 from deid_audit.running import Execution, Progress
@@ -58,7 +58,7 @@ def preview(
     systems = as_adapters(anonymizer, threshold, timeout)
     if out is not None:
         check_page(Path(out), saved_outputs(systems))
-    read = read_input(notes, [column] if isinstance(column, str) else column)
+    read = read_preview_input(notes, [column] if isinstance(column, str) else column)
     execution = Execution(jobs=jobs, seed=seed, progress=progress)
     marked = make_preview(
         read, systems, execution, settings, limit=limit, style=style, skip_invalid=skip_invalid

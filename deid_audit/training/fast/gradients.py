@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.crf import forward_backward
 from deid_audit.anonymizers.fast.network import (
     Floats,
     Network,
     flag_columns,
+    forward_backward,
     row_counts,
     with_neighbours,
 )

@@ -1,12 +1,25 @@
-"""What redaction took out of a row's notes, and whether another value repeats it."""
+"""What redaction took out of notes, and whether another text repeats it."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from deid_audit.core import InputError, folded
 from deid_audit.formats import is_container, parse_cell
-from deid_audit.redaction.words import folded_words, words
+
+# Shorter ones, such as `de` and `12`, meet by chance.
+_WORD = re.compile(r"[^\W_]{3,}")
+
+
+def words(text: str) -> set[str]:
+    """The words by which to tell that one text repeats another."""
+    return set(_WORD.findall(unicodedata.normalize("NFC", text)))
+
+
+def folded_words(text: str) -> set[str]:
+    return set(map(folded, words(text)))
 
 
 class Hidden:
@@ -40,7 +53,7 @@ class Hidden:
         return list(map(folded, self.originals))
 
 
-def parsed(value: object) -> object:
+def parsed_or_same(value: object) -> object:
     """The list or mapping that a cell spells, or else the value as it is."""
     with suppress(InputError):
         return parse_cell(value, "")
@@ -57,5 +70,5 @@ def strings(value: object) -> Iterator[str]:
             yield from strings(each)
     elif value is not None:
         yield str(value)
-        if is_container(value) and not isinstance(inner := parsed(value), str):
+        if is_container(value) and not isinstance(inner := parsed_or_same(value), str):
             yield from strings(inner)
