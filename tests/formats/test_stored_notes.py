@@ -1,18 +1,16 @@
-"""Awkward notes give the counts of the clean ones, and input past a limit is refused by name."""
+"""How a note, its id and its spans are stored changes neither its counts nor what is shown."""
 
 import unicodedata
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
-import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.groups import AgeBands, assign_groups
-from deid_audit.io import limits
 from tests.support import exports
-from tests.support.markup import note, record
+from tests.support.export_notes import CLEAN, TEXT, gold_of, labelled
+from tests.support.markup import covered, note, record
 
-CLEAN = note("[NAME Íñigo] vino.\nAquí está\ncon [NAME José Núñez], de [CITY León].", ward="a")
 HIDDEN = note("[X Íñigo] vino.\n[X Aquí] está\ncon [X José] Núñez, de [X Leó]n.")
 # TP, FP, FN and TN: Íñigo and José; Aquí; Núñez and León; the other four words.
 COUNTS = [2, 1, 2, 4]
@@ -37,6 +35,32 @@ def line(clean, store, is_counted):
         for s in clean.spans
     ]
     return record(clean) | {"text": store(clean.text), "spans": spans}
+
+
+@pytest.mark.parametrize("quote", ["", ' text="Pau"'])
+def test_cdata_marks_that_were_escaped_are_not_text(file, quote):
+    xml = "<a><TEXT>&lt;![CDATA[{}]]&gt;</TEXT><TAGS><P start='{}' end='{}'{}/></TAGS></a>"
+    (found,) = da.read_corpus(file("a.xml", xml.format(TEXT, 18, 21, quote)))
+    assert (found.text, covered(found.text, found.spans)) == (TEXT, ["Pau"])
+    assert gold_of(file("a.xml", xml.format(TEXT, 27, 30, quote))) == {"a": ["Pau"]}
+
+
+@pytest.mark.parametrize("format", ["brat", "xml"])
+def test_reserved_names_are_encoded_and_read_back(tmp_path, format):
+    ids = [
+        *("CON", "nul", "Aux.1", "PRN .x", "com1", "LPT²", "conin$", "CON.", "a.", "b "),
+        *("%43ON", "%2543ON", "c%2E", "50%", "d%20e", "CONSULTA", "~$f", "TypeSystem"),
+    ]
+    da.write_corpus([note("[PER Pau]", id) for id in ids], tmp_path, format)
+    names = [PureWindowsPath(path.name) for path in tmp_path.iterdir()]
+    assert [name for name in names if name.is_reserved() or name.stem[-1] in ". "] == []
+    assert {"50%", "d%20e", "CONSULTA"} <= {name.stem for name in names}
+    assert gold_of(tmp_path) == {id: ["Pau"] for id in ids}
+
+
+def test_a_label_is_one_label_however_its_accent_is_stored():
+    spans = [[5, 13, "PROFESI\u00d3N"], [18, 21, "PROFESIO\u0301N"]]
+    assert {label for _, label in labelled([{"text": TEXT, "spans": spans}])} == {"PROFESIÓN"}
 
 
 @pytest.mark.parametrize("is_counted", [True, False])
@@ -108,91 +132,6 @@ def test_nothing_predicted_invents_no_precision():
     assert set(result.gaps.query("rate in ('precision', 'fn_fp_ratio')").verdict) == {"undefined"}
 
 
-def groups(attribute, values):
-    notes = [note("", str(number)) for number in range(len(values))]
-    table = pd.DataFrame({"id": range(len(values)), attribute: values})
-    corpus = da.read_corpus(list(map(record, notes)), table)
-    return assign_groups(corpus, [[attribute]], AgeBands([18, 45, 65])).groupings[0].of_note
-
-
-def test_infants_are_not_adults():
-    ages = ["45 días", "18 meses", "tres años y medio", "Recién nacida", "40", "7,5"]
-    assert groups("age", ages) == [*["0-17"] * 4, "18-44", "0-17"]
-
-
-def test_m_beside_both_conventions_in_a_table_says_how_to_map_it():
-    with pytest.raises(da.InputError, match="--sex-m female or --sex-m male"):
-        groups("sex", ["M", "H", "F"])
-
-
 def test_markup_in_an_id_stays_text_in_the_terminal(cli, write_jsonl):
     corpus = write_jsonl("n.jsonl", [record(note("", "[red]../x\x1b[2J"))] * 2)
     assert "ids: [red]../x\\x1b[2J" in cli("corpus", "describe", corpus).err
-
-
-DEEP = "[" * 101 + "]" * 101
-ENTITIES = '<!DOCTYPE a [<!ENTITY b "c">]><a xmlns:xmi="http://www.omg.org/XMI">&b;</a>'
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "refusal"),
-    [
-        ("a.jsonl", f'{{"id": 1, "text": "", "spans": [], "x": {DEEP}}}', "limit is 100 levels"),
-        ("a.json", "[" * 200_000, "limit is 100 levels"),
-        ("a.csv", f"text,spans\na,{DEEP}", "limit is 100 levels"),
-        ("a.xml", "<a>" * 200_000, "limit is 100 levels"),
-        ("a.xmi", "<a>" * 200_000, "limit is 100 levels"),
-        ("a.xmi", ENTITIES, "DTD or entities is refused"),
-        ("a.zip", exports.zipped({"a.xmi": "<a/>", "TypeSystem.xml": ENTITIES}), "DTD or entities"),
-    ],
-    ids=lambda value: ascii(value[:12]),
-)
-def test_deep_nesting_and_entities_are_refused(tmp_path, name, content, refusal):
-    with pytest.raises(da.InputError, match=f"{name}.*{refusal}"):
-        da.read_corpus(exports.save_files(tmp_path, {name: content}) / name)
-
-
-@pytest.mark.parametrize(
-    ("content", "refusal"),
-    [
-        (f"by = {DEEP}", "limit is 100 levels"),
-        ("by = " + "[" * 5000, "limit is 100 levels"),
-        ("seed = " + "1" * 5000, "not valid TOML"),
-        ('groups = "C:\\Users\\g.csv"', "Windows path in single quotes"),
-    ],
-    ids=lambda value: value[:12],
-)
-def test_awkward_configs(cli, tmp_path, content, refusal):
-    (tmp_path / "c.toml").write_text(content)
-    done = cli("corpus", "describe", "notes", "--config", tmp_path / "c.toml")
-    assert done.status == 2
-    assert refusal in done.err
-
-
-def test_a_note_past_the_limit_is_refused(write_jsonl):
-    path = write_jsonl("n.jsonl", [{"id": "a", "text": "a" * 10_000_001, "spans": []}])
-    with pytest.raises(da.InputError, match="note a is longer than the limit of 10,000,000"):
-        da.read_corpus(path)
-
-
-@pytest.mark.parametrize("name", ["JSON Lines", "CSV", "CoNLL IOB2 tags"])
-def test_lines_have_a_limit_but_a_file_that_streams_has_none(tmp_path, monkeypatch, name):
-    path = exports.FILES[name]([replace(CLEAN, id=f"n{n}") for n in range(300)], tmp_path)
-    monkeypatch.setattr(limits, "MOST_WHOLE_BYTES", 10)
-    assert len(da.read_corpus(path)) == 300
-    monkeypatch.setattr(limits, "MOST_LINE_CHARACTERS", 12)
-    with pytest.raises(da.InputError, match="line 1: is longer than the limit of 12 characters"):
-        da.read_corpus(path)
-
-
-@pytest.mark.parametrize(
-    "name", ["Label Studio", "DocBin", "xlsx", "zip", "Parquet of a DataFrame"]
-)
-def test_what_is_read_whole_has_a_limit_after_unpacking(tmp_path, monkeypatch, name):
-    long = [note(f"{n}" + "a" * 30_000, f"n{n}", "p") for n in range(4)]
-    path = tmp_path / "a.zip"
-    path.write_bytes(exports.zipped({f"{n.id}.xmi": n.text for n in long}))
-    path = path if name == "zip" else exports.FILES[name](long, tmp_path)
-    monkeypatch.setattr(limits, "MOST_WHOLE_BYTES", 100_000)
-    with pytest.raises(da.InputError, match="larger than the limit of"):
-        da.read_corpus(path)
