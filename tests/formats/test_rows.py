@@ -205,3 +205,27 @@ def test_predictions_under_rewritten_ids_say_how_the_ids_differ(tmp_path, ours, 
     path = save_lines(tmp_path / "p.jsonl", [{"id": theirs, "spans": []}])
     with pytest.raises(da.InputError, match=f"p.jsonl: no prediction for 1 note: {ours};.*{cause}"):
         da.benchmark([note("[PER Pau]", ours)], f"predictions:{path}")
+
+
+def spans_in_a_table(file, start, end):
+    text = "Vino Ana Ruiz" + " y" * 1000
+    (read_note,) = da.read_corpus(file("a.csv", f"id;text;start;end\na;{text};{start};{end}\n"))
+    return [(span.start, span.end) for span in read_note.spans]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "expected"),
+    [
+        ("5.0E+00", "1.3E+01", (5, 13)),
+        ("0,00E+00", "1,30E+01", (0, 13)),
+        ("5e0", "1.235000000000000000e+03", (5, 1235)),
+    ],
+)
+def test_an_offset_in_exponent_notation(file, start, end, expected):
+    assert spans_in_a_table(file, start, end) == [expected]
+
+
+@pytest.mark.parametrize("end", ["1.23E+03", "1E+01", "1.35E+01", "8.0E-01"])
+def test_an_exponent_that_may_be_rounded_or_is_not_whole_is_refused(file, end):
+    with pytest.raises(da.InputError, match=r"a\.csv, line 2"):
+        spans_in_a_table(file, "5.0E+00", end)

@@ -12,6 +12,7 @@ from deid_audit.formats.rows import columns
 from deid_audit.io import check_nesting, parse_json
 
 _WHOLE_NUMBER = re.compile(r"\s*(-?\d{1,12})(?:[.,]0+)?\s*")
+_EXPONENT = re.compile(r"\s*(\d)(?:[.,](\d{1,20}))?[Ee]\+?(\d{1,2})\s*")
 # Python's own parser is slow and needs much memory on a long list.
 _MOST_LITERAL_CHARACTERS = 1_000_000
 # NumPy prints no commas, and Python would read ['a' 'b'] as ['ab'].
@@ -76,9 +77,17 @@ def _json_like(value: Any) -> object:
 
 
 def whole_number(value: object) -> object:
-    """The number that a cell spells, or else the cell as it is."""
-    match = _WHOLE_NUMBER.fullmatch(value) if isinstance(value, str) else None
-    return int(match[1]) if match else value
+    """The whole number that a cell spells, as `5`, `5.0` or `5.0E+00`, or else the cell."""
+    if not isinstance(value, str):
+        return value
+    if match := _WHOLE_NUMBER.fullmatch(value):
+        return int(match[1])
+    if match := _EXPONENT.fullmatch(value):
+        decimals, exponent = match[2] or "", int(match[3])
+        # Every digit must be written out: a spreadsheet saves 1234 as 1.23E+03 too.
+        if len(decimals) >= exponent and not decimals[exponent:].strip("0"):
+            return int(match[1] + decimals[:exponent])
+    return value
 
 
 def native_spans(value: object, origin: str) -> list[object]:
