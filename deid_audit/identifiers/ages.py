@@ -67,7 +67,7 @@ _STAGES = (
 
 @lru_cache(maxsize=4096)
 def read_age(value: str) -> Age | None:
-    """None for what is no age, or no possible one."""
+    """Read an age or a range of ages. None for what is no age, or no possible one."""
     text = " ".join(_FILLER.sub(" ", _in_digits(folded(value.replace("½", " 1/2")))).split())
     age = _interval(folded(value)) or _stage(text) or _bounded(text) or _exact(text)
     return age if age and 0 <= age.least <= age.most <= OLDEST else None

@@ -21,12 +21,12 @@ _OTHER_SPELLINGS = {
 
 
 def read_country(text: str) -> str | None:
-    """Its Spanish name. Group names reach the report, so text that names no country gives None."""
+    """A country's Spanish name. Any other text gives None, since group names reach the report."""
     return _countries().get(_letters(text))
 
 
 def stated_country(value: str) -> str | None:
-    """Its Spanish name, also from an ISO 3166 code and from its name in a neighbouring language."""
+    """A country's Spanish name, also from an ISO 3166 code or a neighbouring language."""
     key = value.zfill(3) if value.isdecimal() else _letters(value)
     if key != value.zfill(3) and any(map(str.isdigit, value)):
         return None

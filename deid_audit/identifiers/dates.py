@@ -98,7 +98,7 @@ def replace_dates(text: str, write: Callable[[re.Match[str], date], str]) -> str
 
 
 def _in_prose(match: re.Match[str]) -> date | None:
-    """The middle of a month or a year stands for the whole."""
+    """Read a match. The middle of a month or a year stands for the whole."""
     day, month, year = (match.groupdict().get(name) for name in "dmy")
     if month and not month.isdigit():
         month = _month(folded(month))

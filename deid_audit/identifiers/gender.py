@@ -114,7 +114,7 @@ def fits_either_sex(
 
 
 def sex_by_wording(text: str, names: Sequence[Span]) -> str | None:
-    """`Varón de 45 años` or a title outweighs `el paciente`, and that outweighs adjectives."""
+    """The sex that the wording gives. `Varón` or a title beats `el paciente`, then adjectives."""
     female, male = (
         (
             len([*_stated(text, sex), *_titles(text, sex, names)]),

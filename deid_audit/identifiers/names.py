@@ -94,7 +94,7 @@ def _without_title(text: str, span: Span) -> Span:
 
 
 def _joined(text: str, spans: Sequence[Span], all_one_person: bool) -> list[Span]:
-    """Some corpora annotate each word of a name. After a comma, another person may start."""
+    """Join a name annotated word by word. After a comma, another person may start."""
     joined: list[Span] = []
     for span in sorted(spans):
         gap = text[joined[-1].end : span.start] if joined else "\n"

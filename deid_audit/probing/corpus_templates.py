@@ -33,7 +33,7 @@ Placed = tuple[int, int, Segment]
 def corpus_templates(
     corpus: Corpus, slots: Mapping[str, str]
 ) -> tuple[list[Template], list[Notice]]:
-    """One note for each patient, since the statistics take templates to be independent."""
+    """Make one template for each patient, since the statistics take them to be independent."""
     labels = sorted({span.label for note in corpus for span in note.spans})
     if absent := [label for label in slots if label not in labels]:
         raise InputError(
@@ -140,7 +140,7 @@ def _value_slots(
 
 
 def _segments(text: str, placed: Sequence[Placed], spans: Sequence[Span]) -> tuple[Segment, ...]:
-    """Other gold spans keep the characters that no slot takes."""
+    """Cut a text into segments. Other gold spans keep the characters that no slot takes."""
     owner: list[Placed | Span | None] = [None] * len(text)
     for each in placed:
         if not any(owner[each[0] : each[1]]):

@@ -56,7 +56,7 @@ def as_probe_corpus(probes: Sequence[ProbeNote]) -> Corpus:
 
 
 def export_probes(probes: Sequence[ProbeNote], caveats: Caveats, path: Path) -> None:
-    """Readable by the owner alone. Predictions may depend on an older file, so none is replaced."""
+    """Write the notes to a private file. Predictions may depend on an older one, so it stays."""
     if path.suffix.lower() != ".jsonl":
         raise InputError(f"--export {path}: the file's name must end in .jsonl")
     check_destination(path.parent, [path.name])

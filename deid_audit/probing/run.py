@@ -64,9 +64,26 @@ def probe(
 ) -> ProbeResult:
     """Change one thing at a time in otherwise identical notes, and test what that does to recall.
 
-    `vary` lists factors, each as `FACTOR` or `FACTOR=LEVEL,LEVEL`; none means all. `anonymizers`,
-    `scheduler`, `resume` and `progress` are as in `audit`. The other arguments are the flags of
-    `deid-audit probe`.
+    Args:
+        anonymizers: As in `audit`.
+        vary: The factors, each as `FACTOR` or `FACTOR=LEVEL,LEVEL`. By default, all.
+        corpus: Annotated notes to use as the templates, in place of the shipped ones.
+        templates: A text file of templates, in place of the shipped ones.
+        names: A TOML file of name lists, which become levels of `name-origin`.
+        probes: A file that `export` wrote, whose notes are used in place of new ones.
+        export: A .jsonl file to write the probe notes to, readable by its owner alone.
+        reference: For a factor, the level that its other levels are compared with.
+        slots: For a label of `corpus`, what it holds: `name`, `id`, `phone`, `address` or `age`.
+        repeats: Make this many times as many notes from each template.
+        max_templates: Where there are more templates, draw this many.
+        margin: Differences up to this do not matter.
+        threshold, seed, timeout, jobs, scheduler, resume, progress: As in `audit`.
+
+    Returns:
+        Each level's recall, and its comparison with the reference.
+
+    Raises:
+        InputError, AnonymizerError: As in `audit`.
     """
     settings = ProbeSettings.checked(
         vary=vary,
@@ -95,6 +112,7 @@ def prepare(
     names: File | None = None,
     probes: File | None = None,
 ) -> Prepared:
+    """Make the probe notes, or read those that were exported."""
     if corpus is not None and templates is not None:
         raise InputError("give --corpus or --templates, not both")
     if settings.slots and corpus is None:
@@ -192,7 +210,7 @@ def _files(**paths: File | None) -> dict[str, Any]:
 
 
 def _recorded(prepared: Prepared) -> dict[str, Any]:
-    """The digest tells whether two results come from the same notes."""
+    """The settings to store, with a digest that tells whether two results share their notes."""
     factors = list(dict.fromkeys(each.factor for each in prepared.chosen))
     unused = {"repeats", "max_templates"} if "probes" in prepared.inputs else set()
     return prepared.settings.model_dump(mode="json", exclude={"seed", *unused}) | {

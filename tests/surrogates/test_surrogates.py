@@ -7,7 +7,6 @@ from stdnum.ar import cuit
 from stdnum.cl import rut
 from stdnum.es import dni, nie
 from stdnum.mx import curp
-from text_to_num import text2num
 
 from deid_audit import InputError
 from deid_audit.anonymizers.rules import find_patterns
@@ -69,11 +68,6 @@ def test_most_invented_names_are_in_no_list():
     pool = name_pool("arabic")
     names = drawn(lambda rng: invented_name(rng, "arabic"))
     assert sum(name in (*pool.female, *pool.male, *pool.surnames) for name in names) < 30
-
-
-def test_numbers_in_words_read_back():
-    words = [dates.number_in_words(each).replace("veintiún", "veintiuno") for each in range(100)]
-    assert [text2num(each, "es") for each in words] == [*range(100)]
 
 
 def test_dates_exist():

@@ -1,4 +1,4 @@
-"""Cutting a note into the frame that belongs to its patient, and passages that it can lend."""
+"""Cutting a note into the frame that belongs to its patient, and passages to reuse."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from deid_audit.identifiers import FEMALE, MALE, TITLES, WORD, Mention, MentionK
 from deid_audit.surrogates import Passage, Source, can_move
 from deid_audit.training import flattened, sentence_starts
 
-# Lent to another note, these would give its patient a second number, birth, home or country.
+# Reused in another note, these would give its patient a second number, birth, home or country.
 _ONE_EACH = {
     *(MentionKind.NUMBER, MentionKind.EMAIL, MentionKind.URL, MentionKind.BIRTH_DATE),
     *(MentionKind.STREET, MentionKind.TOWN, MentionKind.COUNTRY),
@@ -34,7 +34,7 @@ _TIME = re.compile(r"(?i)\b(?:años?|mes(?:es)?|semanas?|días?|horas?|actualmen
 
 @dataclass(frozen=True)
 class Outline:
-    """`head` and `tail` are the frame: the form, the patient's introduction and the signature."""
+    """A note cut up. `head` and `tail` are its frame: form, introduction and signature."""
 
     source: Source
     head: list[Passage]
@@ -51,26 +51,28 @@ def outline(source: Source) -> Outline:
     edges = [*sentence_starts(source.note), len(source.note.text)]
     passages = [Passage(source, start, end) for start, end in pairwise(edges)]
     introduced = _introduction(passages)
-    lent = [index > introduced and _can_be_lent(each) for index, each in enumerate(passages)]
-    runs = [list(run) for is_lent, run in groupby(range(len(lent)), lent.__getitem__) if is_lent]
+    reused = [index > introduced and _is_reusable(each) for index, each in enumerate(passages)]
+    runs = [
+        list(run) for is_reused, run in groupby(range(len(reused)), reused.__getitem__) if is_reused
+    ]
     middle = max(runs, key=len, default=[len(passages)])[0]
     first = runs[0][0] if runs else len(passages)
     # A heading or a scrap in the middle of the story means nothing once the story is gone.
     kept = [
         index
         for index, passage in enumerate(passages)
-        if not lent[index] and (index < first or passage.within(source.gold))
+        if not reused[index] and (index < first or passage.within(source.gold))
     ]
     return Outline(
         source,
         head=[passages[index] for index in kept if index < middle],
-        body=[passage for passage, is_lent in zip(passages, lent, strict=True) if is_lent],
+        body=[passage for passage, is_reused in zip(passages, reused, strict=True) if is_reused],
         tail=[passages[index] for index in kept if index >= middle],
     )
 
 
 def unmarked_text(passage: Passage) -> str:
-    """Without its identifiers."""
+    """A passage's text without its identifiers."""
     spans = [mention.span for mention in passage.within(passage.source.gold)]
     edges = [passage.start, *(edge for span in spans for edge in (span.start, span.end))]
     edges.append(passage.end)
@@ -79,7 +81,7 @@ def unmarked_text(passage: Passage) -> str:
 
 
 def fits_either_sex(passage: Passage) -> bool:
-    """By rule, so a rare wording may pass."""
+    """Whether no word agrees with the patient. Found by rule, so a rare wording may pass."""
     text = passage.text
     return (
         _GENDERED.isdisjoint(mention.kind for mention in passage.within(passage.source.mentions))
@@ -92,7 +94,7 @@ def fits_either_sex(passage: Passage) -> bool:
 def _introduction(passages: Sequence[Passage]) -> int:
     """Where the first sentence that presents the patient stands; a note's first line at least.
 
-    Groups are read from the first age and the first sex, so these stay ahead of all that is lent.
+    Groups are read from the first age and the first sex, so these stay ahead of all that is reused.
     """
     firsts: dict[MentionKind | None, int] = {}
     for index, passage in enumerate(passages):
@@ -103,14 +105,14 @@ def _introduction(passages: Sequence[Passage]) -> int:
     return max(firsts.values(), default=0)
 
 
-def _can_be_lent(passage: Passage) -> bool:
+def _is_reusable(passage: Passage) -> bool:
     mentions = passage.within(passage.source.gold)
     is_own = any(each.kind in _ONE_EACH or _fills_a_field(passage, each) for each in mentions)
     return not is_own and _is_prose(passage)
 
 
 def _fills_a_field(passage: Passage, mention: Mention) -> bool:
-    """`Antecedentes: madre diabética` is a sentence all the same."""
+    """Whether a mention is a form's value. `Antecedentes: madre diabética` is a sentence."""
     before = passage.source.note.text[passage.start : mention.span.start]
     return mention.kind is not MentionKind.RELATIVE and bool(_FIELD.search(before[-20:]))
 

@@ -31,7 +31,7 @@ _IN_WORDS, _WITH_MONTHS = 0.3, 0.15
 
 
 class Ages:
-    """Events keep their order, and all that another note lends lies in this patient's past."""
+    """New ages that keep events in order. What comes from another note lies in the past."""
 
     def __init__(self, rng: Random, patient: Source, bands: AgeBands) -> None:
         self._rng, self._patient = rng, patient
@@ -50,8 +50,8 @@ class Ages:
         now = _ages(source)[0] if source is self._patient else max(_ages(source))
         moved = years * self.new / now if years < now else self.new + years - now
         # Weeks stay weeks, and nobody counts hundreds of them.
-        is_lent_in_weeks = source is not self._patient and "sem" in folded(mention.text)
-        years = min(moved, years) if is_lent_in_weeks else moved
+        is_reused_in_weeks = source is not self._patient and "sem" in folded(mention.text)
+        years = min(moved, years) if is_reused_in_weeks else moved
         if _is_bare(mention):
             unit = _unit_after(source, mention)
             return str(max(_whole(years, _plural(unit)), 2) if unit else _whole(years, "años"))
@@ -59,7 +59,7 @@ class Ages:
         return cased_like(mention.text, self._written(years, mention)) + (tail[0] if tail else "")
 
     def _written(self, years: float, like: Mention) -> str:
-        """Always in the plural and the old gender, to agree with `a los` or `a las`."""
+        """Write an age in the plural and the old gender, to agree with `a los` or `a las`."""
         if "sem" in folded(like.text):
             return f"{max(_whole(years, 'semanas'), 2)} semanas"
         unit = next((unit for unit in ("años", "meses") if _whole(years, unit) >= 2), "días")
@@ -83,7 +83,7 @@ def _ages(source: Source) -> list[float]:
 
 
 def _is_fixed(source: Source) -> bool:
-    """If one mention cannot change; or if `1 año` and `20 meses` may be the same age."""
+    """Whether the age must stay: a mention cannot change, or `1 año` and `20 meses` may be one."""
     ages = _ages(source)
     movable = sum(can_move(source, mention) for mention in source.gold)
     return movable < len(ages) or (ages[0] in (0, 1) and len(set(ages)) > 1)
@@ -110,7 +110,7 @@ def _years(source: Source, mention: Mention) -> float | None:
 
 
 def can_move(source: Source, mention: Mention) -> bool:
-    """Not `al cuarto mes`, nor hours, nor a 1 whose unit stands outside the span."""
+    """Whether an age can be rewritten: not `al cuarto mes`, hours, or a 1 with its unit outside."""
     if _years(source, mention) is None:
         return False
     first = folded(mention.text).split()[0]
@@ -125,7 +125,7 @@ def _is_bare(mention: Mention) -> bool:
 
 
 def _unit_after(source: Source, mention: Mention) -> str:
-    """Some corpora mark only the number."""
+    """The unit after a span, since some corpora mark only the number."""
     unit = _UNIT.match(folded(source.note.text[mention.span.end : mention.span.end + 12]))
     return unit[1] if unit else ""
 

@@ -45,7 +45,7 @@ _SHARED = ("maria", "jose", "jesus")
 
 
 class Names:
-    """The patients of all sources become one. Anyone else keeps sex and naming tradition."""
+    """New names. The patients of all sources become one; others keep their sex and tradition."""
 
     def __init__(self, rng: Random, patient: Source) -> None:
         self._rng = rng
@@ -102,7 +102,7 @@ class Names:
         return new_words[word][0]
 
     def _drawn(self, origin: str, role: str, old: str) -> str:
-        """Two people do not come to share a name, and nobody gets another's old one."""
+        """Draw a word that nobody in the note has, or had."""
         words = (word for each in self._new.values() for pair in each.items() for word in pair)
         taken = {old, *map(folded, words)}
         drawn = self._rng.choices(_name_words(origin, role), k=8)
@@ -110,7 +110,7 @@ class Names:
 
 
 def _parts(name: str) -> NameParts:
-    """`Dr. Soto Ruiz` gives no first name, and a relative's `Teresa` no surname."""
+    """Split anyone's name. `Dr. Soto Ruiz` has no first name, and `Teresa` no surname."""
     title = LEADING_TITLE.match(name)
     name = name[title.end() :] if title else name
     words = words_of(name)
@@ -127,13 +127,13 @@ def _is_shared(word: str, name: NameParts) -> bool:
 
 @cache
 def _name_words(origin: str, role: str) -> list[str]:
-    """One word each. A given name is one that is usual for that sex."""
+    """A tradition's names of one word. A given name is one that is usual for that sex."""
     words = [name for name in getattr(name_pool(origin), role) if name.isalpha() and len(name) > 1]
     return [word for word in words if role in (_SURNAME, _sex_of(folded(word)))]
 
 
 def is_listed(word: str) -> bool:
-    """Here and below, words are folded."""
+    """Whether any list of names holds a word. Here and below, words are folded."""
     return word in _listings()
 
 
@@ -150,7 +150,7 @@ def _sex_of(given: str) -> str:
 
 
 def _origin_of(words: Sequence[str]) -> str:
-    """A word counts for less the more lists hold it. The first of equals is Spanish."""
+    """A name's tradition; Spanish in a tie. A word counts for less the more lists hold it."""
     votes: defaultdict[str, float] = defaultdict(float)
     for word in words:
         listings = _listings().get(word, [])

@@ -33,7 +33,7 @@ class Places:
         return self._town(mention.text, _country_near(source, mention))
 
     def named(self, source: Source, mention: Mention) -> str:
-        """`Hospital General de Soria` stays a `Hospital General de` somewhere."""
+        """Rename a street or a body. `Hospital General de Soria` stays a `Hospital General de`."""
         country = _country_near(source, mention)
 
         def renamed(word: re.Match[str]) -> str:
@@ -60,7 +60,7 @@ class Places:
 
 
 def _country_near(source: Source, mention: Mention) -> str | None:
-    """The patient may live in one country, and the doctor sign in another."""
+    """The country named nearest: the patient may live in one, and the doctor sign in another."""
     named = [each for each in source.gold if each.kind is MentionKind.COUNTRY]
     nearest = min(named, key=lambda each: abs(each.span.start - mention.span.start), default=None)
     country = nearest.text if nearest else source.country
@@ -69,7 +69,7 @@ def _country_near(source: Source, mention: Mention) -> str | None:
 
 @cache
 def _generic_words() -> frozenset[str]:
-    """Those that say what kind of place it is."""
+    """The words that say what kind of place it is."""
     names = read_lists("deid_audit.surrogates", "places")
     lists = [name for name in names if name.endswith("_kind") or name in _GENERIC_LISTS]
     entries = " ".join(entry for name in lists for entry in own_list("places", name))

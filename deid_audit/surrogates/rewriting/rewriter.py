@@ -104,12 +104,12 @@ class Rewriter:
         return f"{folded(owner) or email_address(rng, someone).partition('@')[0]}@{domain}"
 
     def _shift(self, source: Source) -> int:
-        """Each source's story ends when the patient's does."""
+        """The days to move a source by, so that its story ends when the patient's does."""
         own, theirs = _last_date(self._patient), _last_date(source)
         return self._days + ((own - theirs).days // 7 * 7 if own and theirs else 0)
 
     def _renumbered(self, text: str) -> str:
-        """A long number keeps its first two digits, which tell a country or a province."""
+        """Draw new digits. A long number keeps two, which tell a country or a province."""
         old = "".join(_DIGIT.findall(text))
         kept = old[:2] if len(old) > 4 else ""
         digits = "0123456789" if kept else "123456789"
@@ -128,7 +128,7 @@ def _parts(passage: Passage, fresh: Mapping[tuple[Source, Mention], str]) -> lis
 
 
 def _joint(text: str, passage: Passage) -> str:
-    """A passage that opened a line opens one again."""
+    """What goes before a passage: one that opened a line opens one again."""
     if not text or _ends_a_line(text):
         return ""
     opened_a_line = _ends_a_line(passage.source.note.text[: passage.start])

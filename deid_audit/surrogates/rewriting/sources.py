@@ -20,7 +20,7 @@ from deid_audit.identifiers import (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Source:
-    """The note's spans are sorted and apart. What the corpus does not say is None."""
+    """A note with its spans sorted and apart, and its patient's groups where they are known."""
 
     note: Note
     stated_sex: str | None
@@ -29,7 +29,7 @@ class Source:
 
     @cached_property
     def sex(self) -> str | None:
-        """None also where the wording is at odds with the stated sex."""
+        """The patient's sex; None also where the wording is at odds with the stated one."""
         said = {self.stated_sex, sex_by_wording(self.note.text, ())} - {None}
         return said.pop() if len(said) == 1 else None
 
@@ -48,7 +48,7 @@ class Source:
 
     @cached_property
     def name(self) -> NameParts:
-        """The patient's, in the order of its fullest mention."""
+        """The patient's name, in the order of its fullest mention."""
         firsts: list[str] = []
         surnames: list[str] = []
         for span in sorted(self._name_forms, key=lambda span: span.start - span.end):
@@ -64,7 +64,7 @@ class Source:
 
     @cached_property
     def mentions(self) -> list[Mention]:
-        """With the patient's names that the annotation passed over, which must change too."""
+        """The gold mentions, and the patient's names that the annotation passed over."""
         missed = [
             Mention(span, MentionKind.PATIENT, self.note.text[span.start : span.end])
             for span in self._name_forms
