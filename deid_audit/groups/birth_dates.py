@@ -15,7 +15,7 @@ from deid_audit.core import (
     shortlist,
 )
 from deid_audit.formats import columns as column_names
-from deid_audit.groups.columns import AGE, KINDS, kind_of, matching_names, names_age_unit
+from deid_audit.groups.columns import AGE, KINDS, column_kind, matching_names, names_age_unit
 from deid_audit.groups.sources import LOOKS_MISSING, stated_names, stated_values
 from deid_audit.identifiers import OLDEST, ORDERS, WrittenDate, holds_date, read_date
 
@@ -153,7 +153,9 @@ def _with_age_column(corpus: Corpus, ages: list[int | None], birth_date: str) ->
     table = corpus.table or GroupTable(corpus.source, corpus.sha256(), (), {})
     # The birth dates may stand in the very column that is named as an age.
     misnamed = (
-        matching_names(birth_date, stated_names(corpus))[:1] if kind_of(birth_date) == AGE else []
+        matching_names(birth_date, stated_names(corpus))[:1]
+        if column_kind(birth_date) == AGE
+        else []
     )
     named = [name for name in table.columns if KINDS.get(folded(name)) == AGE] or [AGE]
     columns = [*named, *misnamed]

@@ -40,7 +40,7 @@ _AGE_UNIT = re.compile(r"(?:unidad(?:es)?|unidadmedida|tipo)edad|edadunidad(?:es
 
 
 @lru_cache(maxsize=1024)
-def kind_of(name: str) -> str | None:
+def column_kind(name: str) -> str | None:
     """`sex`, `age` or `country` for `Género`, `edad_años` or `País de nacimiento`."""
     words = _run_together(name)
     return next((kind for kind, names in _OTHER_NAMES.items() if names.fullmatch(words)), None)
@@ -53,7 +53,7 @@ def matching_names(name: str, names: list[str]) -> list[str]:
     """
     wanted = KINDS.get(folded(name), folded(name))
     alike = [each for each in names if KINDS.get(folded(each), folded(each)) == wanted]
-    if not alike and len(of_kind := [each for each in names if kind_of(each) == wanted]) == 1:
+    if not alike and len(of_kind := [each for each in names if column_kind(each) == wanted]) == 1:
         return of_kind
     return sorted(alike, key=lambda each: (each != name, folded(each) != folded(name)))
 

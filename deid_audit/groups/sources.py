@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from deid_audit.core import UNKNOWN, AttributeValue, Corpus, InputError, folded, is_missing, listing
-from deid_audit.groups.columns import AGE, KINDS, kind_of, matching_names, names_age_unit
+from deid_audit.groups.columns import AGE, KINDS, column_kind, matching_names, names_age_unit
 from deid_audit.identifiers import is_unit, subkinds_of
 
 TABLE, CORPUS, GOLD_SPANS = "table", "corpus", "gold spans"
@@ -64,10 +64,10 @@ def gather(corpus: Corpus, name: str) -> Evidence:
             f"{corpus.source}: no attribute '{name}' in the corpus, a --groups table or the gold "
             f"spans; stated attributes: {listing(stated_names(corpus)) or 'none'}"
         )
-    if kind_of(name) == AGE:
+    if column_kind(name) == AGE:
         stated = _with_units(corpus, stated)
     mentions = list(corpus.mentions(labels)) if labels else [[] for _ in facts.ids]
-    return Evidence(name, kind_of(name), facts.ids, stated, files, mentions)
+    return Evidence(name, column_kind(name), facts.ids, stated, files, mentions)
 
 
 def stated_names(corpus: Corpus) -> list[str]:
