@@ -1,6 +1,7 @@
 """Spans, notes, tokens and errors: the words that every other package uses."""
 
 from deid_audit.core.cells import TINY_BELOW, Cells, Key, cell_name, cross, in_order
+from deid_audit.core.devices import usable_devices
 from deid_audit.core.errors import (
     AnonymizerError,
     AuditWarning,

@@ -6,8 +6,7 @@ from deid_audit.core import require_extra as _require_extra
 _require_extra("mcrage", "deid_audit.mcrage", ImportError)
 
 from deid_audit.mcrage.diffusion import ConditionalDiffusion
-from deid_audit.mcrage.manifolds import plot_manifolds
-from deid_audit.mcrage.quality import sample_quality
+from deid_audit.mcrage.quality import plot_manifolds, sample_quality
 from deid_audit.mcrage.sampler import MCRAGE
 from deid_audit.mcrage.settings import DiffusionSettings
 

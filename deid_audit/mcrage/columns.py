@@ -122,7 +122,10 @@ class Encoding:
 def encode(
     table: pd.DataFrame, cells: Codes, categorical: Collection[int], rng: np.random.Generator
 ) -> tuple[Floats, Encoding]:
-    """`categorical` has the positions of the numeric columns whose numbers are only codes."""
+    """Turn a table into floats, and return the way back.
+
+    `categorical` has the positions of the numeric columns whose numbers are only codes.
+    """
     series = [column.infer_objects() for _, column in table.items()]
     columns = [_kind(column, cells, place in categorical) for place, column in enumerate(series)]
     floats = np.hstack([kind.encode(each, rng) for kind, each in zip(columns, series, strict=True)])

@@ -10,9 +10,8 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from deid_audit.core import InputError
-from deid_audit.mcrage.denoiser import Denoiser
-from deid_audit.mcrage.schedule import Schedule
+from deid_audit.core import InputError, usable_devices
+from deid_audit.mcrage.denoiser import Denoiser, Schedule
 from deid_audit.mcrage.settings import DiffusionSettings
 
 Floats = NDArray[np.float64]
@@ -23,7 +22,15 @@ _WARM_UP_SHARE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class ConditionalDiffusion:
-    """Random numbers are drawn on the CPU, so a seed means the same on every device."""
+    """A trained conditional DDPM over rows of floats. Make one with `train`.
+
+    Random numbers are drawn on the CPU, so a seed means the same on every device.
+
+    Args:
+        settings: Its size, and how it was trained.
+        denoiser: The network that estimates the noise in a row.
+        centre, scale: Each column's mean and standard deviation in the training rows.
+    """
 
     settings: DiffusionSettings
     denoiser: Denoiser = field(repr=False)
@@ -40,7 +47,21 @@ class ConditionalDiffusion:
         seed: int = 0,
         device: str = "auto",
     ) -> Self:
-        """Minimise ‖ε − ε_θ(x_t, t, c)‖². `cells` numbers each row's cell, from 0."""
+        """Train a model, by minimising ‖ε − ε_θ(x_t, t, c)‖².
+
+        Args:
+            rows: A 2-D array of finite numbers.
+            cells: Each row's cell, numbered from 0.
+            settings: The model's size and training. By default, `DiffusionSettings()`.
+            seed: For the first weights, the batches and the noise.
+            device: A torch device, or `"auto"` for CUDA, else MPS, else the CPU.
+
+        Returns:
+            The trained model.
+
+        Raises:
+            InputError: If the rows or cells are not as above, or the device is absent.
+        """
         settings = settings or DiffusionSettings()
         values, conditions = np.asarray(rows, dtype=np.float64), _cell_numbers(cells)
         if values.ndim != 2 or not values.size or len(values) != len(conditions):
@@ -54,10 +75,19 @@ class ConditionalDiffusion:
         return cls(settings, denoiser, centre, scale)
 
     def sample(self, cells: ArrayLike, *, seed: int = 0, guidance: float = 0.0) -> Floats:
-        """One new row for each entry of `cells`.
+        """Draw new rows.
 
-        With `guidance` w, the noise is taken as (1 + w)·ε_θ(x, t, c) − w·ε_θ(x, t), which draws
-        rows that are more typical of their cell and less like the other cells.
+        Args:
+            cells: The cell of each row to draw.
+            seed: For the noise.
+            guidance: With w, the noise is taken as (1 + w)·ε_θ(x, t, c) − w·ε_θ(x, t), which
+                draws rows that are more typical of their cell and less like the other cells.
+
+        Returns:
+            One row for each entry of `cells`, on the scale of the training rows.
+
+        Raises:
+            InputError: If a cell is unknown, `guidance` cannot be given, or sampling diverges.
         """
         self.settings.check_guidance(guidance)
         conditions = _cell_numbers(cells)
@@ -91,7 +121,7 @@ class ConditionalDiffusion:
 
 
 def new_denoiser(settings: DiffusionSettings, columns: int, cells: int, seed: int) -> Denoiser:
-    """Leaves torch's global generator as it was."""
+    """Make an untrained denoiser, leaving torch's global generator as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.set_rng_state(_generator(seed, "weights").get_state())
         schedule = Schedule(settings.timesteps)
@@ -99,12 +129,7 @@ def new_denoiser(settings: DiffusionSettings, columns: int, cells: int, seed: in
 
 
 def choose_device(name: str) -> torch.device:
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    usable = [kind for kind, is_there in available.items() if is_there]
+    usable = usable_devices()
     if name != "auto" and str(name).partition(":")[0] not in usable:
         raise InputError(f"device={name!r}: this machine has {', '.join(['auto', *usable])}")
     return torch.device(usable[0] if name == "auto" else name)

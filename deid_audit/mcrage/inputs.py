@@ -1,5 +1,7 @@
-"""X, y and sensitive features in whatever container they come, and going back in the same one."""
+"""The sampler's arguments: X, y and sensitive features in any container, and the strategy."""
 
+from collections.abc import Hashable, Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,8 +10,9 @@ from numpy.typing import NDArray
 from pandas.api.types import is_float_dtype, is_list_like
 from scipy.sparse import issparse
 
-from deid_audit.core import InputError, counted, listing
+from deid_audit.core import Cells, InputError, Key, cell_name, counted, listing
 from deid_audit.mcrage.columns import Codes
+from deid_audit.mcrage.settings import as_number
 
 
 def as_table(rows: Any, name: str = "X") -> pd.DataFrame:
@@ -118,3 +121,42 @@ def _refuse_missing(table: pd.DataFrame, name: str) -> None:
             f"{name} has missing or infinite values in {counted(len(rows), 'row')}, first at "
             f"position {rows[0]} (columns: {columns}); impute or drop them first"
         )
+
+
+def rows_to_add(cells: Cells, strategy: Any) -> Codes:
+    """Apply imbalanced-learn's `sampling_strategy`, with cells in the place of classes."""
+    sizes = cells.sizes
+    if isinstance(strategy, Mapping):
+        added = np.zeros_like(sizes)
+        for cell, wanted in strategy.items():
+            number = cell_number(cells.keys, cell)
+            if not isinstance(wanted, Integral) or int(wanted) < sizes[number]:
+                raise InputError(
+                    f"sampling_strategy asks for {wanted!r} rows of {cell!r}; expected a whole "
+                    f"number from the {sizes[number]:,} that it has"
+                )
+            added[number] = int(wanted) - sizes[number]
+        return added
+    if strategy in ("auto", "all", "not majority"):
+        return cells.lacking
+    if strategy == "minority":
+        return np.where(sizes == sizes.min(), cells.lacking, 0)
+    if 0 < as_number(strategy) <= 1:
+        return np.maximum(int(strategy * sizes.max()) - sizes, 0)
+    raise InputError(
+        f"sampling_strategy={strategy!r}: expected 'auto', 'minority', a share of the largest "
+        "cell, or a dict from cells to their sizes"
+    )
+
+
+def as_shown(key: Key) -> Hashable:
+    """Return a cell as users name it: its class, or a tuple of that and its sensitive features."""
+    return key[0] if len(key) == 1 else key
+
+
+def cell_number(keys: list[Key], cell: Hashable) -> int:
+    shown = [as_shown(key) for key in keys]
+    if cell not in shown:
+        filled = listing(f"({cell_name(key)})" for key in keys)
+        raise InputError(f"no real row is in the cell {cell!r}; the cells are {filled}")
+    return shown.index(cell)

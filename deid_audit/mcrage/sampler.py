@@ -17,20 +17,33 @@ from deid_audit.core import Cells, InputError, cross, warn
 from deid_audit.mcrage import inputs
 from deid_audit.mcrage.columns import Codes, encode
 from deid_audit.mcrage.diffusion import ConditionalDiffusion
+from deid_audit.mcrage.inputs import as_shown, cell_number, rows_to_add
 from deid_audit.mcrage.settings import DiffusionSettings, learning_rate_for, steps_for
 from deid_audit.mcrage.storage import Fitted, read_model, write_model
-from deid_audit.mcrage.strategy import as_shown, cell_number, rows_to_add
 
 
 class MCRAGE(OneToOneFeatureMixin, BaseEstimator):  # type: ignore[misc]
-    """Adds rows from one conditional diffusion model until all cells are equal.
+    """An over-sampler that adds rows from one conditional diffusion model until cells are equal.
 
     A cell is a class of `y`, crossed with the sensitive features if there are any.
-    docs/mcrage.md describes the parameters.
 
-    After `fit`, `cells_` counts each cell's real and synthetic rows, and `sampling_strategy_` maps
-    a cell to the rows that it gains. After `fit_resample`, `row_cells_` has the class and the
-    sensitive features of each row returned, and `is_synthetic_` marks the new rows.
+    Args:
+        sampling_strategy: `"auto"` makes all cells equal. Or `"minority"`, a share of the largest
+            cell, or a dict from cells to sizes.
+        sensitive_columns: The sensitive features among X's columns: names, positions or a mask.
+        categorical_features: Numeric columns whose numbers are only codes, given likewise.
+        guidance: Above 0, rows are more typical of their cell and less varied.
+        train_steps: The number of updates. By default one a row, from 300 to 5,000.
+        learning_rate: By default 0.01, and less for a network wider than 128.
+        timesteps, width, depth, batch_size, condition_dropout: As in `DiffusionSettings`.
+        device: A torch device, or `"auto"` for CUDA, else MPS, else the CPU.
+        random_state: With a number, the same machine gives the same rows.
+
+    Attributes:
+        cells_: After `fit`, each cell's numbers of real and synthetic rows.
+        sampling_strategy_: After `fit`, the rows that each cell gains.
+        row_cells_: After `fit_resample`, the class and sensitive features of each row returned.
+        is_synthetic_: After `fit_resample`, which of those rows are new.
     """
 
     # With metadata routing on, a Pipeline hands these over without being asked.
@@ -68,15 +81,34 @@ class MCRAGE(OneToOneFeatureMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sensitive_features: Any = None) -> Self:
-        """Train the model and draw nothing, for `sample` or `save`."""
+        """Train the model and draw nothing, for `sample` or `save`.
+
+        Args:
+            X, y, sensitive_features: As in `fit_resample`.
+
+        Returns:
+            This sampler.
+
+        Raises:
+            InputError: As in `fit_resample`.
+        """
         self._fit(X, y, sensitive_features)
         return self
 
     def fit_resample(self, X: Any, y: Any, sensitive_features: Any = None) -> tuple[Any, Any]:
-        """The real rows, unchanged and in order, and then the new ones.
+        """Train the model, and add new rows to the real ones.
 
-        `sensitive_features` has one or more values for each row. imbalanced-learn's Pipeline hands
-        them over only with metadata routing on; `sensitive_columns` works in any Pipeline.
+        Args:
+            X: A DataFrame, an array or a list of rows, without missing values.
+            y: Each row's class.
+            sensitive_features: One or more values for each row. imbalanced-learn's Pipeline hands
+                them over only with metadata routing on; `sensitive_columns` works in any Pipeline.
+
+        Returns:
+            X and y in their own containers: the real rows, unchanged and in order, then the new.
+
+        Raises:
+            InputError: If the data or a parameter cannot be used.
         """
         labels, cells, added = self._fit(X, y, sensitive_features)
         new_cells = np.repeat(np.arange(len(added)), added)
@@ -91,9 +123,19 @@ class MCRAGE(OneToOneFeatureMixin, BaseEstimator):  # type: ignore[misc]
     def sample(
         self, cell: Hashable, count: int, *, random_state: int | np.random.RandomState | None = None
     ) -> Any:
-        """New rows of a class, or of a tuple of a class and its sensitive features.
+        """Draw new rows of one cell.
 
-        They are a DataFrame if the model was fitted on one, and an array otherwise.
+        Args:
+            cell: A class, or a tuple of a class and its sensitive features.
+            count: The number of rows.
+            random_state: By default, the sampler's own.
+
+        Returns:
+            A DataFrame if the model was fitted on one, and an array otherwise.
+
+        Raises:
+            InputError: If no real row is in the cell, or `count` is no whole number from 0.
+            NotFittedError: Before `fit`.
         """
         check_is_fitted(self)
         if not isinstance(count, Integral) or count < 0:
@@ -103,7 +145,15 @@ class MCRAGE(OneToOneFeatureMixin, BaseEstimator):  # type: ignore[misc]
         return rows if self._fitted.from_table else rows.to_numpy()
 
     def save(self, path: str | PathLike[str]) -> None:
-        """The file holds real values and can give real rows away, so only its owner may read it."""
+        """Write the fitted model to one safetensors file, readable by its owner alone.
+
+        Args:
+            path: The file. It holds real values, and can give real rows away.
+
+        Raises:
+            InputError: If it cannot be written.
+            NotFittedError: Before `fit`.
+        """
         check_is_fitted(self)
         parameters = self.get_params()
         if isinstance(self.sampling_strategy, Mapping):
@@ -114,7 +164,18 @@ class MCRAGE(OneToOneFeatureMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | PathLike[str], *, device: str = "auto") -> Self:
-        """A model that can `sample`."""
+        """Open a model that `save` wrote. This runs no code from the file.
+
+        Args:
+            path: The file.
+            device: As in `MCRAGE`.
+
+        Returns:
+            A sampler that can `sample`.
+
+        Raises:
+            InputError: If the file is missing, damaged, or of a later format.
+        """
         fitted, parameters = read_model(Path(path), device)
         if isinstance(pairs := parameters["sampling_strategy"], list):
             parameters["sampling_strategy"] = {

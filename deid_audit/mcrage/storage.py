@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from safetensors import safe_open
 from safetensors.torch import save
 
 from deid_audit.core import InputError, Key
+from deid_audit.io import private_file
 from deid_audit.mcrage.columns import Categorical, Encoding, Implied, Numeric
 from deid_audit.mcrage.diffusion import ConditionalDiffusion, choose_device, new_denoiser
 from deid_audit.mcrage.settings import DiffusionSettings
@@ -49,14 +49,8 @@ def write_model(fitted: Fitted, parameters: dict[str, Any], path: Path) -> None:
     tensors = {name: weights.cpu() for name, weights in diffusion.denoiser.state_dict().items()}
     tensors |= {"centre": torch.tensor(diffusion.centre), "scale": torch.tensor(diffusion.scale)}
     content = save(tensors, metadata={_HEADER: json.dumps(header, default=_plain)})
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as staging:
-            draft = Path(staging, "model")
-            draft.write_bytes(content)
-            draft.chmod(0o600)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written to ({error.strerror})") from None
+    with private_file(path) as draft:
+        draft.write_bytes(content)
 
 
 def read_model(path: Path, device: str) -> tuple[Fitted, dict[str, Any]]:

@@ -22,8 +22,8 @@ from deid_audit.core import (
     require_extra,
     warn,
 )
-from deid_audit.training import material
-from deid_audit.training.epochs import Learner, Progress, fit, typed_f1
+from deid_audit.training.data import flattened, refuse_shared, sampled, split_by_patient
+from deid_audit.training.loop import Learner, Progress, fit, no_progress, typed_f1
 from deid_audit.training.settings import Tuning, check_updates, kind_of, setting_names, tuning_for
 from deid_audit.training.workspace import Workspace, differences
 
@@ -55,11 +55,38 @@ def train(
     device: str | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Fit `fast`, `spacy` or `hf:NAME` to one corpus or several, and return its manifest.
+    """Fit a tagger to annotated notes, and write it to a folder.
 
-    `load_anonymizer(out)` opens the model, which is as confidential as the notes. The settings
-    are those of `deid-audit train`; `None` is the model's default. `progress` is called with the
-    steps done, the steps in all and a short status.
+    The settings from `epochs` on are for `spacy` and `hf:NAME`, and the last three for `hf:NAME`
+    alone. `None` is the model's default.
+
+    Args:
+        corpus: Notes with gold spans, or several corpora.
+        out: The folder, which `load_anonymizer` opens. It is as confidential as the notes.
+        model: `"fast"`, `"spacy"` or `"hf:NAME_OR_PATH"`.
+        dev: Other patients' notes, to score the model on and to stop early by. Without them,
+            `spacy` and `hf:NAME` hold out a tenth of the patients.
+        augment: Whether to add made-up notes to the real ones.
+        resume: Whether to go on with an unfinished run in `out`.
+        seed: For all that is random.
+        progress: Called with the steps done, the steps in all and a short status.
+        updates: The number of training steps, whatever the number of notes.
+        epochs: The most passes over the notes.
+        patience: The epochs without a gain on dev after which training stops.
+        learning_rate: The optimizer's highest rate.
+        batch_size: The passages or windows in a step.
+        keep_plain: The share of the sentences without identifiers that an epoch keeps.
+        max_dev_notes: The most dev notes to score after each epoch.
+        window: The word pieces that the model reads at once.
+        freeze_layers: The lowest layers that stay as they are, with the embeddings.
+        device: `"auto"`, `"cpu"`, `"cuda"` or `"mps"`.
+
+    Returns:
+        The model's manifest: its settings, inputs, labels, and facts about the training.
+
+    Raises:
+        InputError: If a setting, the notes or `out` cannot be used, if `dev` shares a note or a
+            patient with the training notes, or if training diverges.
     """
     kind = kind_of(model)
     tuning = tuning_for(
@@ -105,14 +132,14 @@ def train(
             return finished
         warn([Notice("nothing_to_resume", folder=out)])
 
-    notes, held_out = _divided(corpora, dev_corpora, needs_dev=kind != "fast", seed=seed)
-    held_out = material.sampled(held_out, tuning.max_dev_notes, seed)
+    notes, held_out = _train_and_dev(corpora, dev_corpora, needs_dev=kind != "fast", seed=seed)
+    held_out = sampled(held_out, tuning.max_dev_notes, seed)
     if held_out and not any(note.spans for note in held_out):
         raise InputError("the dev notes have no gold spans to judge the model by")
     extra = _augmentation(notes, seed) if augment else []
     counts = {"train": len(notes), "augmented": len(extra), "dev": len(held_out)}
     notes += extra
-    report = progress or (lambda *_: None)
+    report = progress or no_progress
     with workspace.running(plan):
         if kind == "fast":
             facts = _fit_fast(notes, held_out, workspace.staging, seed, updates, report)
@@ -138,8 +165,8 @@ def train(
 def usual_updates(
     notes: Sequence[Note], model: str, tuning: Tuning, *, augment: bool, seed: int
 ) -> int:
-    """The steps that `train` plans for these notes when it is given `dev` and no `updates`."""
-    notes = material.flattened(notes)
+    """Count the steps that `train` plans for these notes, given `dev` and no `updates`."""
+    notes = flattened(notes)
     notes += _augmentation(notes, seed) if augment else []
     if model == "fast":
         from deid_audit.anonymizers.fast.pieces import split
@@ -172,16 +199,16 @@ def _described(corpora: Sequence[Corpus]) -> list[dict[str, Any]]:
 
 
 def _before_rebalancing(corpus: Corpus) -> dict[str, str]:
-    """So that an audit on the real notes can tell that the model has learnt them."""
+    """Digest the real notes alone, so that an audit on them can tell that they were learnt."""
     if not any(map(is_synthetic, corpus)):
         return {}
     return {"real_sha256": Corpus(note for note in corpus if not is_synthetic(note)).sha256()}
 
 
-def _divided(
+def _train_and_dev(
     corpora: Sequence[Corpus], dev_corpora: Sequence[Corpus], *, needs_dev: bool, seed: int
 ) -> tuple[list[Note], list[Note]]:
-    notes = material.flattened(note for each in corpora for note in each)
+    notes = flattened(note for each in corpora for note in each)
     sources = listing(each.source for each in corpora)
     copies = Counter((note.id, note.text) for note in notes)
     if repeated := [note_id for (note_id, _), times in copies.items() if times > 1]:
@@ -189,16 +216,16 @@ def _divided(
     if not any(note.spans for note in notes):
         raise InputError(f"{sources}: no gold spans to learn from")
     if dev_corpora:
-        dev = material.flattened(note for each in dev_corpora for note in each)
-        material.refuse_shared(notes, dev)
+        dev = flattened(note for each in dev_corpora for note in each)
+        refuse_shared(notes, dev)
         return notes, dev
-    return material.split_by_patient(notes, seed) if needs_dev else (notes, [])
+    return split_by_patient(notes, seed) if needs_dev else (notes, [])
 
 
 def _augmentation(notes: Sequence[Note], seed: int) -> list[Note]:
     from deid_audit.training.augmentation import augment
 
-    return material.flattened(augment(notes, seed=seed))
+    return flattened(augment(notes, seed=seed))
 
 
 def _fit_fast(

@@ -51,7 +51,7 @@ def setting_names(kind: str) -> list[str]:
 
 
 def tuning_for(kind: str, settings: Mapping[str, Any]) -> Tuning:
-    """`None` stands for the default. A setting that the model would ignore is an error."""
+    """Check the settings, of which `None` is the default. One that the model ignores is refused."""
     given = {name: value for name, value in settings.items() if value is not None}
     for name, value in given.items():
         flag = "--" + name.replace("_", "-")

@@ -18,9 +18,9 @@ from thinc.api import Adam, fix_random_seed
 from deid_audit.anonymizers import text_windows
 from deid_audit.core import Note, Span
 from deid_audit.io import encodable
-from deid_audit.training.checkpoints import Arrays
-from deid_audit.training.sentences import sentence_starts
+from deid_audit.training.data import sentence_starts
 from deid_audit.training.settings import Tuning
+from deid_audit.training.workspace import Arrays
 
 _LOWER, _UPPER, _LETTER = "[a-zà-öø-ÿ]", "[A-ZÀ-ÖØ-Þ]", r"[^\W\d_]"
 # Anything but a letter, a digit or a combining accent.

@@ -12,12 +12,12 @@ from safetensors import SafetensorError
 
 from deid_audit.anonymizers.hf.adapter import Tagger
 from deid_audit.anonymizers.hf.decoding import OUTSIDE
-from deid_audit.anonymizers.hf.opening import best_device, open_model, quietly
+from deid_audit.anonymizers.hf.opening import open_model, quietly
 from deid_audit.anonymizers.hf.pieces import Integers, Splitter, windows
-from deid_audit.core import InputError, Note, Span, listing
-from deid_audit.training.checkpoints import Arrays
-from deid_audit.training.sentences import sentence_starts
+from deid_audit.core import InputError, Note, Span, listing, usable_devices
+from deid_audit.training.data import sentence_starts
 from deid_audit.training.settings import Tuning
+from deid_audit.training.workspace import Arrays
 
 # The ids of a window's pieces, and of their tags.
 Window = tuple[Integers, Integers]
@@ -170,10 +170,10 @@ def epoch_batches(
 
 
 def _device(name: str) -> torch.device:
-    best = best_device()
-    if name not in ("auto", "cpu", best.type):
+    usable = usable_devices()
+    if name not in ("auto", *usable):
         raise InputError(f"--device {name}: torch finds no such device here")
-    return best if name == "auto" else torch.device(name)
+    return torch.device(usable[0] if name == "auto" else name)
 
 
 def _freeze(model: Any, count: int) -> None:

@@ -1,11 +1,17 @@
-"""The folder that a run writes. A model appears in it only once it is complete."""
+"""What a run writes: its checkpoints, and a folder in which only a complete model appears."""
 
 import json
+import os
 import shutil
+import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from deid_audit.anonymizers import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
 from deid_audit.core import InputError, listing
@@ -13,7 +19,7 @@ from deid_audit.io import WORKING_PREFIX, check_destination, explain_write_error
 
 
 class Workspace:
-    """An earlier model in `out` stays until its successor is ready. Other files always stay."""
+    """A run's folder. An earlier model stays until its successor is ready; other files stay."""
 
     def __init__(self, out: Path) -> None:
         self._out = out
@@ -45,7 +51,7 @@ class Workspace:
 
     @contextmanager
     def running(self, plan: Mapping[str, Any]) -> Iterator[None]:
-        """A failure keeps a checkpoint if there is one, and otherwise leaves nothing."""
+        """Claim the folder for a run. A failure leaves its checkpoint, if any, and nothing else."""
         is_new = not self._out.exists()
         with explain_write_errors(self._out):
             self._out.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -108,7 +114,7 @@ class Workspace:
 
 
 def differences(earlier: Mapping[str, Any], plan: Mapping[str, Any]) -> list[str]:
-    """What keeps a run from being the continuation of another. Paths and devices may change."""
+    """Name what keeps a run from continuing another. Paths and devices may change."""
 
     def essence(run: Mapping[str, Any]) -> dict[str, Any]:
         inputs = run.get("inputs", {})
@@ -125,3 +131,31 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def write_checkpoint(path: Path, facts: Mapping[str, Any], parts: Mapping[str, Arrays]) -> None:
+    """Write facts and arrays as one NumPy archive, which replaces `path` in one step."""
+    arrays = {f"{part}/{name}": parts[part][name] for part in parts for name in parts[part]}
+    partial = path.with_suffix(".partial")
+    with partial.open("wb") as file:
+        partial.chmod(0o600)
+        np.savez(file, allow_pickle=False, standing=json.dumps(facts), **arrays)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:
+    """Read the facts and arrays of a checkpoint. This runs no code from the file."""
+    parts: dict[str, Arrays] = defaultdict(dict)
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            for key in archive.files:
+                part, _, name = key.partition("/")
+                parts[part][name] = archive[key]
+        return json.loads(str(parts.pop("standing")[""])), parts
+    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+        raise InputError(f"{path}: the checkpoint is damaged; delete it to start again") from None

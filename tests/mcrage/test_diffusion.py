@@ -13,8 +13,8 @@ from deid_audit.mcrage import (
     plot_manifolds,
     sample_quality,
 )
+from deid_audit.mcrage.denoiser import Schedule
 from deid_audit.mcrage.quality import wasserstein
-from deid_audit.mcrage.schedule import Schedule
 
 MEANS = np.array([[100.0, 0.0], [103.0, 3.0], [104.0, 0.0]])
 

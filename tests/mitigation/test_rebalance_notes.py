@@ -16,7 +16,7 @@ from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.passages import outline, read_sources
 from deid_audit.mitigation.notes.sampling import SAMPLERS
-from deid_audit.training import material
+from deid_audit.training import refuse_shared, split_by_patient
 from tests.support.clinic import AGE, COUNTRY, PATIENT, SEX, TOPICS, clinic, visit
 from tests.support.markup import covered, note, record
 
@@ -244,11 +244,11 @@ def test_a_new_age_stays_in_the_users_band():
 
 @pytest.mark.parametrize("method", ["surrogates", "smote"])
 def test_no_note_is_judged_on_what_its_model_has_seen(arms, method):
-    train, dev = material.split_by_patient(list(arms[method].corpus), seed=0, share=0.8)
+    train, dev = split_by_patient(list(arms[method].corpus), seed=0, share=0.8)
     assert not any(map(is_synthetic, dev))
     assert {each.id for each in dev}.isdisjoint(i for each in train for i in source_ids(each))
     with pytest.raises(da.InputError, match="synthetic"):
-        material.refuse_shared(dev, new_notes(arms[method])[:1])
+        refuse_shared(dev, new_notes(arms[method])[:1])
 
 
 def test_ids_survive_any_spelling():

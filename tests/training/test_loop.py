@@ -3,7 +3,7 @@ import pytest
 
 from deid_audit import InputError
 from deid_audit.cli.progress import TimeLeft
-from deid_audit.training.epochs import fit
+from deid_audit.training.loop import fit
 from deid_audit.training.settings import Tuning
 from tests.support.markup import note
 

@@ -99,9 +99,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one(
     steps = train(NOTES[:8], tmp_path / "whole", **settings)["training"]["steps"]
 
     out = tmp_path / "stopped"
-    monkeypatch.setattr(
-        "deid_audit.training.epochs.CHECKPOINT_SECONDS", seconds_between_checkpoints
-    )
+    monkeypatch.setattr("deid_audit.training.loop.CHECKPOINT_SECONDS", seconds_between_checkpoints)
     with pytest.raises(KeyboardInterrupt):
         train(NOTES[:8], out, progress=stop_at(steps - 1), **settings)
     assert [path.name for path in out.iterdir()] == ["unfinished"]
@@ -116,7 +114,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one(
 
 
 def test_an_unfinished_run_is_neither_lost_nor_mixed_with_another(tmp_path, encoder, monkeypatch):
-    monkeypatch.setattr("deid_audit.training.epochs.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("deid_audit.training.loop.CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         train(NOTES, tmp_path, model=encoder, progress=stop_at(1))
     before = contents(tmp_path)
@@ -177,7 +175,7 @@ def test_the_command_trains_on_several_corpora_and_logs_the_time_left(
     run = cli("train", "--config", config, "--epochs", 2, "--dev", dev, "--out", out)
     assert run.status == 0
     assert "Trained on 24 notes" in run.out
-    assert "epoch 1 of 2, about" in run.err
+    assert any("epoch 1 of 2" in line and line.endswith("left") for line in run.err.splitlines())
     manifest = json.loads((out / "deid-audit-model.json").read_text())
     assert (manifest["format"], manifest["kind"], manifest["seed"]) == (1, "hf", 0)
     assert [each["notes"] for each in manifest["inputs"]["train"]] == [20, 4]

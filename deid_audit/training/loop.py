@@ -11,8 +11,8 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from deid_audit.core import InputError, Note, Span
-from deid_audit.training.checkpoints import Arrays, read_checkpoint, write_checkpoint
 from deid_audit.training.settings import Tuning
+from deid_audit.training.workspace import Arrays, read_checkpoint, write_checkpoint
 
 CHECKPOINT_SECONDS = 300
 
@@ -21,12 +21,16 @@ Batch = TypeVar("Batch")
 Progress = Callable[[int, int, str], None]
 
 
+def no_progress(done: int, total: int, status: str) -> None:
+    """Report nothing."""
+
+
 class Learner(Protocol[Batch]):
     # What a checkpoint depends on and does not hold.
     origin: str
 
     def batches(self, random: np.random.Generator) -> Sequence[Batch]:
-        """One epoch."""
+        """Draw the batches of one epoch."""
 
     def learn(self, batch: Batch, rate: float, seed: int) -> float:
         """Take one step, and return its loss."""
@@ -43,19 +47,19 @@ class Learner(Protocol[Batch]):
 
 
 @dataclass
-class _Standing:
+class _LoopState:
     origin: str
     step: int = 0
     dev_scores: list[float] = field(default_factory=list)
 
     @property
     def best_epoch(self) -> int:
-        """The latest of equals."""
+        """The epoch with the best dev score, and the latest of equals."""
         return len(self.dev_scores) - int(np.argmax(self.dev_scores[::-1]))
 
     @property
     def epochs_without_gain(self) -> int:
-        """A model that finds nothing yet is still warming up."""
+        """The epochs since the best. None count while a model still finds nothing."""
         if not any(self.dev_scores):
             return 0
         return len(self.dev_scores) - 1 - int(np.argmax(self.dev_scores))
@@ -75,7 +79,7 @@ def fit(
     progress: Progress,
     updates: int | None = None,
 ) -> dict[str, Any]:
-    """Leave the learner with the weights of its best epoch on dev.
+    """Train in epochs, and leave the learner with the weights of its best one on dev.
 
     All that is random follows from the seed and the step, so a resumed run repeats nothing
     and ends as an uninterrupted one does. With `updates`, the epochs share that many steps,
@@ -88,58 +92,56 @@ def fit(
             return shuffled
         return list(islice(cycle(shuffled), len(range(epoch, updates, tuning.epochs))))
 
-    def keep() -> float:
+    def save() -> float:
         weights, optimizer = learner.state()
         parts = {"weights": weights, "optimizer": optimizer, "best": best}
-        write_checkpoint(checkpoint, vars(standing), parts)
+        write_checkpoint(checkpoint, vars(state), parts)
         return time.monotonic()
 
-    standing = _Standing(learner.origin)
+    state = _LoopState(learner.origin)
     best: Arrays = {}
     if checkpoint.exists():
         saved, parts = read_checkpoint(checkpoint)
-        standing, best = _Standing(**saved), parts["best"]
-        if standing.origin != learner.origin:
+        state, best = _LoopState(**saved), parts["best"]
+        if state.origin != learner.origin:
             raise InputError(
-                f"{checkpoint}: cannot resume, since the run began from {standing.origin} "
+                f"{checkpoint}: cannot resume, since the run began from {state.origin} "
                 f"and would go on from {learner.origin}"
             )
         learner.restore(parts["weights"], parts["optimizer"])
     firsts = np.cumsum([0, *(len(batches(epoch)) for epoch in range(tuning.epochs))]).tolist()
-    total, kept_at = firsts[-1], time.monotonic()
-    progress(standing.step, total, standing.status(tuning.epochs))
+    total, saved_at = firsts[-1], time.monotonic()
+    progress(state.step, total, state.status(tuning.epochs))
 
-    for epoch in range(len(standing.dev_scores), tuning.epochs):
-        if standing.epochs_without_gain >= tuning.patience:
+    for epoch in range(len(state.dev_scores), tuning.epochs):
+        if state.epochs_without_gain >= tuning.patience:
             break
-        for batch in batches(epoch)[standing.step - firsts[epoch] :]:
-            rate = tuning.learning_rate * _schedule(standing.step, total)
-            step_seed = int(
-                np.random.SeedSequence([seed, epoch, standing.step]).generate_state(1)[0]
-            )
+        for batch in batches(epoch)[state.step - firsts[epoch] :]:
+            rate = tuning.learning_rate * _schedule(state.step, total)
+            step_seed = int(np.random.SeedSequence([seed, epoch, state.step]).generate_state(1)[0])
             if not math.isfinite(learner.learn(batch, rate, step_seed)):
                 raise InputError("training diverged; lower --learning-rate")
-            standing.step += 1
-            if time.monotonic() - kept_at >= CHECKPOINT_SECONDS:
-                kept_at = keep()
-            progress(standing.step, total, standing.status(tuning.epochs))
-        standing.dev_scores.append(typed_f1(dev, learner.predict([note.text for note in dev])))
-        if standing.best_epoch == epoch + 1:
+            state.step += 1
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                saved_at = save()
+            progress(state.step, total, state.status(tuning.epochs))
+        state.dev_scores.append(typed_f1(dev, learner.predict([note.text for note in dev])))
+        if state.best_epoch == epoch + 1:
             best = {name: array.copy() for name, array in learner.state()[0].items()}
-        kept_at = keep()
-        progress(standing.step, total, standing.status(tuning.epochs))
+        saved_at = save()
+        progress(state.step, total, state.status(tuning.epochs))
 
     learner.restore(best, {})
     return {
-        "steps": standing.step,
-        "best_epoch": standing.best_epoch,
-        "dev_f1": max(standing.dev_scores),
-        "dev_f1_by_epoch": standing.dev_scores,
+        "steps": state.step,
+        "best_epoch": state.best_epoch,
+        "dev_f1": max(state.dev_scores),
+        "dev_f1_by_epoch": state.dev_scores,
     }
 
 
 def _schedule(step: int, total: int) -> float:
-    """Up in a line over the first twentieth of the steps, then down towards zero."""
+    """Scale the rate: up in a line over the first twentieth of the steps, then down to zero."""
     warmup = math.ceil(total / 20)
     return min((step + 1) / warmup, (total - step) / max(total - warmup, 1))
 

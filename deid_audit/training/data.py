@@ -1,6 +1,8 @@
-"""The notes that a model learns from, and those that it is judged on."""
+"""Preparing notes for training: flat spans, sentences, and a dev set that is kept apart."""
 
 import hashlib
+import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -23,7 +25,7 @@ DEV_SHARE = 0.1
 
 
 def flattened(notes: Iterable[Note]) -> list[Note]:
-    """A tagger gives a word one label, so overlapping spans become one, labelled as the longest."""
+    """Unite overlapping spans, labelled as the longest, since a tagger gives a word one label."""
     flat, overlapping = [], []
     for note in notes:
         spans = {_trimmed(span, note.text) for span in note.spans}
@@ -47,7 +49,7 @@ def _trimmed(span: Span, text: str) -> Span:
 def refuse_shared(
     train: Sequence[Note], dev: Sequence[Note], roles: tuple[str, str] = ("training", "dev")
 ) -> None:
-    """A score means nothing on a made-up note, or on what the model has learnt from."""
+    """Refuse dev notes that are synthetic, or that share a note or a patient with training."""
     learnt, judged = roles
 
     def refuse(notes: Iterable[Note], how: str, remedy: str) -> None:
@@ -157,3 +159,22 @@ def _clusters(notes: Sequence[Note]) -> list[list[int]]:
 
 def _rank(note: Note, seed: int) -> bytes:
     return hashlib.sha256(f"{seed} {note.id}".encode("utf-8", "surrogatepass")).digest()
+
+
+# A full stop counts after a whole word, not after "Dr." or "Avda.".
+_GAP = re.compile(r"(?P<end>\s*[\r\n]\s*|(?<=[a-záéíóúñ]{4}[.!?]) +(?=[A-ZÁÉÍÓÚÑ¿¡]))|\s+")
+# Past this many characters, any space ends a sentence.
+_LONGEST = 1_000
+
+
+def sentence_starts(note: Note) -> list[int]:
+    """Find where sentences start, from 0 and never inside a span. Spans are sorted and apart."""
+    span_starts = [span.start for span in note.spans]
+    starts = [0]
+    for gap in _GAP.finditer(note.text):
+        if gap["end"] or gap.end() - starts[-1] > _LONGEST:
+            before = bisect_left(span_starts, gap.end())
+            is_inside = before > 0 and gap.end() < note.spans[before - 1].end
+            if not is_inside and gap.end() < len(note.text):
+                starts.append(gap.end())
+    return starts
