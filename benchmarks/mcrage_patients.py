@@ -16,13 +16,13 @@ from imblearn.over_sampling import SMOTE
 from benchmarks.real_counts import data_folder
 from deid_audit.mcrage import plot_manifolds, sample_quality
 from deid_audit.metrics import Floats
+from deid_audit.mitigation.arms import table_rebalancer
 from deid_audit.mitigation.tabular import (
     TABLE_RATES,
     LabelledTable,
     class_probabilities,
     fit_classifier,
     read_labelled_table,
-    rebalance_table,
     score_table,
     split_table,
 )
@@ -83,7 +83,7 @@ def _rebalanced(
     for cells, rows in (("", by_class), (", sex × class", table)):
         for method in ("duplicate", "smote", "mcrage"):
             wall, cpu = time.perf_counter(), time.process_time()
-            balanced = rebalance_table(rows, method, seed=seed)
+            balanced = table_rebalancer(method).rebalance(rows, seed=seed)
             clocks = {"wall_s": time.perf_counter() - wall, "cpu_s": time.process_time() - cpu}
             yield method + cells, balanced, clocks
 
@@ -91,7 +91,9 @@ def _rebalanced(
 def _their_smote(table: LabelledTable, seed: int) -> LabelledTable:
     """An independent baseline, with its defaults and on the columns as they are."""
     features, labels = SMOTE(random_state=seed).fit_resample(table.features, table.labels)
-    return replace(rebalance_table(table, "duplicate", seed=seed), features=features, labels=labels)
+    return replace(
+        table_rebalancer("duplicate").rebalance(table, seed=seed), features=features, labels=labels
+    )
 
 
 def _predictions(

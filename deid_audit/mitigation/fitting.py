@@ -11,7 +11,7 @@ from deid_audit.core import AuditWarning, InputError, Notice, as_notice
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.store import Store
 from deid_audit.mitigation.task import Fit, Task
-from deid_audit.training import Progress
+from deid_audit.training import Progress, no_progress
 
 # Progress counts this many steps to a fit.
 _STEPS = 1000
@@ -23,7 +23,7 @@ Run = tuple[str, int]
 def fit_arms(
     task: Task, store: Store, settings: MitigationSettings, progress: Progress
 ) -> dict[str, list[Fit]]:
-    """Each arm's fits, in the order of their seeds."""
+    """Fit what the store lacks, and return each arm's fits in the order of their seeds."""
     runs = [(method, seed) for seed in settings.each_seed for method in settings.method]
     fits = {run: fit for run in runs if (fit := store.finished(*run))}
     waiting = [run for run in runs if run not in fits]
@@ -35,7 +35,7 @@ def fit_arms(
 
     if (jobs := min(settings.jobs, len(waiting))) > 1:
         report(f"{len(fits)} of {len(runs)} fits done")
-        with closing(_side_by_side(fit_one, waiting, jobs)) as finished:
+        with closing(_in_parallel(fit_one, waiting, jobs)) as finished:
             for run, fit in finished:
                 fits[run] = fit
                 report(f"{len(fits)} of {len(runs)} fits done")
@@ -61,14 +61,15 @@ def gathered_warnings(notices: list[Notice]) -> Iterator[None]:
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
 
 
-def _side_by_side(
+def _in_parallel(
     fit_one: Callable[[Run, Progress], Fit], runs: Sequence[Run], jobs: int
 ) -> Generator[tuple[Run, Fit], None, None]:
     from deid_audit.running import process_pool
 
     pool = process_pool(jobs)
     try:
-        futures = {pool.submit(fit_one, run, _unheard): run for run in runs}
+        # Another process has no way to the progress bar.
+        futures = {pool.submit(fit_one, run, no_progress): run for run in runs}
         for future in as_completed(futures):
             yield futures[future], future.result()
     except BrokenExecutor:
@@ -89,7 +90,3 @@ def _fit(task: Task, store: Store, first_seed: int, run: Run, progress: Progress
     # The model that is saved is the first seed's, so no lucky seed is picked.
     store.finish(method, seed, fit, keep_product=seed == first_seed)
     return fit
-
-
-def _unheard(done: int, total: int, status: str) -> None:
-    """Another process has no way to the progress bar."""

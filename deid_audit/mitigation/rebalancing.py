@@ -9,14 +9,17 @@ import pandas as pd
 from deid_audit.core import Notice, warn
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import check_corpus_destination, write_corpus
-from deid_audit.groups import AgeBands
 from deid_audit.mitigation import tabular
-from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
-from deid_audit.mitigation.notes import rebalance_notes
-from deid_audit.mitigation.notes.embedding import TFIDF
-from deid_audit.mitigation.settings import MitigationSettings
-from deid_audit.mitigation.tabular.task import cell_table
-from deid_audit.training import Progress
+from deid_audit.mitigation.arms import note_rebalancer, table_rebalancer
+from deid_audit.mitigation.notes.embedding import TFIDF, check_embedding
+from deid_audit.mitigation.settings import (
+    Data,
+    RebalanceSettings,
+    as_notes,
+    as_table_path,
+    refuse_misplaced,
+)
+from deid_audit.training import Progress, no_progress
 
 _FORMATS_WITH_ATTRIBUTES = ("jsonl", "docbin")
 
@@ -36,46 +39,55 @@ def rebalance(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Make every cell of the attributes in `by` as large as the largest, and write `out`.
+    """Make every cell of the attributes as large as the largest, and write the result.
 
-    `data` is notes or, with `target`, the path of a table, whose classes also count as cells.
-    `out` is as confidential as they are. Returns each cell's numbers of `real` and `synthetic`
-    notes or rows. `format` is as in `write_corpus`, and the other settings are those of
-    `deid-audit rebalance`.
+    Args:
+        data: Annotated notes or, with `target`, the path of a table.
+        by: The attributes, whose groups are crossed into cells. A table needs none.
+        out: The file or folder for the real notes or rows, and then the new ones. It is as
+            confidential as they are.
+        method: How the new ones are made: one of the methods of `deid-audit rebalance`.
+        format: For notes, as in `write_corpus`.
+        embedding: How a method that draws vectors reads a note: `"tfidf"` (the default) or
+            `"hf:NAME"`.
+        target: The column of a table's classes, which are crossed with the groups.
+        ignore: A table's columns that are no features.
+        age_bands, sex_m: As in `audit`.
+        seed, progress: As in `train`.
+
+    Returns:
+        A row for each cell: `attribute`, `group`, and its `real` and `synthetic` notes or rows.
+
+    Raises:
+        InputError: If the data, a setting or `out` cannot be used, or the method's extra is
+            missing.
     """
     refuse_misplaced(
         target, for_notes={"embedding": embedding, "to": format}, for_tables={"ignore": ignore}
     )
-    settings = MitigationSettings.for_data(
-        target, by=by, method=(), seeds=1, age_bands=age_bands, sex_m=sex_m, seed=seed
-    )
+    settings = RebalanceSettings.for_data(target, by, age_bands=age_bands, sex_m=sex_m, seed=seed)
     if target is not None:
         table = tabular.read_labelled_table(
             as_table_path(data),
             target,
             settings.by,
-            bands=AgeBands(settings.age_bands),
+            bands=settings.bands,
             sex_m=sex_m,
             ignore=[ignore] if isinstance(ignore, str) else ignore,
         )
         tabular.check_table_destination(table, out)
-        table = tabular.rebalance_table(table, method, seed=seed)
+        table = table_rebalancer(method).rebalance(table, seed=seed)
         warn(table.warnings)
         tabular.write_table(table, out)
-        return cell_table(table)
+        return tabular.cell_counts(table)
 
     corpus, path = as_notes(data), Path(out)
     inputs = [Path(each.source) for each in (corpus, corpus.table) if each]
     format = check_corpus_destination(path, format, inputs)
-    balanced = rebalance_notes(
-        corpus,
-        settings.by,
-        method,
-        seed=seed,
-        age_bands=settings.age_bands,
-        sex_m=sex_m,
-        embedding=embedding or TFIDF,
-        progress=progress,
+    rebalancer, embedding = note_rebalancer(method), embedding or TFIDF
+    check_embedding(embedding)
+    balanced = rebalancer.rebalance(
+        corpus, settings, seed=settings.seed, embedding=embedding, progress=progress or no_progress
     )
     warn(balanced.warnings)
     write_corpus(balanced.corpus, path, format, inputs=inputs)

@@ -8,20 +8,25 @@ from typing import Any
 
 from deid_audit import defaults
 from deid_audit.core import Notice, warn_once
+from deid_audit.mitigation.arms import default_methods, note_remedy, table_remedy
 from deid_audit.mitigation.choice import choice_caveats, choice_rows
-from deid_audit.mitigation.data import Data, as_notes, as_table_path, refuse_misplaced
 from deid_audit.mitigation.fitting import fit_arms, gathered_warnings
-from deid_audit.mitigation.notes import METHODS
 from deid_audit.mitigation.notes.embedding import TFIDF
 from deid_audit.mitigation.notes.task import NoteTask
-from deid_audit.mitigation.settings import MitigationSettings
+from deid_audit.mitigation.settings import (
+    Data,
+    MitigationSettings,
+    as_notes,
+    as_table_path,
+    refuse_misplaced,
+)
 from deid_audit.mitigation.store import Store
 from deid_audit.mitigation.tables import arm_rows
-from deid_audit.mitigation.tabular import CLASSIFIERS, TABLE_METHODS
+from deid_audit.mitigation.tabular import CLASSIFIERS
 from deid_audit.mitigation.tabular.task import TableTask
 from deid_audit.mitigation.task import Task
 from deid_audit.results import MITIGATE, MitigationResult
-from deid_audit.training import Progress, setting_names
+from deid_audit.training import Progress, no_progress, setting_names
 
 
 def mitigate(
@@ -50,12 +55,37 @@ def mitigate(
     progress: Progress | None = None,
     **tuning: Any,
 ) -> MitigationResult:
-    """Train a model on the data as each method rebalances them, and compare it with `none`.
+    """Train a model with each method, and compare it with `none` on the same untouched data.
 
-    The data are notes or, with `target`, the paths of tables. The arm that does best on dev is
-    saved as `out/model`. Finished fits stay in `out/work`, and a later call trains only what is
-    missing. These files are as confidential as the data. The settings are those of
-    `deid-audit mitigate`; `tuning` takes those of `train`, such as `epochs`.
+    Args:
+        train, test: Annotated notes or, with `target`, the paths of tables. No patient may be in
+            both.
+        by: The attributes whose groups are rebalanced and compared. A table needs none.
+        out: A folder. The arm that does best on dev is saved as `out/model`, and finished fits
+            stay in `out/work`. These files are as confidential as the data.
+        dev: Other patients, to choose the arm by. By default, a fifth of those in `train`.
+        methods: The arms, as a list or with commas. By default, those of `deid-audit mitigate`.
+        seeds: How many times each arm is trained.
+        seed: The first seed. It also splits dev off, and its model is the one saved.
+        model: `"fast"` (the default), `"spacy"` or `"hf:NAME"`. For a table: `"forest"` (the
+            default), `"shallow-forest"` or `"logistic"`.
+        precision_margin: The most dev precision that the chosen arm may lose.
+        positive: With `target`, the class to find. By default 1, or the rarer.
+        updates: Every arm's training steps. By default, those of the notes as they are.
+        resume: Whether to keep the fits that earlier calls finished, and train only the rest.
+        jobs: The number of models to train side by side.
+        embedding, target, ignore: As in `rebalance`.
+        age_bands, sex_m, min_patients: As in `audit`.
+        augment, progress: As in `train`.
+        **tuning: The settings of `train` for `spacy` and `hf:NAME`, such as `epochs`.
+
+    Returns:
+        Each arm's rates by group, its changes from `none`, and the choice. `write_results` writes
+        them, with the report.
+
+    Raises:
+        InputError: If the data or a setting cannot be used, the sets are not apart, a method's
+            extra is missing, or `out` holds fits of other data or settings.
     """
     if unknown := tuning.keys() - setting_names("hf"):
         raise TypeError(f"mitigate() got an unexpected keyword argument '{min(unknown)}'")
@@ -67,7 +97,7 @@ def mitigate(
     settings = MitigationSettings.for_data(
         target,
         by=by,
-        method=methods or (METHODS if target is None else TABLE_METHODS),
+        method=methods or default_methods(for_table=target is not None),
         seeds=seeds,
         precision_margin=precision_margin,
         age_bands=age_bands,
@@ -86,6 +116,7 @@ def mitigate(
             task = NoteTask(
                 *corpora,
                 settings,
+                {method: note_remedy(method) for method in settings.method},
                 model=model or "fast",
                 embedding=embedding or TFIDF,
                 augment=augment,
@@ -98,6 +129,7 @@ def mitigate(
                 None if dev is None else as_table_path(dev),
                 as_table_path(test),
                 settings,
+                {method: table_remedy(method) for method in settings.method},
                 target=target,
                 positive=positive,
                 ignore=[ignore] if isinstance(ignore, str) else ignore,
@@ -118,7 +150,7 @@ def _compare_arms(
 ) -> MitigationResult:
     store = Store(out, _plan(task, settings))
     store.open([Path(each["path"]) for each in task.inputs.values()], resume=resume)
-    arms = fit_arms(task, store, settings, progress or (lambda *_: None))
+    arms = fit_arms(task, store, settings, progress or no_progress)
     rows = arm_rows(task, arms, settings)
     rows["choice"] = choice_rows(
         rows["means"], settings.precision_margin, f1_excuses="target" in task.settings
@@ -140,7 +172,10 @@ def _compare_arms(
 
 
 def _plan(task: Task, settings: MitigationSettings) -> dict[str, Any]:
-    """Arms and seeds are no part of it, so that a later run can add some. Files may move."""
+    """Describe what the fits depend on.
+
+    Arms and seeds are no part of it, so that a later run can add some. Files may move.
+    """
     recorded = settings.recorded()
     return {
         **{

@@ -1,29 +1,45 @@
-"""The settings of `rebalance` and `mitigate`, checked before any work starts."""
+"""The arguments of `rebalance` and `mitigate`, checked before any work starts."""
 
-from typing import Annotated, Any, Self
+import warnings
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Self, cast
 
 from pydantic import Field, field_validator, model_validator
 
 from deid_audit.auditing import AuditSettings
+from deid_audit.core import AuditWarning, Corpus, InputError, Note, as_corpus, warn
 from deid_audit.defaults import PRECISION_MARGIN, SEEDS
+from deid_audit.groups import GroupSettings
+from deid_audit.reading import read_corpus
 from deid_audit.results import BASELINE
+from deid_audit.settings import Seed
 
 DEV_SHARE = 0.2
 
 _RECORDED = ("by", "age_bands", "sex_m", "min_patients", "ratio_margin", "precision_margin")
 
 
-class MitigationSettings(AuditSettings):
+class RebalanceSettings(GroupSettings):
+    needs_attribute = True
+
+    seed: Seed = 0
+
+    @classmethod
+    def for_data(cls, target: str | None, by: Any, **values: Any) -> Self:
+        """Check the settings. A table needs no attribute: its classes alone can be rebalanced."""
+        return cls.checked(**values, **({"by": by} if by or target is None else {}))
+
+
+class MitigationSettings(RebalanceSettings, AuditSettings):
+    """With an audit's settings, since each arm's groups are tested as in an audit."""
+
     # Named as its flag is, for the errors. The baseline comes first.
     method: tuple[str, ...]
     seeds: Annotated[int, Field(ge=1, le=1000)] = SEEDS
     precision_margin: Annotated[float, Field(ge=0, le=1)] = PRECISION_MARGIN
     jobs: Annotated[int, Field(ge=1)] = 1
-
-    @classmethod
-    def for_data(cls, target: str | None, by: Any, **values: Any) -> Self:
-        """A table needs no attribute: its classes alone can be rebalanced."""
-        return cls.checked(**values, **({"by": by} if by or target is None else {}))
 
     @property
     def each_seed(self) -> range:
@@ -48,3 +64,50 @@ class MitigationSettings(AuditSettings):
         if self.seed + self.seeds > 2**32:
             raise ValueError(f"--seed and --seeds together go past {2**32 - 1}")
         return self
+
+
+# Notes or, with a target, the path of a table.
+Data = Iterable[Note] | str | PathLike[str]
+
+
+def read_data(
+    path: Path, groups: Path | None, target: str | None, **dates: str | None
+) -> Corpus | Path:
+    """Read notes or, with a target, return the path of the table.
+
+    One table of groups serves every set, so its rows for the others are no cause to warn.
+    """
+    refuse_misplaced(target, for_notes={"groups": groups, **dates}, for_tables={})
+    if target is not None:
+        return path
+    try:
+        with warnings.catch_warnings(action="ignore", category=AuditWarning):
+            corpus = read_corpus(path, groups, **dates)
+    except InputError as error:
+        if path.suffix.lower() in (".csv", ".tsv", ".xlsx") and path.is_file():
+            raise InputError(f"{error}; a table of features needs --target COLUMN") from None
+        raise
+    corpus.notices = tuple(each for each in corpus.notices if each.code != "rows_without_note")
+    warn(corpus.notices)
+    return corpus
+
+
+def as_notes(data: Data) -> Corpus:
+    """Return the notes as a corpus. A path is refused, with advice."""
+    return as_corpus(cast("Iterable[Note]", data))
+
+
+def as_table_path(data: Data) -> Path:
+    if not isinstance(data, str | PathLike):
+        raise InputError(f"with a target, give the path of a table, not a {type(data).__name__}")
+    return Path(data)
+
+
+def refuse_misplaced(
+    target: str | None, *, for_notes: Mapping[str, Any], for_tables: Mapping[str, Any]
+) -> None:
+    """Refuse a setting that this kind of data would ignore."""
+    for name, value in (for_tables if target is None else for_notes).items():
+        if value is not None and value is not False and value not in ((), []):
+            use = "a table, which needs --target" if target is None else "notes, not for a table"
+            raise InputError(f"--{name.replace('_', '-')} is for {use}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.core import InputError, listing, notice_from_json, notice_to_json
-from deid_audit.io import check_destination, private_file
+from deid_audit.io import check_destination, explain_write_errors, private_file
 from deid_audit.mitigation.task import Fit
 from deid_audit.training import read_checkpoint, remove, write_checkpoint
 
@@ -16,7 +16,7 @@ _PLAN, _FIT = "deid-audit-fit.json", "fit.npz"
 
 
 class Store:
-    """`plan` is all that a fit depends on besides its arm and seed."""
+    """The fits in `out/work`. `plan` is all that one depends on besides its arm and seed."""
 
     def __init__(self, out: Path, plan: Mapping[str, Any]) -> None:
         self._folder = out / "work"
@@ -46,7 +46,7 @@ class Store:
                 shutil.rmtree(path.parent)
 
     def begin(self, method: str, seed: int) -> Path:
-        """Where the product of this fit goes."""
+        """Record the plan of a fit, and return where its product goes."""
         folder = self._of(method, seed)
         with private_file(folder / _PLAN) as draft:
             self._folder.chmod(0o700)
@@ -57,10 +57,8 @@ class Store:
         notices = list(map(notice_to_json, fit.warnings))
         facts = {"cells": fit.cells, "updates": fit.updates, "warnings": notices}
         folder = self._of(method, seed)
-        try:
+        with explain_write_errors(folder):
             write_checkpoint(folder / _FIT, facts, fit.outcomes)
-        except OSError as error:
-            raise InputError(f"{folder}: cannot be written to ({error.strerror})") from None
         if not keep_product:
             remove(folder / self.saved.name)
 
@@ -77,13 +75,11 @@ class Store:
         if not source.exists():
             raise InputError(f"{source}: is gone; delete {source.parent} to train it again")
         draft = source.with_name("copy")
-        try:
+        with explain_write_errors(self.saved):
             remove(draft)
             shutil.copytree(source, draft)
             remove(self.saved)
             draft.replace(self.saved)
-        except OSError as error:
-            raise InputError(f"{self.saved}: cannot be written to ({error.strerror})") from None
 
     def _of(self, method: str, seed: int) -> Path:
         return self._folder / f"{method}-{seed}"

@@ -1,15 +1,53 @@
-"""What `mitigate` needs of its data, whether notes or a table."""
+"""What the parts of `mitigate` give each other: a remedy's trainer, its fit, and the task."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 import pandas as pd
 
 from deid_audit.core import Notice
+from deid_audit.groups import GroupSettings
 from deid_audit.results import Row
 from deid_audit.training import Arrays, Progress
+
+# Training notes with their cells, or a training table.
+TrainingSet = TypeVar("TrainingSet")
+
+
+@dataclass(frozen=True, repr=False)
+class Trained(Generic[TrainingSet]):
+    """What a remedy yields."""
+
+    # What dev and test are scored with: whatever `audit` takes as an anonymizer, or a table's
+    # scikit-learn Pipeline. For notes, the trainer's folder is saved, and must behave as this does.
+    model: Any
+    # What it learnt from. The result gets its cells and its warnings.
+    data: TrainingSet
+    updates: int | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Trainer(Generic[TrainingSet]):
+    """All that a remedy is given, for one seed. The test set is no part of it."""
+
+    data: TrainingSet
+    # `train(data, **changes)` fits the user's model. The changes are arguments of `train` for
+    # notes, and of `fit_classifier` for a table.
+    train: Callable[..., Trained[TrainingSet]]
+    # To tune on: `JudgedNotes`, or a `LabelledTable`.
+    dev: Any
+    groups: GroupSettings
+    # The task's, such as `model` and `embedding`.
+    settings: Mapping[str, Any]
+    seed: int
+    # Where the product goes.
+    folder: Path
+    progress: Progress
+
+
+Remedy = Callable[[Trainer[TrainingSet]], Trained[TrainingSet]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +69,7 @@ class Task(Protocol):
     inputs: dict[str, Any]
 
     def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
-        """Rebalance, train, write the model to `product`, and score dev and test."""
+        """Apply an arm's remedy, leave its model in `product`, and score dev and test."""
 
     def scores(self, fit: Fit, split: str) -> list[Row]:
         """One row a group, with its counts and rates."""

@@ -10,8 +10,7 @@ import deid_audit as da
 from deid_audit.anonymizers import read_manifest
 from deid_audit.core import synthetic_marks
 from deid_audit.mitigation import mitigate
-from deid_audit.mitigation.notes.sets import note_sets
-from deid_audit.mitigation.notes.task import NoteTask
+from deid_audit.mitigation.notes.task import NoteTask, note_sets
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.results import result_files
 from deid_audit.training import read_checkpoint, write_checkpoint

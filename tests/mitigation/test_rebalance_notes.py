@@ -1,4 +1,4 @@
-"""Every arm of `rebalance_notes` against one contract, then what sets the arms apart."""
+"""Every arm that rebalances notes against one contract, then what sets the arms apart."""
 
 import json
 import re
@@ -9,26 +9,27 @@ import pytest
 
 import deid_audit as da
 from deid_audit.core import Corpus, is_synthetic, source_ids
-from deid_audit.groups import AgeBands, assign_groups
+from deid_audit.groups import AgeBands, GroupSettings, assign_groups
 from deid_audit.identifiers import read_age
-from deid_audit.mitigation.notes import ALL_METHODS, rebalance_notes
+from deid_audit.mitigation.arms import ARMS, note_rebalancer
 from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.passages import outline, read_sources
-from deid_audit.mitigation.notes.sampling import SAMPLERS
+from deid_audit.mitigation.notes.rebalancing import NoteRebalancer
 from deid_audit.training import refuse_shared, split_by_patient
 from tests.support.clinic import AGE, COUNTRY, PATIENT, SEX, TOPICS, clinic, visit
 from tests.support.markup import covered, note, record
 
+ALL_METHODS = [name for name, arm in ARMS.items() if isinstance(arm.notes, NoteRebalancer)]
 ADDING = [method for method in ALL_METHODS if method != "none"]
-DECODING = list(SAMPLERS)
+DECODING = [method for method in ALL_METHODS if ARMS[method].uses_embedding]
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _brief_diffusion():
     brief = {"train_steps": 300, "timesteps": 25, "width": 48, "batch_size": 64}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("deid_audit.mitigation.notes.sampling._DIFFUSION", brief)
+        patch.setattr("deid_audit.mitigation.samplers._DIFFUSION", brief)
         yield
 
 
@@ -40,6 +41,12 @@ def real():
 @pytest.fixture(scope="module")
 def arms(real, _brief_diffusion):
     return {method: rebalance_notes(real, "age", method) for method in ALL_METHODS}
+
+
+def rebalance_notes(notes, by, method, age_bands="0-17,18-44,45-64,65+", **options):
+    corpus = notes if isinstance(notes, Corpus) else Corpus(notes)
+    settings = GroupSettings.checked(by=by, age_bands=age_bands)
+    return note_rebalancer(method).rebalance(corpus, settings, **options)
 
 
 def new_notes(result):
@@ -189,7 +196,7 @@ def test_the_profile_tells_notes_with_the_same_words_apart():
 def test_each_cell_gets_samples_of_its_own(method):
     rng = np.random.default_rng(0)
     cells = [rng.normal(centre, 0.3, (size, 3)) for centre, size in ((-2, 60), (0, 60), (2, 15))]
-    samples = SAMPLERS[method](cells, [200, 0, 200], 0)
+    samples = note_rebalancer(method).drafter.sampler(cells, [200, 0, 200], 0)
     assert [len(each) for each in samples] == [200, 0, 200]
     assert samples[0].mean() == pytest.approx(-2, abs=0.3)
     assert samples[2].mean() == pytest.approx(2, abs=0.3)
@@ -263,7 +270,7 @@ def test_ids_survive_any_spelling():
 @pytest.mark.parametrize(
     "text", ["[NAME Ana]", "", " \n", "\ufeff[X 😀] Sin\r\ncambios [X \ud83d]"]
 )
-def test_notes_with_nothing_to_lend(method, text):
+def test_notes_with_nothing_to_reuse(method, text):
     corpus = [note("[NAME Eva]", id=f"y{n}", ward="y") for n in range(3)]
     made = new_notes(rebalance_notes([*corpus, note(text, ward="x")], "ward", method))
     assert [len(each.spans) for each in made] == [text.count("[")] * 2
@@ -278,13 +285,15 @@ def test_notes_with_nothing_to_lend(method, text):
         ({"by": "ward"}, "no attribute 'ward'"),
         ({"by": []}, "at least one attribute"),
         ({"seed": -1}, "--seed"),
-        ({"corpus": [note("[AGE joven]")]}, "no note has a known 'age'"),
-        ({"corpus": [note("", id=n, age=a) for n, a in enumerate((3, 4, 50))]}, "no gold spans"),
+        ({"data": [note("[AGE joven]")]}, "no note has a known 'age'"),
+        ({"data": [note("", id=n, age=a) for n, a in enumerate((3, 4, 50))]}, "no gold spans"),
     ],
 )
-def test_bad_input(real, changes, message):
+def test_bad_input(real, tmp_path, changes, message):
     with pytest.raises(da.InputError, match=message):
-        rebalance_notes(**{"corpus": real, "by": "age", "method": "smote"} | changes)
+        da.rebalance(
+            **{"data": real, "by": "age", "method": "smote"} | changes, out=tmp_path / "new.jsonl"
+        )
 
 
 def test_a_rebalanced_corpus_is_not_rebalanced_again(arms):

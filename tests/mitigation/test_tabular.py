@@ -11,13 +11,13 @@ import pandas as pd
 import pytest
 
 from deid_audit import InputError, mcrage
-from deid_audit.mitigation.smote import interpolate
+from deid_audit.mitigation.arms import table_rebalancer
+from deid_audit.mitigation.samplers import interpolate
 from deid_audit.mitigation.tabular import (
     cell_counts,
     check_apart,
     overlap_warnings,
     read_labelled_table,
-    rebalance_table,
     split_table,
     write_table,
 )
@@ -73,7 +73,7 @@ def test_columns_are_told_apart(read):
 @pytest.mark.parametrize("method", ["duplicate", "smote", "mcrage"])
 def test_a_written_table_has_the_real_rows_and_then_equal_cells(read, tmp_path, method):
     frame, out = admissions(), tmp_path / "out.csv"
-    balanced = rebalance_table(read(frame), method, seed=0)
+    balanced = table_rebalancer(method).rebalance(read(frame), seed=0)
     write_table(balanced, out)
     written = pd.read_csv(out, sep=";", dtype=str, keep_default_na=False)
     real, new = written[: len(frame)], written[len(frame) :]
@@ -97,15 +97,15 @@ def test_a_written_table_has_the_real_rows_and_then_equal_cells(read, tmp_path, 
     else:
         assert set(new["nombre"]) | set(new["num_dni"]) == {""}
         assert not set(new["patient_id"]) & set(frame["patient_id"])
-    assert rebalance_table(read(frame), method, seed=0).text.equals(balanced.text)
+    assert table_rebalancer(method).rebalance(read(frame), seed=0).text.equals(balanced.text)
 
 
 def test_unknown_is_never_rebalanced_and_an_empty_cell_stays_empty(read):
     frame = admissions()
     frame.loc[frame["Sexo"] == "Varón", "ingreso"] = "no"
     frame.loc[:9, "Sexo"] = ""
-    balanced = rebalance_table(read(frame, [["sex"]]), "smote", seed=0)
-    counts = cell_counts(balanced).set_index("cell")
+    balanced = table_rebalancer("smote").rebalance(read(frame, [["sex"]]), seed=0)
+    counts = cell_counts(balanced).set_index("group")[["real", "synthetic"]]
     assert counts.loc["unknown"].tolist() == [10, 0]
     assert counts.loc["sí, male"].tolist() == [0, 0]
     assert any("none is added there: (sí, male)" in str(each) for each in balanced.warnings)
@@ -182,7 +182,7 @@ def test_a_bad_setting_is_refused(read, options, message):
 
 def test_surrogates_are_for_notes(read):
     with pytest.raises(InputError, match="duplicate, smote, mcrage"):
-        rebalance_table(read(admissions(20)), "surrogates", seed=0)
+        table_rebalancer("surrogates").rebalance(read(admissions(20)), seed=0)
 
 
 def test_a_test_table_takes_the_training_tables_features_and_classes(read):

@@ -1,11 +1,1 @@
-"""New annotated notes for the groups that a corpus has too few of."""
-
-from deid_audit.mitigation.notes.rebalancing import (
-    ALL_METHODS,
-    METHODS,
-    Rebalanced,
-    check_method,
-    rebalance_notes,
-)
-
-__all__ = ["ALL_METHODS", "METHODS", "Rebalanced", "check_method", "rebalance_notes"]
+"""Mitigation on notes: new annotated notes for small groups, and taggers to compare."""

@@ -26,7 +26,7 @@ _MARKED, _DATED, _PLAIN = 6, 4, 2
 
 
 class Decoder:
-    """Of one cell. `notes` has a row for each outline, and `passages` the rows of each body."""
+    """Decodes one cell's samples. `notes` has a row for each outline, `passages` each body's."""
 
     def __init__(
         self, outlines: Sequence[Outline], notes: Floats, passages: Sequence[Floats]
@@ -35,10 +35,10 @@ class Decoder:
         # All that a cell's notes share would make the same few passages match every sample.
         self._centre = notes.mean(axis=0)
         self._notes = unit_rows(notes - self._centre)
-        lent = list(enumerate(passage for each in outlines for passage in each.body))
+        reusable = list(enumerate(passage for each in outlines for passage in each.body))
         vectors = np.concatenate(passages)
-        marked = [(row, each) for row, each in lent if each.within(each.source.gold)]
-        plain = [(row, each) for row, each in lent if not each.within(each.source.gold)]
+        marked = [(row, each) for row, each in reusable if each.within(each.source.gold)]
+        plain = [(row, each) for row, each in reusable if not each.within(each.source.gold)]
         phrases = [(row, phrase) for row, each in marked for phrase in age_phrases(each)]
         self._marked, self._plain, self._phrases = (
             _Pool(each, vectors) for each in (marked, plain, phrases)
@@ -46,32 +46,32 @@ class Decoder:
         self._fits_either_sex = cache(fits_either_sex)
 
     def decode(self, sample: Floats) -> tuple[Source, list[Passage]]:
-        """The frame of the note nearest to the sample, around the passages that match it best."""
+        """Put the passages that match the sample best in the frame of the nearest note."""
         direction = sample - self._centre
         frame = self._outlines[int(np.argmax(self._notes @ direction))]
         patient = frame.source
 
         def fits(passage: Passage) -> bool:
-            lender = passage.source
-            is_alike = lender is patient or (patient.sex is not None and lender.sex == patient.sex)
-            return lender.stage == patient.stage and (is_alike or self._fits_either_sex(passage))
+            source = passage.source
+            is_alike = source is patient or (patient.sex is not None and source.sex == patient.sex)
+            return source.stage == patient.stage and (is_alike or self._fits_either_sex(passage))
 
         # A phrase takes its age from the patient's, so any will do where there is one.
         most_dated = 0 if age_of(patient) is None else _DATED
-        phrases = self._phrases.best(direction, most_dated, lambda _: True, said=[])
-        said = [_words(passage) for passage in (*frame.head, *frame.tail)]
-        marked = self._marked.best(direction, _MARKED, fits, said)
+        phrases = self._phrases.best(direction, most_dated, lambda _: True, used=[])
+        used = [_words(passage) for passage in (*frame.head, *frame.tail)]
+        marked = self._marked.best(direction, _MARKED, fits, used)
         hosts = self._plain.best(
-            direction, len(phrases), lambda p: can_be_dated(p) and fits(p), said
+            direction, len(phrases), lambda p: can_be_dated(p) and fits(p), used
         )
         dated = [replace(host, phrase=phrase) for host, phrase in zip(hosts, phrases, strict=False)]
-        body = [*marked, *dated, *self._plain.best(direction, _PLAIN, fits, said)]
+        body = [*marked, *dated, *self._plain.best(direction, _PLAIN, fits, used)]
         body.sort(key=lambda passage: passage.start / len(passage.source.note.text))
         return patient, [*frame.head, *body, *frame.tail]
 
 
 class _Pool:
-    """`members` are passages, each with its row of `vectors`."""
+    """Passages to choose from. `members` gives each with its row of `vectors`."""
 
     def __init__(self, members: Sequence[tuple[int, Passage]], vectors: Floats) -> None:
         self._passages = [passage for _, passage in members]
@@ -80,9 +80,13 @@ class _Pool:
         self._words = cache(_words)
 
     def best(
-        self, direction: Floats, most: int, fits: Callable[[Passage], bool], said: list[set[str]]
+        self, direction: Floats, most: int, fits: Callable[[Passage], bool], used: list[set[str]]
     ) -> list[Passage]:
-        """`said` gains their words: a corpus written on templates has near copies of each."""
+        """Choose up to `most` passages that fit, the nearest to `direction` first.
+
+        None is a near copy of one in `used`, which gains their words: a corpus written on
+        templates has near copies of each.
+        """
         # With all of a small pool in every note, there would be nothing left to decide.
         wanted = min(most, ceil(len(self._passages) / 2))
         chosen: list[Passage] = []
@@ -91,10 +95,10 @@ class _Pool:
                 break
             passage = self._passages[index]
             words = self._words(passage)
-            is_new = all(2 * len(words & other) <= len(words | other) for other in said)
+            is_new = all(2 * len(words & other) <= len(words | other) for other in used)
             if is_new and fits(passage):
                 chosen.append(passage)
-                said.append(words)
+                used.append(words)
         return chosen
 
 

@@ -6,7 +6,9 @@ from itertools import chain
 
 import numpy as np
 
+from deid_audit.core import InputError, require_extra, usable_devices
 from deid_audit.identifiers import Mention, MentionKind
+from deid_audit.io import encodable
 from deid_audit.metrics import Floats
 from deid_audit.mitigation.notes.passages import Outline, unmarked_text
 
@@ -14,6 +16,7 @@ TFIDF = "tfidf"
 # A few hundred notes cannot teach a diffusion model many more.
 _TEXT_COLUMNS = 32
 _MOST_WORDS = 50_000
+_TEXTS_AT_ONCE = 32
 # The profile's spread over notes, where the text's is 1.
 _PROFILE_WEIGHT = 0.7
 
@@ -26,8 +29,15 @@ class Embedding:
     passages: list[Floats]
 
 
+def check_embedding(embedding: str) -> None:
+    if embedding != TFIDF:
+        if not (embedding.startswith("hf:") and embedding.removeprefix("hf:")):
+            raise InputError(f"unknown embedding '{embedding}'; expected tfidf or hf:NAME_OR_PATH")
+        require_extra("transformers", embedding)
+
+
 def embed(outlines: Sequence[Outline], embedding: str, seed: int) -> Embedding:
-    """The text, without identifiers; then the kinds of identifier in the body and in the frame."""
+    """Embed the text without identifiers, and the kinds of identifier in body and frame."""
     bodies = [[unmarked_text(passage) for passage in each.body] for each in outlines]
     wholes = [
         [*map(unmarked_text, each.head), *body, *map(unmarked_text, each.tail)]
@@ -85,13 +95,11 @@ def _by_tfidf(
 def _by_encoder(
     spec: str, notes: Sequence[Sequence[str]], passages: Sequence[str], seed: int
 ) -> tuple[Floats, Floats]:
-    """A note is the mean of its passages, so that none is cut at the model's window."""
+    """Embed a note as the mean of its passages, so that none is cut at the model's window."""
     from sklearn.utils.extmath import randomized_svd
 
-    from deid_audit.mitigation.notes.encoder import encode
-
     rows = {text: row for row, text in enumerate(dict.fromkeys(chain(*notes)))}
-    vectors = encode(spec, list(rows))
+    vectors = _encode(spec, list(rows))
     means = np.array([vectors[[rows[text] for text in note]].mean(axis=0) for note in notes])
     centre = means.mean(axis=0)
     *_, axes = randomized_svd(means - centre, min(_TEXT_COLUMNS, *means.shape), random_state=seed)
@@ -99,8 +107,34 @@ def _by_encoder(
     return unit_rows((means - centre) @ axes.T), unit_rows((in_passages - centre) @ axes.T)
 
 
+def _encode(spec: str, texts: Sequence[str]) -> Floats:
+    """Average a Hugging Face encoder's last layer over each text's tokens."""
+    import torch
+
+    from deid_audit.anonymizers.hf.opening import open_model
+
+    opened, device = open_model(spec, spec.removeprefix("hf:")), usable_devices()[0]
+    model = opened.model.base_model.to(device).eval()
+    # Texts of like length waste no work on padding.
+    order = np.argsort([len(text) for text in texts], kind="stable")
+    means = []
+    for first in range(0, len(order), _TEXTS_AT_ONCE):
+        batch = opened.tokenizer(
+            [encodable(texts[index]) for index in order[first : first + _TEXTS_AT_ONCE]],
+            padding=True,
+            truncation=True,
+            max_length=opened.longest_window,
+            return_tensors="pt",
+        ).to(device)
+        mask = batch["attention_mask"].unsqueeze(-1)
+        with torch.inference_mode():
+            total = (model(**batch).last_hidden_state * mask).sum(dim=1)
+        means.append((total / mask.sum(dim=1).clamp(min=1)).cpu().numpy())
+    return np.concatenate(means).astype(np.float64)[np.argsort(order)]
+
+
 def _counts(groups: Sequence[Sequence[Mention]]) -> Floats:
-    """One column a kind."""
+    """Count the mentions of each group, in one column a kind."""
     counts = np.zeros((len(groups), len(MentionKind)))
     for row, mentions in enumerate(groups):
         for mention in mentions:

@@ -1,94 +1,137 @@
-"""`rebalance_notes`: every arm behind one function."""
+"""Rebalancing notes: the cells of the protected attributes, and new notes to fill them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from deid_audit.auditing import AuditSettings
 from deid_audit.core import (
+    TINY_BELOW,
+    UNKNOWN,
     AttributeValue,
     Corpus,
     InputError,
-    Note,
     Notice,
-    as_corpus,
+    cell_name,
     counted,
+    cross,
     folded,
     fresh_ids,
     is_synthetic,
     listing,
-    require_extra,
+    shortlist,
     synthetic_marks,
 )
-from deid_audit.defaults import AGE_BANDS
-from deid_audit.groups import AgeBands
+from deid_audit.groups import AgeBands, GroupSettings, assign_groups
 from deid_audit.identifiers import Age, read_age
-from deid_audit.mitigation.notes.drafts import Draft, draft_notes
+from deid_audit.mitigation.notes.drafts import Cell, Draft, Drafter, Shortfall
 from deid_audit.mitigation.notes.embedding import TFIDF
-from deid_audit.mitigation.notes.shortfall import find_cells
-from deid_audit.training import Progress
-
-METHODS = ("none", "duplicate", "surrogates", "smote", "mcrage")
-# With the control: the decoder of `smote` and `mcrage`, fed random vectors.
-ALL_METHODS = (*METHODS, "random")
+from deid_audit.mitigation.task import Trained, Trainer
+from deid_audit.training import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class Rebalanced:
-    # The real notes, unchanged, then the new ones.
+class _Cells:
+    attribute: str
+    known: list[Cell]
+    unknown: int
+    warnings: list[Notice]
+
+    def table(self, *, filled: bool) -> pd.DataFrame:
+        rows = [(cell.name, len(cell.members), cell.lacking * filled) for cell in self.known]
+        rows += [(UNKNOWN, self.unknown, 0)] if self.unknown else []
+        return pd.DataFrame(
+            [(self.attribute, *row) for row in rows],
+            columns=["attribute", "group", "real", "synthetic"],
+        )
+
+
+def _find_cells(corpus: Corpus, groups: GroupSettings) -> _Cells:
+    """Cross all the attributes. A note with any of them unknown is in no cell."""
+    names = list(dict.fromkeys(name for names in groups.by for name in names))
+    by = [names, *([name] for name in names)]
+    assignment = assign_groups(corpus, by, groups.bands, groups.sex_m)
+    crossed, *single = assignment.groupings
+    if not crossed.groups:
+        raise InputError(f"{corpus.source}: no note has a known '{crossed.attribute}'")
+    members: dict[str, list[int]] = {group: [] for group in (*crossed.groups, UNKNOWN)}
+    for position, group in enumerate(crossed.of_note):
+        members[group].append(position)
+    unknown = len(members.pop(UNKNOWN))
+    largest = max(map(len, members.values()))
+    known = [Cell(name, notes, largest - len(notes)) for name, notes in members.items()]
+
+    warnings = list(assignment.warnings)
+    placed = [position for cell in known for position in cell.members]
+    if empty := cross([[each.of_note[position] for position in placed] for each in single]).empty:
+        listed = shortlist(f"({cell_name(key)})" for key in empty)
+        warnings.append(
+            Notice(
+                "cells_without_notes", attribute=crossed.attribute, cells=len(empty), names=listed
+            )
+        )
+    if tiny := [each for each in known if each.lacking and len(each.members) < TINY_BELOW]:
+        sizes = shortlist(f"{cell.name} ({len(cell.members)})" for cell in tiny)
+        warnings.append(
+            Notice("groups_with_few_notes", attribute=crossed.attribute, n=TINY_BELOW, groups=sizes)
+        )
+    if not any(cell.lacking for cell in known):
+        warnings.append(Notice("groups_equal", attribute=crossed.attribute))
+    return _Cells(crossed.attribute, known, unknown, warnings)
+
+
+@dataclass(frozen=True)
+class TrainingNotes:
+    # The real notes, unchanged, then any new ones.
     corpus: Corpus
     # `attribute group real synthetic`: numbers of notes.
     cells: pd.DataFrame = field(repr=False)
     warnings: tuple[Notice, ...]
 
 
-def check_method(method: str, embedding: str = TFIDF) -> None:
-    if method not in ALL_METHODS:
-        raise InputError(f"unknown method '{method}'; expected {', '.join(ALL_METHODS)}")
-    if method == "mcrage":
-        require_extra("mcrage", "the method mcrage")
-    if embedding != TFIDF:
-        if not (embedding.startswith("hf:") and embedding.removeprefix("hf:")):
-            raise InputError(f"unknown embedding '{embedding}'; expected tfidf or hf:NAME_OR_PATH")
-        require_extra("transformers", embedding)
+@dataclass(frozen=True)
+class NoteRebalancer:
+    """A remedy that trains on the real notes and those of `drafter`. With None, it adds none."""
 
+    drafter: Drafter | None
 
-def rebalance_notes(
-    corpus: Iterable[Note],
-    by: str | Sequence[str | Sequence[str]],
-    method: str = "mcrage",
-    *,
-    seed: int = 0,
-    age_bands: str | Sequence[int | str] = AGE_BANDS,
-    sex_m: str | None = None,
-    embedding: str = TFIDF,
-    progress: Progress | None = None,
-) -> Rebalanced:
-    """Add notes until every cell of the attributes in `by` has as many as the largest.
+    def __call__(self, trainer: Trainer[TrainingNotes]) -> Trained[TrainingNotes]:
+        balanced = self.rebalance(
+            trainer.data.corpus,
+            trainer.groups,
+            seed=trainer.seed,
+            embedding=trainer.settings["embedding"],
+            progress=lambda *_: trainer.progress(0, 1, "rebalancing"),
+        )
+        return trainer.train(balanced)
 
-    A note with an unknown group is kept, and nothing is made from it. New notes reuse real
-    sentences, so they are as confidential as the corpus. `progress` is called as in `train`.
-    """
-    check_method(method, embedding)
-    settings = AuditSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m, seed=seed)
-    real = as_corpus(corpus)
-    names = list(dict.fromkeys(name for names in settings.by for name in names))
-    bands = AgeBands(settings.age_bands)
-    cells = find_cells(real, names, bands, settings.sex_m)
-    total = 0 if method == "none" else sum(cell.lacking for cell in cells.known)
-    drafts: list[Draft] = []
-    if total:
-        _refuse_unusable(real)
-        report = progress or (lambda *_: None)
-        # Embedding and sampling come before the first note, and are most of the work.
-        preparing = 4 * total
-        report(0, preparing + total, "preparing")
-        for draft in draft_notes(real, cells.known, method, embedding, settings):
-            drafts.append(draft)
-            report(preparing + len(drafts), preparing + total, "writing notes")
-    balanced = _extended(real, drafts, bands)
-    return Rebalanced(balanced, cells.table(filled=bool(total)), tuple(cells.warnings))
+    def rebalance(
+        self,
+        real: Corpus,
+        groups: GroupSettings,
+        *,
+        seed: int = 0,
+        embedding: str = TFIDF,
+        progress: Progress = no_progress,
+    ) -> TrainingNotes:
+        """Add notes until every cell of the attributes has as many as the largest.
+
+        A note with an unknown group is kept, and nothing is made from it. New notes reuse real
+        sentences, so they are as confidential as the corpus.
+        """
+        cells = _find_cells(real, groups)
+        total = sum(cell.lacking for cell in cells.known)
+        drafts: list[Draft] = []
+        if self.drafter and total:
+            _refuse_unusable(real)
+            # Embedding and sampling come before the first note, and are most of the work.
+            preparing = 4 * total
+            progress(0, preparing + total, "preparing")
+            for draft in self.drafter(Shortfall(real, cells.known, groups, embedding, seed)):
+                drafts.append(draft)
+                progress(preparing + len(drafts), preparing + total, "writing notes")
+        balanced = _extended(real, drafts, groups.bands)
+        return TrainingNotes(balanced, cells.table(filled=bool(drafts)), tuple(cells.warnings))
 
 
 def _refuse_unusable(corpus: Corpus) -> None:
@@ -102,14 +145,14 @@ def _refuse_unusable(corpus: Corpus) -> None:
 
 
 def _extended(real: Corpus, drafts: Sequence[Draft], bands: AgeBands) -> Corpus:
-    """A new note has the patient id, the attributes and the table row of its frame."""
+    """Append the drafts, each with the patient id, attributes and table row of its frame."""
     notes, rows = list(real), dict(real.table.by_note) if real.table else {}
     for note_id, draft in zip(fresh_ids("synthetic", real), drafts, strict=False):
         frame = draft.note
         attributes = {
             **frame.attributes,
             **_new_ages(frame.attributes, draft.age, bands),
-            **synthetic_marks([frame.id, *draft.lenders]),
+            **synthetic_marks([frame.id, *draft.reused]),
         }
         notes.append(replace(frame, id=note_id, attributes=attributes))
         if row := rows.get(frame.id):
@@ -122,7 +165,7 @@ def _extended(real: Corpus, drafts: Sequence[Draft], bands: AgeBands) -> Corpus:
 def _new_ages(
     stated: Mapping[str, AttributeValue], years: float | None, bands: AgeBands
 ) -> dict[str, int]:
-    """A stated age follows the text, unless it is a range or of another group than the text's."""
+    """Update each stated age to the text's, unless it is a range or of another group."""
     if years is None:
         return {}
     ages = {name: read_age(str(stated[name])) for name in stated if folded(name) in ("age", "edad")}

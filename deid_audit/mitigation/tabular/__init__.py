@@ -7,7 +7,7 @@ from deid_audit.mitigation.tabular.classifiers import (
     save_classifier,
 )
 from deid_audit.mitigation.tabular.reading import read_labelled_table
-from deid_audit.mitigation.tabular.rebalancing import TABLE_METHODS, cell_counts, rebalance_table
+from deid_audit.mitigation.tabular.rebalancing import cell_counts
 from deid_audit.mitigation.tabular.scores import TABLE_RATES, compare_scores, score_table
 from deid_audit.mitigation.tabular.splitting import check_apart, overlap_warnings, split_table
 from deid_audit.mitigation.tabular.table import LabelledTable
@@ -15,7 +15,6 @@ from deid_audit.mitigation.tabular.writing import check_table_destination, write
 
 __all__ = [
     "CLASSIFIERS",
-    "TABLE_METHODS",
     "TABLE_RATES",
     "LabelledTable",
     "cell_counts",
@@ -26,7 +25,6 @@ __all__ = [
     "fit_classifier",
     "overlap_warnings",
     "read_labelled_table",
-    "rebalance_table",
     "save_classifier",
     "score_table",
     "split_table",

@@ -17,7 +17,7 @@ CLASSIFIERS = ("forest", "shallow-forest", "logistic")
 def fit_classifier(
     train: LabelledTable, classifier: str, *, seed: int, weighted: bool = False
 ) -> Any:
-    """A scikit-learn Pipeline from features to classes. If `weighted`, they weigh the same."""
+    """Fit a scikit-learn Pipeline from features to classes, which weigh the same if `weighted`."""
     from sklearn.pipeline import Pipeline
 
     model = _untrained(classifier).set_params(
@@ -36,7 +36,10 @@ def class_probabilities(model: Any, table: LabelledTable) -> Floats:
 
 
 def save_classifier(model: Any, path: Path) -> None:
-    """From here on it refuses an unknown category, lest `F` for `female` pass unnoticed."""
+    """Write the classifier with skops, readable by its owner alone.
+
+    From here on it refuses an unknown category, lest `F` for `female` pass unnoticed.
+    """
     from skops.io import dumps
 
     for step in model["encoder"].named_transformers_.values():

@@ -24,8 +24,8 @@ from deid_audit.groups import (
     refuse_rounded_patients,
 )
 from deid_audit.io import read_bytes, read_table
-from deid_audit.mitigation.tabular import features as columns
-from deid_audit.mitigation.tabular.numbers import is_number
+from deid_audit.mitigation.tabular import columns
+from deid_audit.mitigation.tabular.columns import is_number
 from deid_audit.mitigation.tabular.table import SYNTHETIC, LabelledTable, Layout
 
 _MOST_CLASSES = 50
@@ -43,7 +43,7 @@ def read_labelled_table(
     ignore: Sequence[str] = (),
     like: LabelledTable | None = None,
 ) -> LabelledTable:
-    """`like`, a training table, gives its features and classes to a table that is to be scored."""
+    """Read a table. `like`, a training table, gives its features and classes to one to score."""
     path = Path(path)
     text, delimiter = _read_text(path)
     target = _column(text, target, path)
@@ -166,7 +166,7 @@ def _assign(
     sex_m: str | None,
     path: Path,
 ) -> Assignment:
-    """Each row stands for a note, so that sex and age are read as in an audit."""
+    """Put the rows in groups. Each stands for a note, so sex and age are read as in an audit."""
     ids = [f"line {line}" for line in text.index]
     cells = {
         each: dict(zip(text.columns, row, strict=True))

@@ -1,7 +1,8 @@
 """New rows for a table, until every class is as common as any other in every group."""
 
 import warnings
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,62 +15,114 @@ from deid_audit.core import (
     Notice,
     cell_name,
     cross,
-    require_extra,
 )
-from deid_audit.metrics import Floats
-from deid_audit.mitigation.smote import interpolate
+from deid_audit.mitigation.samplers import interpolate
 from deid_audit.mitigation.tabular.table import SYNTHETIC, LabelledTable, Positions
+from deid_audit.mitigation.task import Trained, Trainer
 
-TABLE_METHODS = ("none", "duplicate", "smote", "mcrage")
+
+@dataclass(frozen=True, repr=False)
+class Shortfall:
+    """The rows that each cell lacks, and all that they may be made from."""
+
+    # The rows whose groups are all known.
+    table: LabelledTable
+    cells: Cells
+    # For each cell that lacks any: its rows, and how many it lacks.
+    needs: list[tuple[Positions, int]]
+    seed: int
+    rng: np.random.Generator
 
 
-def rebalance_table(table: LabelledTable, method: str, *, seed: int) -> LabelledTable:
-    """The real rows and then the new ones. A row with an unknown group is only kept."""
-    if method not in TABLE_METHODS:
-        raise InputError(f"'{method}' is no method for a table; use {', '.join(TABLE_METHODS)}")
-    if method == "none":
-        return table
-    places, cells = _cells(table)
-    notices = cells.warnings(cells.lacking)
-    if unknown := len(table) - len(places):
-        notices.append(Notice("rows_of_unknown_group", rows=unknown))
-    if not cells.lacking.any():
-        notices.append(Notice("cells_equal"))
-    about = [Notice("about", source=table.source, what=notice) for notice in notices]
-    table = replace(table, warnings=[*table.warnings, *about])
-    if not cells.lacking.any():
-        return table
+@dataclass(frozen=True)
+class TableRebalancer:
+    """A remedy that trains on the real rows and new ones. Without `draw`, it adds none."""
 
-    known, rng = table.take(places), np.random.default_rng(seed)
-    members = [np.flatnonzero(cells.of_row == cell) for cell in range(len(cells.keys))]
-    needs = [
-        (rows, int(count)) for rows, count in zip(members, cells.lacking, strict=True) if count
-    ]
-    # A new row takes its class and its groups from a real row of its cell.
-    donors = np.concatenate([rng.choice(rows, count) for rows, count in needs])
-    if method == "duplicate":
-        return _with_rows(table, places[donors], None)
-    if method == "smote":
-        points = known.encoder().transform(known.features)
-        drawn = pd.concat([_smote(known, points, *need, rng) for need in needs], ignore_index=True)
-    else:
-        drawn = _mcrage(known, cells, seed)
-    # The model may draw an age that lies just outside its cell's band.
-    for name in set(table.groups.columns) & set(table.layout.styles):
-        in_cell = known.features[name].groupby(cells.of_row)
-        least, most = (in_cell.transform(end).to_numpy()[donors] for end in ("min", "max"))
-        drawn[name] = np.clip(drawn[name].to_numpy(), least, most)
-    return _with_rows(table, places[donors], drawn)
+    # Gives the features of the new rows, cell by cell, or None for copies of real rows.
+    draw: Callable[[Shortfall], pd.DataFrame | None] | None
+
+    def __call__(self, trainer: Trainer[LabelledTable]) -> Trained[LabelledTable]:
+        return trainer.train(self.rebalance(trainer.data, seed=trainer.seed))
+
+    def rebalance(self, table: LabelledTable, *, seed: int) -> LabelledTable:
+        """Add rows after the real ones. A row with an unknown group is only kept."""
+        if self.draw is None:
+            return table
+        places, cells = _cells(table)
+        notices = cells.warnings(cells.lacking)
+        if unknown := len(table) - len(places):
+            notices.append(Notice("rows_of_unknown_group", rows=unknown))
+        if not cells.lacking.any():
+            notices.append(Notice("cells_equal"))
+        about = [Notice("about", source=table.source, what=notice) for notice in notices]
+        table = replace(table, warnings=[*table.warnings, *about])
+        if not cells.lacking.any():
+            return table
+
+        known, rng = table.take(places), np.random.default_rng(seed)
+        needs = [
+            (np.flatnonzero(cells.of_row == cell), int(count))
+            for cell, count in enumerate(cells.lacking)
+            if count
+        ]
+        # A new row takes its class and its groups from a real row of its cell.
+        donors = np.concatenate([rng.choice(rows, count) for rows, count in needs])
+        drawn = self.draw(Shortfall(known, cells, needs, seed, rng))
+        if drawn is not None:
+            # The model may draw an age that lies just outside its cell's band.
+            for name in set(table.groups.columns) & set(table.layout.styles):
+                in_cell = known.features[name].groupby(cells.of_row)
+                least, most = (in_cell.transform(end).to_numpy()[donors] for end in ("min", "max"))
+                drawn[name] = np.clip(drawn[name].to_numpy(), least, most)
+        return _with_rows(table, places[donors], drawn)
+
+
+def copy_rows(shortfall: Shortfall) -> None:
+    """Draw nothing, so that each new row stays a copy of a real one."""
+
+
+def interpolate_rows(shortfall: Shortfall) -> pd.DataFrame:
+    """Draw by SMOTE: numbers lie between two neighbours, and categories are the nearer one's."""
+    table, parts = shortfall.table, []
+    points = table.encoder().transform(table.features)
+    for rows, count in shortfall.needs:
+        real = table.features.iloc[rows]
+        first, second, step = interpolate(points[rows], count, shortfall.rng)
+        drawn = real.iloc[np.where(step < 0.5, first, second)].reset_index(drop=True)
+        for name in table.layout.styles:
+            values = real[name].to_numpy()
+            drawn[name] = values[first] + step * (values[second] - values[first])
+        parts.append(drawn)
+    return pd.concat(parts, ignore_index=True)
+
+
+def diffuse_rows(shortfall: Shortfall) -> pd.DataFrame:
+    """Draw by MCRAGE, from one diffusion model that is told the cell."""
+    from deid_audit.mcrage import MCRAGE
+
+    table, sampler = shortfall.table, MCRAGE(random_state=shortfall.seed)
+    try:
+        # Tiny cells have been reported, under their names.
+        with warnings.catch_warnings(action="ignore", category=AuditWarning):
+            rows, _ = sampler.fit_resample(table.features, shortfall.cells.of_row)
+    except InputError as error:
+        raise InputError(f"{table.source}: {error}") from None
+    drawn: pd.DataFrame = rows.iloc[len(table) :].reset_index(drop=True)
+    return drawn
 
 
 def cell_counts(table: LabelledTable) -> pd.DataFrame:
+    """Count each cell's real and new rows, in the columns that the cells of notes have."""
     places, cells = _cells(table)
     new = np.bincount(cells.of_row[table.synthetic[places]], minlength=len(cells.keys))
     rows = list(zip(map(cell_name, cells.keys), cells.sizes - new, new, strict=True))
     counts = [*rows, *((cell_name(key), 0, 0) for key in cells.empty)]
     if unknown := len(table) - len(places):
         counts.append((UNKNOWN, unknown, 0))
-    return pd.DataFrame(counts, columns=["cell", "real", SYNTHETIC])
+    attribute = ",".join([table.target, *table.groups.columns])
+    return pd.DataFrame(
+        [(attribute, *row) for row in counts], columns=["attribute", "group", "real", SYNTHETIC]
+    )
 
 
 def _cells(table: LabelledTable) -> tuple[Positions, Cells]:
@@ -82,33 +135,6 @@ def _cells(table: LabelledTable) -> tuple[Positions, Cells]:
         return places, cross([column.tolist() for _, column in keys.items()])
     except InputError as error:
         raise InputError(f"{table.source}: {error}") from None
-
-
-def _smote(
-    table: LabelledTable, points: Floats, rows: Positions, count: int, rng: np.random.Generator
-) -> pd.DataFrame:
-    """Numbers lie between two neighbours, and categories come from the nearer of them."""
-    real = table.features.iloc[rows]
-    first, second, step = interpolate(points[rows], count, rng)
-    drawn = real.iloc[np.where(step < 0.5, first, second)].reset_index(drop=True)
-    for name in table.layout.styles:
-        values = real[name].to_numpy()
-        drawn[name] = values[first] + step * (values[second] - values[first])
-    return drawn
-
-
-def _mcrage(table: LabelledTable, cells: Cells, seed: int) -> pd.DataFrame:
-    require_extra("mcrage", "the method mcrage")
-    from deid_audit.mcrage import MCRAGE
-
-    try:
-        # Tiny cells are reported above, under their names.
-        with warnings.catch_warnings(action="ignore", category=AuditWarning):
-            rows, _ = MCRAGE(random_state=seed).fit_resample(table.features, cells.of_row)
-    except InputError as error:
-        raise InputError(f"{table.source}: {error}") from None
-    drawn: pd.DataFrame = rows.iloc[len(table) :].reset_index(drop=True)
-    return drawn
 
 
 def _with_rows(

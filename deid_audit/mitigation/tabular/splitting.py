@@ -11,7 +11,7 @@ from scipy.special import bdtrc
 from deid_audit.core import InputError, Notice, counted
 from deid_audit.groups import as_key
 from deid_audit.metrics import ALPHA
-from deid_audit.mitigation.tabular.features import names_patients
+from deid_audit.mitigation.tabular.columns import names_patients
 from deid_audit.mitigation.tabular.table import LabelledTable
 
 _NO_COINCIDENCE = 1e-5
@@ -20,7 +20,7 @@ _NO_COINCIDENCE = 1e-5
 def split_table(
     table: LabelledTable, share: float, *, seed: int, by_group: bool = False
 ) -> tuple[LabelledTable, LabelledTable]:
-    """The rest, and `share` of the patients of each class, or of each class in each group.
+    """Split into the rest, and `share` of the patients of each class, or class and group.
 
     A patient with several rows goes by the rarest.
     """
@@ -57,7 +57,7 @@ def check_apart(*tables: LabelledTable) -> None:
 
 
 def overlap_warnings(tables: Mapping[str, LabelledTable]) -> Iterator[Notice]:
-    """Signs of a patient in two sets that are no proof. `tables` go by their roles."""
+    """Warn of signs, short of proof, that a patient is in two `tables`, which go by role."""
     for (one, first), (other, second) in combinations(tables.items(), 2):
         across, within, chance = _twins(first, second)
         if chance < ALPHA or (across > 1 and not within):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from deid_audit.core import Notice
 from deid_audit.groups import Grouping
-from deid_audit.mitigation.tabular.numbers import NumberStyle
+from deid_audit.mitigation.tabular.columns import NumberStyle
 
 Positions = NDArray[np.intp]
 Mask = NDArray[np.bool_]

@@ -1,17 +1,17 @@
 """`mitigate` on a table: the three sets, and one classifier for each arm and seed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from deid_audit.core import InputError, require_extra, warn
-from deid_audit.groups import AgeBands
+from deid_audit.core import InputError, warn
 from deid_audit.metrics import Floats
 from deid_audit.mitigation import tabular
 from deid_audit.mitigation.settings import DEV_SHARE, MitigationSettings
-from deid_audit.mitigation.task import Fit, frame_rows
+from deid_audit.mitigation.tabular.table import LabelledTable
+from deid_audit.mitigation.task import Fit, Remedy, Trained, Trainer, frame_rows
 from deid_audit.results import DEV, TEST, Row
 from deid_audit.training import Progress
 
@@ -25,6 +25,7 @@ class TableTask:
         dev: Path | None,
         test: Path,
         settings: MitigationSettings,
+        remedies: Mapping[str, Remedy[LabelledTable]],
         *,
         target: str,
         positive: str | None,
@@ -35,19 +36,13 @@ class TableTask:
             raise InputError(
                 f"unknown model '{model}' for a table; expected {', '.join(tabular.CLASSIFIERS)}"
             )
-        for method in settings.method:
-            if method not in tabular.TABLE_METHODS:
-                expected = ", ".join(tabular.TABLE_METHODS)
-                raise InputError(f"unknown method '{method}' for a table; expected {expected}")
-        if "mcrage" in settings.method:
-            require_extra("mcrage", "the method mcrage")
 
-        def read(path: Path, like: tabular.LabelledTable | None = None) -> tabular.LabelledTable:
+        def read(path: Path, like: LabelledTable | None = None) -> LabelledTable:
             table = tabular.read_labelled_table(
                 path,
                 target,
                 settings.by,
-                bands=AgeBands(settings.age_bands),
+                bands=settings.bands,
                 sex_m=settings.sex_m,
                 positive=positive,
                 ignore=ignore,
@@ -72,7 +67,7 @@ class TableTask:
                 )
         sets = {"train": self._train, **self._judged}
         warn(tabular.overlap_warnings(sets))
-        self._first_seed = settings.seed
+        self._groups, self._remedies, self._first_seed = settings, remedies, settings.seed
         self.inputs = {
             role: {
                 "path": table.source,
@@ -90,19 +85,33 @@ class TableTask:
         }
 
     def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
+        def train(data: LabelledTable, **changes: Any) -> Trained[LabelledTable]:
+            options = {"classifier": self.settings["model"], "seed": seed} | changes
+            return Trained(tabular.fit_classifier(data, **options), data)
+
         progress(0, 1, "")
-        balanced = tabular.rebalance_table(self._train, method, seed=seed)
-        model = tabular.fit_classifier(balanced, self.settings["model"], seed=seed)
+        trainer = Trainer(
+            data=self._train,
+            train=train,
+            dev=self._judged[DEV],
+            groups=self._groups,
+            settings=self.settings,
+            seed=seed,
+            folder=product,
+            progress=progress,
+        )
+        trained = self._remedies[method](trainer)
         outcomes = {
-            split: {"probabilities": tabular.class_probabilities(model, table)}
+            split: {"probabilities": tabular.class_probabilities(trained.model, table)}
             for split, table in self._judged.items()
         }
         # No other seed's model is kept, and a forest is slow to write.
         if seed == self._first_seed:
             product.mkdir(mode=0o700, exist_ok=True)
-            tabular.write_table(balanced, product / "rebalanced.csv")
-            tabular.save_classifier(model, product / "classifier.skops")
-        return Fit(outcomes, frame_rows(cell_table(balanced)), warnings=balanced.warnings)
+            tabular.write_table(trained.data, product / "rebalanced.csv")
+            tabular.save_classifier(trained.model, product / "classifier.skops")
+        cells = frame_rows(tabular.cell_counts(trained.data))
+        return Fit(outcomes, cells, warnings=trained.data.warnings)
 
     def scores(self, fit: Fit, split: str) -> list[Row]:
         return frame_rows(self._scores(fit, split).rename(columns={"rows": "notes"}))
@@ -128,13 +137,6 @@ class TableTask:
 
     def _scores(self, fit: Fit, split: str) -> pd.DataFrame:
         return tabular.score_table(self._judged[split], *_probabilities([fit], split))
-
-
-def cell_table(table: tabular.LabelledTable) -> pd.DataFrame:
-    """With the columns that the cells of notes have."""
-    cells = tabular.cell_counts(table).rename(columns={"cell": "group"})
-    cells.insert(0, "attribute", ",".join([table.target, *table.groups.columns]))
-    return cells
 
 
 def _probabilities(fits: Sequence[Fit], split: str) -> list[Floats]:

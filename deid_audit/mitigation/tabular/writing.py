@@ -8,7 +8,7 @@ from pathlib import Path
 
 from deid_audit.core import InputError
 from deid_audit.io import MOST_CELL_CHARACTERS, check_destination, private_file
-from deid_audit.mitigation.tabular.numbers import as_float, is_number
+from deid_audit.mitigation.tabular.columns import as_float, is_number
 from deid_audit.mitigation.tabular.table import SYNTHETIC, LabelledTable
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -18,7 +18,7 @@ _FORMULA = re.compile(r"[=+\-@].*\w", re.DOTALL)
 
 
 def check_table_destination(table: LabelledTable, path: str | PathLike[str]) -> None:
-    """Fail before a model is trained."""
+    """Refuse a path that cannot take the table, before a model is trained."""
     path = Path(path)
     if path.suffix.lower() not in _SUFFIXES:
         raise InputError(f"{path}: a table is written as {', '.join(_SUFFIXES)}; change --out")
@@ -26,7 +26,7 @@ def check_table_destination(table: LabelledTable, path: str | PathLike[str]) -> 
 
 
 def write_table(table: LabelledTable, path: str | PathLike[str]) -> None:
-    """The suffix chooses the format. Only the file's owner may read it."""
+    """Write the table in the format of the path's suffix, readable by its owner alone."""
     check_table_destination(table, path)
     path = Path(path)
     marked = table.text.assign(
@@ -43,7 +43,7 @@ def write_table(table: LabelledTable, path: str | PathLike[str]) -> None:
 
 
 def _delimited(rows: list[list[str]], delimiter: str) -> bytes:
-    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
+    """Write CSV, with an apostrophe before each cell that a spreadsheet would run as a formula."""
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(
         [f"'{cell}" if _FORMULA.match(cell) and not is_number(cell) else cell for cell in row]

@@ -1,12 +1,31 @@
-"""The three ways to draw new vectors for each cell."""
+"""Ways to draw new vectors for each cell: SMOTE, diffusion, and noise as a control."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from deid_audit.metrics import Floats
-from deid_audit.mitigation.smote import interpolate
+
+NEIGHBOURS = 5
+
+
+def interpolate(
+    rows: Floats, count: int, rng: np.random.Generator
+) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    """Plan new rows by SMOTE: each lies on the line from a real row to a near neighbour.
+
+    Returns each one's two real rows, and how far from the first it lies.
+    """
+    from sklearn.neighbors import NearestNeighbors
+
+    first = second = rng.integers(len(rows), size=count, dtype=np.intp)
+    if known := min(NEIGHBOURS, len(rows) - 1):
+        nearest = NearestNeighbors(n_neighbors=known).fit(rows).kneighbors(return_distance=False)
+        second = nearest[first, rng.integers(known, size=count)]
+    return first, second, rng.random(count)
+
 
 # From each cell's real vectors, the number that each lacks and a seed, to each cell's new vectors.
 Sampler = Callable[[Sequence[Floats], Sequence[int], int], list[Floats]]
@@ -23,7 +42,7 @@ _DIFFUSION: dict[str, Any] = {
 }
 
 
-def _by_diffusion(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list[Floats]:
+def by_diffusion(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list[Floats]:
     from deid_audit.mcrage import ConditionalDiffusion, DiffusionSettings
 
     numbers = np.arange(len(cells))
@@ -34,7 +53,7 @@ def _by_diffusion(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> 
     return np.split(samples, np.cumsum(counts)[:-1])
 
 
-def _by_smote(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list[Floats]:
+def by_smote(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list[Floats]:
     rng, samples = np.random.default_rng(seed), []
     for rows, count in zip(cells, counts, strict=True):
         first, second, step = interpolate(rows, count, rng)
@@ -42,13 +61,10 @@ def _by_smote(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list
     return samples
 
 
-def _at_random(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list[Floats]:
-    """Noise around each cell's mean, as wide as the corpus: it knows nothing else of the notes."""
+def at_random(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list[Floats]:
+    """Draw noise around each cell's mean, as wide as the corpus, knowing nothing else."""
     rng, spread = np.random.default_rng(seed), np.concatenate(cells).std(axis=0)
     return [
         rng.normal(rows.mean(axis=0), spread, (count, len(spread)))
         for rows, count in zip(cells, counts, strict=True)
     ]
-
-
-SAMPLERS: dict[str, Sampler] = {"smote": _by_smote, "mcrage": _by_diffusion, "random": _at_random}

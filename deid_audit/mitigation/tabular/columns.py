@@ -1,14 +1,54 @@
-"""Which columns of text are numbers, which are categories, and which only name a row."""
+"""A table's columns of text: which are features, and how those of numbers are written."""
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
 
 from deid_audit.core import InputError, counted, folded
 from deid_audit.groups import LOOKS_MISSING
-from deid_audit.mitigation.tabular.numbers import NumberStyle, as_float, is_number, style_of
+
+# A leading zero makes a code, such as 007, which stays text.
+_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:[.,]\d+)?|[.,]\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_HUNDREDS = re.compile(r"[+-]?\d{3}")
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    mark: str
+    decimals: int
+
+    def written(self, value: float) -> str:
+        # Adding zero turns -0.0 into 0.0.
+        return f"{round(value, self.decimals) + 0.0:.{self.decimals}f}".replace(".", self.mark)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text)) and math.isfinite(as_float(text))
+
+
+def as_float(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def style_of(numbers: Collection[str]) -> NumberStyle | None:
+    """Find a column's decimal mark and its number of decimals.
+
+    None where a mark may separate thousands: `1.200` beside `950`, or beside `3,5`.
+    """
+    marked = [text for text in numbers if "." in text or "," in text]
+    marks = {mark for mark in ".," if any(mark in text for text in marked)}
+    in_thousands = bool(marked) and all(map(_MAYBE_THOUSANDS.fullmatch, marked))
+    if len(marks) > 1 or (in_thousands and any(map(_HUNDREDS.fullmatch, numbers))):
+        return None
+    exponents = (int(Decimal(text.replace(",", ".")).as_tuple().exponent) for text in numbers)
+    return NumberStyle(next(iter(marks), "."), max(0, -min(exponents)))
+
 
 _MOST_CATEGORIES = 100
 # With more distinct numbers than this, a column that also holds a few words is a measurement.
@@ -22,7 +62,7 @@ def names_patients(heading: str) -> bool:
 
 
 def is_numeric(column: "pd.Series[str]") -> bool:
-    """Also for a column of numbers with faulty cells, so that reading it reports them."""
+    """Tell a column of numbers, also one with faulty cells, so that reading reports them."""
     values = [value for value in column.unique() if not _looks_missing(value)]
     numbers = sum(map(is_number, values))
     if any(re.match(r"0\d+$", value) for value in values):
@@ -31,7 +71,7 @@ def is_numeric(column: "pd.Series[str]") -> bool:
 
 
 def is_no_feature(column: "pd.Series[str]") -> bool:
-    """Names, record numbers, dates and prose would give patients away in new rows."""
+    """Tell names, record numbers, dates and prose, which would give patients away in new rows."""
     filled = column[column != ""]
     distinct = filled.nunique()
     mostly_distinct = distinct > max(len(filled) / 2, 5)
