@@ -46,12 +46,11 @@ def label_rows(
                 recall=recall.value,
                 recall_low=recall.interval[0],
                 recall_high=recall.interval[1],
+                reference=cohort.reference_name if others else math.nan,
+                contribution=contributions[index] if others else math.nan,
                 few_errors=recall.has_few_errors,
             )
             for other in others:
-                row = replace(
-                    row, reference=cohort.reference_name, contribution=contributions[index]
-                )
                 family.add(row, (recall, other), (recall.size, other.size), (cohort.pair, label))
             rows.append(row)
     judged = iter(family.judged())

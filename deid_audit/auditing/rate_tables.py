@@ -1,7 +1,6 @@
 """Counts and rates per group, and their gaps between groups and between systems."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Generic, TypeVar
 
@@ -50,7 +49,7 @@ class Family(Generic[_Row]):
 
     def __init__(self, settings: AuditSettings) -> None:
         self._settings = settings
-        self._rows: list[_Row] = []
+        self._rows: list[tuple[_Row, float, bool]] = []
         self._questions: list[Question] = []
 
     def add(
@@ -77,13 +76,19 @@ class Family(Generic[_Row]):
         key, margin = (subject, group.rate.odds_key), self._settings.margin_for(group.rate)
         self._questions.append(Question(key, comparison, margin, is_too_small, patients[0]))
         few_errors = group.has_few_errors or reference.has_few_errors
-        self._rows.append(replace(row, reference_value=reference.value, few_errors=few_errors))
+        self._rows.append((row, reference.value, few_errors))
 
     def judged(self) -> list[_Row]:
         """Give the rows in their order, with their verdicts."""
+        answers = judge(self._questions)
         return [
-            replace(row.answered(answer), patients_needed=answer.patients_needed or pd.NA)
-            for row, answer in zip(self._rows, judge(self._questions), strict=True)
+            row.answered(
+                answer,
+                reference_value=reference_value,
+                patients_needed=answer.patients_needed or pd.NA,
+                few_errors=few_errors,
+            )
+            for (row, reference_value, few_errors), answer in zip(self._rows, answers, strict=True)
         ]
 
 

@@ -60,10 +60,10 @@ class GroupKey(TableRow):
 class AnsweredRow(TableRow):
     """A row that has the columns of an `Answer`, wherever they stand."""
 
-    def answered(self, answer: Answer) -> Self:
-        """Copy the row, with what `judge` said of it."""
+    def answered(self, answer: Answer, **others: object) -> Self:
+        """Copy the row, with what `judge` said of it and with any other columns."""
         names = ("gap", "low", "high", "p", "p_adjusted", "verdict")
-        return replace(self, **{name: getattr(answer, name) for name in names})
+        return replace(self, **{name: getattr(answer, name) for name in names}, **others)
 
 
 class ComparisonRow(AnsweredRow):
