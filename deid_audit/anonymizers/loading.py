@@ -212,4 +212,5 @@ _KINDS = {
     "python:": _Kind("MODULE:NAME", load_python, explains_empty=True),
 }
 _FORMS = [start + kind.argument for start, kind in _KINDS.items()]
-_SPECS = f"{', '.join([*_FORMS[:2], 'a folder that `train` wrote', *_FORMS[2:-1]])} or {_FORMS[-1]}"
+_FORMS.insert(2, "a folder that `train` wrote")
+_SPECS = f"{', '.join(_FORMS[:-1])} or {_FORMS[-1]}"

@@ -7,12 +7,7 @@ from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 
-from deid_audit.core import (
-    NO_LABEL,
-    AttributeValue,
-    InputError,
-    Note,
-)
+from deid_audit.core import NO_LABEL, AttributeValue, InputError, Note
 from deid_audit.formats.records import Annotation, Record, Repairs
 from deid_audit.formats.rows.values import json_like
 from deid_audit.io import BOM, LONE_SURROGATE, parse_json, read_lines

@@ -5,12 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby, starmap
 
-from deid_audit.core import (
-    Notice,
-    Span,
-    counted,
-    is_token_character,
-)
+from deid_audit.core import Notice, Span, counted, is_token_character
 from deid_audit.formats.conventions import (
     TELLTALE,
     UTF16,

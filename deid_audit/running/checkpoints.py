@@ -16,14 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.core import (
-    Note,
-    Notice,
-    Span,
-    notice_from_json,
-    notice_to_json,
-    warn,
-)
+from deid_audit.core import Note, Notice, Span, notice_from_json, notice_to_json, warn
 from deid_audit.io import check_destination, explain_write_errors
 from deid_audit.running.batch import Finished
 

@@ -1,20 +1,33 @@
 """Mapping work over batches of notes, with the same results wherever it runs."""
 
 import gc
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import version
 from itertools import chain, tee
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from deid_audit.anonymizers import Adapter, CommandAnonymizer, LiveAdapter
-from deid_audit.core import InputError, Note, Notice, batches, require_extra, warn, warn_once
+from deid_audit.core import (
+    DeidAuditError,
+    InputError,
+    Note,
+    Notice,
+    batches,
+    require_extra,
+    warn,
+    warn_once,
+)
 from deid_audit.running.batch import Finished, Work, run_batch
 from deid_audit.running.checkpoints import Batch, Checkpoints
+from deid_audit.running.local import LocalWorkers
 from deid_audit.running.recipes import identity
+from deid_audit.running.worker import Job, Task
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -26,6 +39,10 @@ Progress = Callable[[int], None] | None
 BATCH_SIZE = 64
 MOST_JOBS = 1024
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+# For each worker: batches handed out, and batches held while an earlier one is still running.
+_HANDED_OUT, _HELD = 2, 8
+_SECONDS_BETWEEN_CHECKS = 2
 
 
 class Execution:
@@ -89,12 +106,9 @@ class Execution:
         if self._jobs == 1 and self._scheduler is None:
             yield from self._here(work, planned, systems)
             return
-        from deid_audit.running.dispatch import results_in_order, start_workers
-        from deid_audit.running.worker import Job
-
         job = Job(work, systems, self._seed)
-        with closing(start_workers(job, self._jobs, self._scheduler)) as workers:
-            yield from results_in_order(planned, systems, workers)
+        with closing(_start_workers(job, self._jobs, self._scheduler)) as workers:
+            yield from _results_in_order(planned, systems, workers)
 
     def _here(
         self, work: Work, planned: Iterator[Batch], systems: Sequence[Adapter]
@@ -135,3 +149,56 @@ def _check_scheduler(scheduler: object, jobs: int) -> None:
         raise InputError("give --jobs or --scheduler, not both")
     if not (scheduler.strip() if isinstance(scheduler, str) else hasattr(scheduler, "submit")):
         raise InputError("--scheduler: expected an address such as tls://HOST:8786")
+
+
+class _Workers(Protocol):
+    def count(self) -> int: ...
+
+    def submit(self, task: Task) -> Future[Any]: ...
+
+    def outcome(self, task: Task, future: Future[Any]) -> Finished | DeidAuditError: ...
+
+    def close(self) -> None: ...
+
+
+def _start_workers(job: Job, jobs: int, scheduler: object) -> _Workers:
+    if scheduler is None:
+        return LocalWorkers(job, jobs)
+    from deid_audit.running.cluster import ClusterWorkers
+
+    return ClusterWorkers(job, scheduler)
+
+
+def _results_in_order(
+    planned: Iterator[Batch], systems: Sequence[Adapter], workers: _Workers
+) -> Iterator[tuple[Batch, Finished]]:
+    """Run the batches on the workers, and yield them in order.
+
+    An error waits for its turn too, so it is the one that a single process would raise.
+    """
+    held: deque[Batch] = deque()
+    running: dict[Future[Any], tuple[Batch, Task]] = {}
+    errors: dict[Batch, DeidAuditError] = {}
+    while True:
+        count = workers.count()
+        while not errors and len(running) < _HANDED_OUT * count and len(held) < _HELD * count:
+            if (batch := next(planned, None)) is None:
+                break
+            held.append(batch)
+            if batch.finished is None:
+                task = Task(batch.number, batch.notes, systems)
+                running[workers.submit(task)] = batch, task
+        if not held:
+            return
+        if held[0].finished is None:
+            wait(running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
+        for future in [each for each in running if each.done()]:
+            batch, task = running.pop(future)
+            if isinstance(outcome := workers.outcome(task, future), Finished):
+                batch.keep(outcome)
+            else:
+                errors[batch] = outcome
+        while held and (finished := held[0].finished):
+            yield held.popleft(), finished
+        if held and held[0] in errors:
+            raise errors[held[0]]

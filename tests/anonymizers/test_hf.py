@@ -10,11 +10,7 @@ from hypothesis import strategies as st
 pytest.importorskip("transformers")
 
 import torch
-from transformers import (
-    BertForSequenceClassification,
-    RobertaConfig,
-    RobertaForTokenClassification,
-)
+from transformers import BertForSequenceClassification, RobertaConfig, RobertaForTokenClassification
 
 from deid_audit import AnonymizerError, InputError, load_anonymizer
 from deid_audit.anonymizers import picklable_loader

@@ -7,12 +7,7 @@ import pytest
 
 import deid_audit as da
 from tests.support import exports
-from tests.support.export_notes import (
-    BOTH,
-    LINE,
-    facts,
-    read,
-)
+from tests.support.export_notes import BOTH, LINE, facts, read
 from tests.support.exports import save_files
 
 
