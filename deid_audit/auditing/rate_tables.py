@@ -80,7 +80,7 @@ class Family(Generic[_Row]):
 
     def judged(self) -> list[_Row]:
         """Give the rows in their order, with their verdicts."""
-        answers = judge(self._questions)
+        answers = judge(self._questions, keys_agree=True)
         return [
             row.answered(
                 answer,

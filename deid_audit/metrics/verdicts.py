@@ -59,15 +59,17 @@ class Answer:
     patients_needed: int | None = None
 
 
-def judge(family: Sequence[Question]) -> list[Answer]:
+def judge(family: Sequence[Question], *, keys_agree: bool = False) -> list[Answer]:
     """Correct a family's p-values together, and answer each of its questions, in order.
 
-    A test that stands in several questions counts once, at its largest p-value.
+    A test that stands in several questions counts once, at its largest p-value. With `keys_agree`,
+    its p-values differ by rounding alone, and the last stands for all.
     """
     p_values: dict[Hashable, float] = {}
     for question in family:
         if not _untested(question):
-            p_values[question.key] = max(question.comparison.p, p_values.get(question.key, 0.0))
+            least = 0.0 if keys_agree else p_values.get(question.key, 0.0)
+            p_values[question.key] = max(question.comparison.p, least)
     adjusted = _benjamini_hochberg(p_values)
     # The p-value under which one more test would survive the correction.
     discoveries = sum(p < ALPHA for p in adjusted.values())
