@@ -1,6 +1,9 @@
 """A program written against a release keeps working."""
 
+import inspect
 import json
+import pkgutil
+import re
 
 import pytest
 
@@ -11,7 +14,7 @@ from tests.support.interface import interface
 
 RELEASES = sorted(ROOT.glob("tests/stored/interface-*.json"))
 # Names that no file in RELEASES holds yet. Adding one is a promise.
-NEWER = {"deid_audit.preview"}
+NEWER = set()
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +48,22 @@ def test_no_name_is_public_by_accident():
 def test_a_probe_is_summarized():
     result = da.probe(lambda text: [(0, len(text))], "name-sex", max_templates=20)
     assert "No gap found in these probes." in da.summarize(result)
+
+
+def test_public_functions_document_their_parameters(now):
+    missing = {}
+    for name, parameters in now["python"].items():
+        value = pkgutil.resolve_name(name) if parameters.keys() - {"self", "bases"} else None
+        # Results are made by the functions, and their fields are in docs/api.md.
+        if value is None or name.endswith("Result"):
+            continue
+        _, _, arguments = (inspect.getdoc(value) or "").partition("Args:")
+        named = {
+            word
+            for line in arguments.splitlines()
+            for word in re.findall(r"\w+", line.partition(":")[0])
+            if ":" in line
+        }
+        if lacking := parameters.keys() - named - {"self", "args", "kwargs"}:
+            missing[name] = lacking
+    assert missing == {}

@@ -16,6 +16,7 @@ from stdnum.mx import curp
 
 from deid_audit.anonymizers.base import LiveAdapter
 from deid_audit.core import Span
+from deid_audit.identifiers import MONTHS
 
 _PHONE_REGIONS = ("ES", "MX", "AR", "CL", "CO", "PE")
 _LONGEST_PHONE_GROUPS = 7
@@ -37,9 +38,7 @@ _IDENTITY_PATTERNS = [
 
 _DAY, _MONTH_NUMBER = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
 _YEAR = r"(?:1\.?9|2\.?0)\d\d"
-_MONTH = (
-    "(?:enero|febrero|marzo|abril|mayo|junio|julio|agosto|sep?tiembre|octubre|noviembre|diciembre)"
-)
+_MONTH = f"(?:{'|'.join(MONTHS)}|setiembre)"
 _ANY_MONTH = rf"(?:{_MONTH}|(?:ene|feb|mar|abr|may|jun|jul|ago|sept?|set|oct|nov|dic)\.?)"
 _OF_YEAR = rf"(?:,? (?:del? )?(?:año )?|[/-]){_YEAR}"
 _DATE = "|".join(

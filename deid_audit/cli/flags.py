@@ -115,7 +115,9 @@ Resume = Annotated[
 
 Embedding = Annotated[
     str | None,
-    Option(metavar="tfidf|hf:NAME", help="How smote and mcrage read a note. Default: tfidf."),
+    Option(
+        metavar="tfidf|hf:NAME", help="How smote, mcrage and random read a note. Default: tfidf."
+    ),
 ]
 Target = Annotated[
     str | None, Option(metavar="COLUMN", help="The data are a table, and this is its class.")

@@ -27,7 +27,11 @@ def command(
     ],
     by: flags.By = None,
     method: Annotated[
-        str, Option(metavar="NAME", help="mcrage, smote, surrogates, duplicate or none.")
+        str,
+        Option(
+            metavar="NAME",
+            help="mcrage, smote, surrogates, duplicate, none, or random for a control.",
+        ),
     ] = "mcrage",
     to: Annotated[
         str | None,

@@ -1,7 +1,6 @@
 """Spans, notes, tokens and errors: the words that every other package uses."""
 
 from deid_audit.core.cells import TINY_BELOW, Cells, Key, cell_name, cross, in_order
-from deid_audit.core.devices import usable_devices
 from deid_audit.core.errors import (
     AnonymizerError,
     AuditWarning,
@@ -9,8 +8,8 @@ from deid_audit.core.errors import (
     InputError,
     counted,
     listing,
-    require_extra,
 )
+from deid_audit.core.extras import require_extra, usable_devices
 from deid_audit.core.notes import (
     ALL,
     NO_LABEL,

@@ -1,14 +1,6 @@
 """Errors and warnings. They give file, line, note id and offsets, and never quote a note."""
 
 from collections.abc import Iterable
-from importlib.util import find_spec
-
-_MODULES_OF_EXTRAS = {
-    "transformers": ("torch", "transformers", "datasets"),
-    "presidio": ("presidio_analyzer",),
-    "mcrage": ("torch", "safetensors"),
-    "dask": ("distributed",),
-}
 
 
 class DeidAuditError(Exception):
@@ -40,11 +32,3 @@ def listing(items: Iterable[str], most: int = 20) -> str:
 def counted(number: int, noun: str) -> str:
     """A number with its noun, as in `1 note` and `1,200 notes`."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
-
-
-def require_extra(extra: str, needed_by: str, error: type[Exception] = InputError) -> None:
-    """Raise `error`, saying how to install it, unless an optional dependency is there."""
-    if not all(map(find_spec, _MODULES_OF_EXTRAS[extra])):
-        raise error(
-            f"{needed_by}: needs deid-audit[{extra}]; in its clone, run pip install '.[{extra}]'"
-        )

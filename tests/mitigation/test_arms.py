@@ -112,12 +112,11 @@ def arms_in_help(command, flag):
 
 def test_the_help_names_each_arm():
     assert arms_in_help("mitigate", "--method") == ARMS.keys()
-    # The control serves only in a comparison.
-    assert arms_in_help("rebalance", "--method") | {"random"} == {
+    assert arms_in_help("rebalance", "--method") == {
         name
         for name, arm in ARMS.items()
         if isinstance(arm.notes, NoteRebalancer) or isinstance(arm.table, TableRebalancer)
     }
-    assert arms_in_help("mitigate", "--embedding") | {"random"} == {
+    assert arms_in_help("mitigate", "--embedding") == {
         name for name, arm in ARMS.items() if arm.uses_embedding
     }

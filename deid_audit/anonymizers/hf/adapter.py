@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from deid_audit.anonymizers.base import BadOutputError, Scored, ScoringAdapter
 from deid_audit.anonymizers.hf.decoding import OUTSIDE, decode, parse_tag
-from deid_audit.anonymizers.hf.opening import best_device, open_model
+from deid_audit.anonymizers.hf.opening import open_model
 from deid_audit.anonymizers.hf.pieces import Pieces, Splitter, windows
-from deid_audit.core import InputError, listing
+from deid_audit.core import InputError, listing, usable_devices
 
 _PIECES_PER_CPU_BATCH = 1_024
 _PIECES_PER_GPU_BATCH = 16_384
@@ -91,7 +91,7 @@ class HfAnonymizer(ScoringAdapter):
                 f"{spec}: id2label in its config.json must name '{OUTSIDE}' and at least one "
                 f"entity tag, but has {listing(names, most=5)}"
             )
-        model = opened.model.to(best_device()).eval()
+        model = opened.model.to(usable_devices()[0]).eval()
         self._tagger = Tagger(
             model, Splitter(opened.tokenizer), opened.longest_window, by_first_piece=by_first_piece
         )

@@ -75,12 +75,6 @@ def _commit(name: str) -> str:
     return f"revision {Path(str(config)).parent.name}"
 
 
-def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
-
-
 @contextmanager
 def quietly() -> Iterator[None]:
     """Silence the library's load reports and progress bars."""

@@ -1,0 +1,29 @@
+"""What this installation can do: its optional dependencies, and the devices that torch has."""
+
+from importlib.util import find_spec
+
+from deid_audit.core.errors import InputError
+
+
+def usable_devices() -> list[str]:
+    """List the kinds of device that this machine has, the fastest first. Loads torch."""
+    import torch
+
+    accelerators = {"cuda": torch.cuda, "mps": torch.backends.mps}
+    return [*(kind for kind, backend in accelerators.items() if backend.is_available()), "cpu"]
+
+
+_MODULES_OF_EXTRAS = {
+    "transformers": ("torch", "transformers", "datasets"),
+    "presidio": ("presidio_analyzer",),
+    "mcrage": ("torch", "safetensors"),
+    "dask": ("distributed",),
+}
+
+
+def require_extra(extra: str, needed_by: str, error: type[Exception] = InputError) -> None:
+    """Raise `error`, saying how to install it, unless an optional dependency is there."""
+    if not all(map(find_spec, _MODULES_OF_EXTRAS[extra])):
+        raise error(
+            f"{needed_by}: needs deid-audit[{extra}]; in its clone, run pip install '.[{extra}]'"
+        )
