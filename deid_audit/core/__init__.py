@@ -29,7 +29,7 @@ from deid_audit.core.notes import (
 )
 from deid_audit.core.notices import Notice, as_notice, shortlist, warn, warn_once
 from deid_audit.core.spool import Spool
-from deid_audit.core.stored_notices import notice_from_json, notice_to_json
+from deid_audit.core.stored_notices import notice_from_json, notice_from_text, notice_to_json
 from deid_audit.core.synthetic import (
     SYNTHETIC,
     fresh_ids,

@@ -11,8 +11,9 @@ from os import PathLike
 from typing import Protocol, Self
 
 from deid_audit.core.errors import InputError, listing
-from deid_audit.core.notices import Notice, as_notice
+from deid_audit.core.notices import Notice
 from deid_audit.core.spool import Spool
+from deid_audit.core.stored_notices import notice_from_text
 
 AttributeValue = str | int | float | bool | None
 
@@ -139,7 +140,8 @@ class Corpus:
             facts.labels.update([label for _, _, label in spans])
         self.source = source
         self.table = table
-        self.notices = tuple(map(as_notice, warnings))
+        self.notices: tuple[Notice, ...] = ()
+        self.warnings = warnings
         if not facts.ids:
             raise InputError(f"{source}: holds no notes")
         refuse_repeated_ids(facts.ids, source)
@@ -161,8 +163,11 @@ class Corpus:
 
     @warnings.setter
     def warnings(self, warnings: Iterable[str | Notice]) -> None:
-        known: dict[str | Notice, Notice] = {str(notice): notice for notice in self.notices}
-        self.notices = tuple(known.get(each) or as_notice(each) for each in warnings)
+        known = {str(notice): notice for notice in self.notices}
+        self.notices = tuple(
+            each if isinstance(each, Notice) else known.get(each) or notice_from_text(str(each))
+            for each in warnings
+        )
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Go through the texts, without building the notes.
@@ -226,6 +231,24 @@ class Corpus:
         return zip(facts.ids, self._bodies, facts.patient_ids, facts.attributes, strict=True)
 
 
+class Anonymizer(Protocol):
+    """Anything that turns texts into spans to hide. It never sees gold spans or attributes.
+
+    Results also record its `name` and `version` attributes, if it has them.
+    """
+
+    def predict(self, texts: Sequence[str]) -> Iterable[Iterable[Span]]:
+        """Find what to hide.
+
+        Args:
+            texts: The notes' texts.
+
+        Returns:
+            The spans to hide in each text, in the order of `texts`.
+        """
+        ...
+
+
 def is_missing(value: object) -> bool:
     """Whether it is None, or one of pandas's NaN, NA and NaT, which do not equal themselves."""
     try:
@@ -281,21 +304,3 @@ def without_overlaps(in_order: Iterable[Span], *, touching: bool = False) -> lis
             united.append(span)
             longest = length
     return united
-
-
-class Anonymizer(Protocol):
-    """Anything that turns texts into spans to hide. It never sees gold spans or attributes.
-
-    Results also record its `name` and `version` attributes, if it has them.
-    """
-
-    def predict(self, texts: Sequence[str]) -> Iterable[Iterable[Span]]:
-        """Find what to hide.
-
-        Args:
-            texts: The notes' texts.
-
-        Returns:
-            The spans to hide in each text, in the order of `texts`.
-        """
-        ...

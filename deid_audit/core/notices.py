@@ -43,9 +43,9 @@ class Notice:
         return _worded(self, lang, f"{lang}_page")
 
 
-def as_notice(warning: Notice | Warning | str) -> Notice:
-    """The notice that a warning carries, or else one that repeats its text."""
-    notice = warning.notice if isinstance(warning, AuditWarning) else warning
+def as_notice(warning: Warning | str) -> Notice:
+    """Give the notice that a caught warning carries, or else one that repeats its text."""
+    notice = warning.notice if isinstance(warning, AuditWarning) else None
     return notice if isinstance(notice, Notice) else Notice(VERBATIM, text=str(warning))
 
 

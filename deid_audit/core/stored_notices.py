@@ -1,4 +1,4 @@
-"""Notices as JSON and back, and from the English text that files of format 1 hold instead.
+"""Notices as JSON and back, and from English text, which files of format 1 and programs give.
 
 That text is matched against the catalogue's English, so a test holds a sample of every warning of
 format 1. To reword one, give the new wording a new code and leave the old entry for these files.
@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from string import Formatter
 from typing import Any
 
-from deid_audit.core.notices import Notice, Value, as_notice, catalogue
+from deid_audit.core.notices import VERBATIM, Notice, Value, catalogue
 
 _NUMBER = r"\d[\d,]{0,20}"
 _PATTERNS = {"": ".+?", "list": ".+?", "notice": ".+", ",": _NUMBER, "d": _NUMBER}
@@ -29,13 +29,18 @@ def notice_from_json(stored: str | dict[str, Any]) -> Notice:
     Raises `ValueError` for a notice that this release cannot word.
     """
     if isinstance(stored, str):
-        return _recognized(stored) or as_notice(stored)
+        return notice_from_text(stored)
     try:
         notice = Notice(stored["code"], **{k: _from_json(v) for k, v in stored["values"].items()})
         str(notice)
     except (KeyError, TypeError, AttributeError):
         raise ValueError("not a known notice") from None
     return notice
+
+
+def notice_from_text(text: str) -> Notice:
+    """Find the notice that reads as `text`, or else make one that repeats it."""
+    return _recognized(text) or Notice(VERBATIM, text=text)
 
 
 def _to_json(value: Value) -> Any:

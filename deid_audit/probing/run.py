@@ -10,7 +10,7 @@ from typing import Any
 
 from deid_audit.anonymizers import Anonymizers, as_adapters, path_digest
 from deid_audit.auditing import describe_inputs, describe_system
-from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, notice_from_json, warn
+from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, notice_from_text, warn
 from deid_audit.defaults import MARGIN, MAX_TEMPLATES, REPEATS
 from deid_audit.identifiers import read_name_lists
 from deid_audit.probing.corpus_templates import corpus_templates
@@ -128,7 +128,7 @@ def prepare(
         # An export starts each factor with its reference.
         exported = {each.factor: each.level for each in reversed(saved)}
         settings = settings.model_copy(update={"reference": exported | settings.reference})
-        warn(notices := list(map(notice_from_json, caveats.warnings)))
+        warn(notices := list(map(notice_from_text, caveats.warnings)))
         files = _files(probes=probes)
         return Prepared(saved, _chosen(saved, settings), settings, files, caveats, notices)
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from deid_audit.core import Notice, as_notice
+from deid_audit.core import Notice, notice_from_text
 from deid_audit.results.rows import TableRow, columns
 
 # Some of a row's columns, by name.
@@ -103,5 +103,7 @@ class Schema(Generic[AnyResult]):
 
 
 def notices_of(result: ResultMetadata) -> list[Notice]:
-    """One notice for each of a result's warnings, those that a user added among them."""
-    return [result.notices.get(text) or as_notice(text) for text in result.warnings]
+    """Give a notice for each of a result's warnings, also where a program built or edited it."""
+    # `dataclasses.asdict` turns the notices into dicts.
+    known = {text: each for text, each in result.notices.items() if isinstance(each, Notice)}
+    return [known.get(text) or notice_from_text(str(text)) for text in result.warnings]

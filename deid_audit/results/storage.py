@@ -12,7 +12,7 @@ import pandas as pd
 from deid_audit.core import InputError, notice_from_json, notice_to_json
 from deid_audit.io import BOM, read_text
 from deid_audit.results.audit import AUDIT, AuditResult
-from deid_audit.results.base import Schema
+from deid_audit.results.base import Schema, notices_of
 from deid_audit.results.benchmark import BENCHMARK, BenchmarkResult
 from deid_audit.results.mitigation import MITIGATE, MitigationResult
 from deid_audit.results.probe import PROBE, ProbeResult
@@ -40,11 +40,7 @@ def result_files(result: Result) -> dict[str, str]:
         "format": latest_format(),
         "command": schema.command,
         **{key: getattr(result, key) for key in _DESCRIPTION},
-        "notices": [
-            {"warning": text, **notice_to_json(result.notices[text])}
-            for text in result.warnings
-            if text in result.notices
-        ],
+        "notices": [{"warning": str(each), **notice_to_json(each)} for each in notices_of(result)],
         **{name: _records(table) for name, table in tables.items()},
     }
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1)

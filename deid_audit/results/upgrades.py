@@ -10,7 +10,7 @@ A new table is also a field of the result's class, which defaults to an empty Da
 from collections.abc import Callable
 from typing import Any
 
-from deid_audit.core import notice_from_json, notice_to_json
+from deid_audit.core import notice_from_text, notice_to_json
 
 Document = dict[str, Any]
 Step = Callable[[Document], None]
@@ -38,7 +38,7 @@ def add_table(command: str, table: str) -> Step:
 
 def _add_notices(document: Document) -> None:
     document["notices"] = [
-        {"warning": text, **notice_to_json(notice_from_json(text))} for text in document["warnings"]
+        {"warning": text, **notice_to_json(notice_from_text(text))} for text in document["warnings"]
     ]
 
 

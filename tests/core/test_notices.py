@@ -99,6 +99,11 @@ def test_a_corpus_takes_text_and_keeps_the_notices_that_it_had():
     assert [each.on_page("es") for each in joined.notices] == [NESTED.on_page("es"), None, None]
 
 
+def test_a_corpus_made_with_anothers_warnings_keeps_their_spanish():
+    first = da.Corpus([note("Vino.")], warnings=[Notice("rows_without_note", source="g", rows=2)])
+    assert da.Corpus(first, warnings=first.warnings).notices == first.notices
+
+
 def test_the_warnings_of_format_1_are_translated_as_they_were():
     """The file holds a sample of each, with the Spanish that its release gave it."""
     samples = json.loads((ROOT / "tests/stored/warnings-1.json").read_text(encoding="utf-8"))

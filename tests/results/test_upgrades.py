@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import asdict
 
 import pytest
 
@@ -69,7 +70,8 @@ def test_a_result_that_is_not_of_its_format_is_refused(opened, edit):
 
 def test_a_warning_with_a_later_releases_code_is_kept_in_english(opened):
     document = stored(2)
-    document["notices"][0]["code"] = "not_yet_known"
+    document["warnings"][0] = "something new"
+    document["notices"][0] |= {"warning": "something new", "code": "not_yet_known"}
     first, second, *_ = notices_of(opened(document))
     assert (str(first), first.on_page("es")) == (document["warnings"][0], None)
     assert second.on_page("es")
@@ -79,7 +81,18 @@ def test_a_warning_that_the_user_removed_is_not_stored(opened):
     result = opened(stored(2))
     result.warnings[:] = ["mine"]
     again = json.loads(result_files(result)["audit.json"])
-    assert (again["warnings"], again["notices"]) == (["mine"], [])
+    assert again["warnings"] == [each["warning"] for each in again["notices"]] == ["mine"]
+
+
+@pytest.mark.parametrize("left_out", ["notices", None])
+def test_a_result_that_a_program_rebuilt_keeps_its_spanish(opened, left_out):
+    result = opened(stored(2))
+    values = {name: value for name, value in asdict(result).items() if name != left_out}
+    rebuilt = da.AuditResult(**values)
+    spanish = [each.on_page("es") for each in notices_of(rebuilt)]
+    assert all(spanish)
+    assert spanish == [each.on_page("es") for each in notices_of(result)]
+    assert result_files(rebuilt).keys() == result_files(result).keys()
 
 
 def test_the_training_overlap_of_a_format_1_result_comes_first_in_its_summary(opened):
