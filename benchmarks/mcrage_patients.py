@@ -17,15 +17,11 @@ from benchmarks.real_counts import data_folder
 from deid_audit.mcrage import plot_manifolds, sample_quality
 from deid_audit.metrics import Floats
 from deid_audit.mitigation.arms import table_rebalancer
-from deid_audit.mitigation.tabular import (
-    TABLE_RATES,
-    LabelledTable,
-    class_probabilities,
-    fit_classifier,
-    read_labelled_table,
-    score_table,
-    split_table,
-)
+from deid_audit.mitigation.tabular.classifiers import class_probabilities, fit_classifier
+from deid_audit.mitigation.tabular.reading import read_labelled_table
+from deid_audit.mitigation.tabular.scores import TABLE_RATES, score_table
+from deid_audit.mitigation.tabular.splitting import split_table
+from deid_audit.mitigation.tabular.table import LabelledTable
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The audit: notes to counts, and counts to tables."""
 
-from deid_audit.auditing.cohorts import Cohort, Notes, make_cohorts, number_patients
+from deid_audit.auditing.cohorts import Cohort, Notes, make_cohorts, patient_numbers
 from deid_audit.auditing.counting import audited_labels, count_arrays
 from deid_audit.auditing.description import Description, GroupContent, describe
 from deid_audit.auditing.plan import Plan

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from deid_audit.core import ALL, UNKNOWN, InputError, Note, listing
+from deid_audit.core import ALL, UNKNOWN, InputError, listing
 from deid_audit.groups import Grouping
 from deid_audit.metrics import Floats
 
@@ -66,10 +66,6 @@ class Cohort:
     def pair(self) -> frozenset[bytes]:
         """The same for a against b as for b against a."""
         return frozenset(side.identity for side in (self.notes, self.reference) if side)
-
-
-def number_patients(notes: Iterable[Note]) -> NDArray[np.intp]:
-    return patient_numbers(note.patient_id for note in notes)
 
 
 def patient_numbers(patient_ids: Iterable[str | None]) -> NDArray[np.intp]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
 from itertools import compress
 
 from deid_audit.anonymizers import Adapter, invalid_notes
@@ -56,7 +55,7 @@ class Plan:
         later_warnings: Iterable[Notice],
     ) -> AnyResult:
         """Make the result, adding `attributes`, `skipped` and the record of how it was made."""
-        attributes = [AttributeRow(**asdict(each)) for each in self._assignment.provenance]
+        attributes = map(AttributeRow.like, self._assignment.provenance)
         return schema.result(
             {**tables, "attributes": attributes, "skipped": self._skipped()},
             settings=self._settings.recorded(),

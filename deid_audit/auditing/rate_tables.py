@@ -150,19 +150,10 @@ def blind_spot_rows(gaps: Sequence[GapRow], settings: AuditSettings) -> Iterator
         if harm.verdict == GAP and (metric := metric_of_harm.get(harm.rate)):
             seen = by_rate[harm.attribute, harm.group, metric.blind_rate].gap
             if settings.margin_for(RATES[metric.blind_rate]).holds(seen):
-                yield BlindSpotRow(
-                    system=harm.system,
-                    attribute=harm.attribute,
-                    group=harm.group,
-                    reference=harm.reference,
+                yield BlindSpotRow.like(
+                    harm,
                     metric=metric.name,
                     harm=metric.harm,
-                    value=harm.value,
-                    reference_value=harm.reference_value,
-                    gap=harm.gap,
-                    low=harm.low,
-                    high=harm.high,
-                    p_adjusted=harm.p_adjusted,
                     rate=metric.blind_rate,
                     rate_gap=seen,
                 )

@@ -128,22 +128,7 @@ def worst_rows(rows: Sequence[ThresholdRow], min_patients: int) -> Iterator[Wors
         ]
         if eligible:
             worst = min(eligible, key=lambda row: (row.recall, row.recall_low))
-            yield WorstGroupRow(
-                system=worst.system,
-                threshold=worst.threshold,
-                attribute=worst.attribute,
-                group=worst.group,
-                patients=worst.patients,
-                recall=worst.recall,
-                recall_low=worst.recall_low,
-                recall_high=worst.recall_high,
-                fpr=worst.fpr,
-                fpr_low=worst.fpr_low,
-                fpr_high=worst.fpr_high,
-                overall_recall=total.recall,
-                overall_fpr=total.fpr,
-                few_errors=worst.few_errors,
-            )
+            yield WorstGroupRow.like(worst, overall_recall=total.recall, overall_fpr=total.fpr)
 
 
 def sentence_counts(corpus: Corpus, kept: Sequence[bool]) -> tuple[list[int] | None, list[Notice]]:

@@ -96,8 +96,7 @@ def fetch(
     config: flags.Config = None,
 ) -> None:
     """Download a published corpus once, check it, and print where it is."""
-    from deid_audit.formats import PUBLISHED, SPLITS
-    from deid_audit.formats import fetch_corpus as fetch_corpus
+    from deid_audit.formats import PUBLISHED, SPLITS, fetch_corpus
 
     if (corpus := PUBLISHED.get(name.lower())) is None:
         raise InputError(f"unknown corpus '{name}'; expected {listing(PUBLISHED)}")

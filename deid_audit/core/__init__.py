@@ -9,7 +9,7 @@ from deid_audit.core.errors import (
     counted,
     listing,
 )
-from deid_audit.core.extras import require_extra, usable_devices
+from deid_audit.core.extras import require_extra, usable_devices, versions
 from deid_audit.core.notes import (
     ALL,
     NO_LABEL,

@@ -15,8 +15,15 @@ from deid_audit.mcrage.columns import is_numeric
 from deid_audit.mcrage.diffusion import Floats
 from deid_audit.mcrage.inputs import as_table, cell_table
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _MOST_ROWS = 1000
 _FOLDS = 5
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "o^sDv"
+_PANEL_INCHES = 3.2
 
 
 @dataclass(frozen=True)
@@ -87,48 +94,6 @@ def sample_quality(synthetic: Any, training: Any, held_out: Any, *, seed: int = 
     )
 
 
-def wasserstein(first: Floats, second: Floats) -> float:
-    """Compute Wasserstein-1 for two sets of one size: the mean distance in the best pairing."""
-    distances = cdist(first, second)
-    return float(distances[linear_sum_assignment(distances)].mean())
-
-
-def standardised(sets: dict[str, Any]) -> list[Floats]:
-    """Scale numbers to standard deviations of the first set. Two categories lie 1 apart."""
-    tables = [as_table(rows, name) for name, rows in sets.items()]
-    for name, table in zip(sets, tables, strict=True):
-        if list(table.columns) != list(tables[0].columns):
-            raise InputError(f"{name} has other columns than {next(iter(sets))}")
-    blocks = []
-    for _, column in pd.concat(tables).infer_objects().items():
-        if is_numeric(column):
-            values = column.to_numpy(dtype=np.float64)[:, None]
-            first = values[: len(tables[0])]
-            blocks.append((values - first.mean()) / (first.std() if np.ptp(first) else 1))
-        else:
-            blocks.append(pd.get_dummies(column).to_numpy(dtype=np.float64) / math.sqrt(2))
-    return np.split(np.hstack(blocks), np.cumsum([len(table) for table in tables])[:-1])
-
-
-def _detection(new: Floats, real: Floats, seed: int) -> float:
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.model_selection import cross_val_score
-
-    size = min(len(new), len(real))
-    rows, is_new = np.vstack([new[:size], real[:size]]), np.repeat([True, False], size)
-    forest = RandomForestClassifier(n_estimators=50, min_samples_leaf=3, random_state=seed)
-    return float(cross_val_score(forest, rows, is_new, cv=_FOLDS, scoring="roc_auc").mean())
-
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "o^sDv"
-_PANEL_INCHES = 3.2
-
-
 def plot_manifolds(
     sets: Mapping[str, tuple[Any, Any]],
     *,
@@ -180,6 +145,39 @@ def plot_manifolds(
     for text in legend.get_texts():
         text.set_parse_math(False)
     return figure
+
+
+def wasserstein(first: Floats, second: Floats) -> float:
+    """Compute Wasserstein-1 for two sets of one size: the mean distance in the best pairing."""
+    distances = cdist(first, second)
+    return float(distances[linear_sum_assignment(distances)].mean())
+
+
+def standardised(sets: dict[str, Any]) -> list[Floats]:
+    """Scale numbers to standard deviations of the first set. Two categories lie 1 apart."""
+    tables = [as_table(rows, name) for name, rows in sets.items()]
+    for name, table in zip(sets, tables, strict=True):
+        if list(table.columns) != list(tables[0].columns):
+            raise InputError(f"{name} has other columns than {next(iter(sets))}")
+    blocks = []
+    for _, column in pd.concat(tables).infer_objects().items():
+        if is_numeric(column):
+            values = column.to_numpy(dtype=np.float64)[:, None]
+            first = values[: len(tables[0])]
+            blocks.append((values - first.mean()) / (first.std() if np.ptp(first) else 1))
+        else:
+            blocks.append(pd.get_dummies(column).to_numpy(dtype=np.float64) / math.sqrt(2))
+    return np.split(np.hstack(blocks), np.cumsum([len(table) for table in tables])[:-1])
+
+
+def _detection(new: Floats, real: Floats, seed: int) -> float:
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.model_selection import cross_val_score
+
+    size = min(len(new), len(real))
+    rows, is_new = np.vstack([new[:size], real[:size]]), np.repeat([True, False], size)
+    forest = RandomForestClassifier(n_estimators=50, min_samples_leaf=3, random_state=seed)
+    return float(cross_val_score(forest, rows, is_new, cv=_FOLDS, scoring="roc_auc").mean())
 
 
 def _project(sets: list[Floats], method: str, seed: int) -> list[Floats]:

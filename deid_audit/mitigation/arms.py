@@ -33,8 +33,6 @@ class Arm:
     is_default: bool = True
     # As `require_extra` names it.
     extra: str | None = None
-    # Whether `--embedding` changes what it does to notes.
-    uses_embedding: bool = False
 
 
 # In the order of the default run, in which the earlier arm wins a tie.
@@ -43,20 +41,15 @@ ARMS = {
     "duplicate": Arm(notes=NoteRebalancer(copy_notes), table=TableRebalancer(copy_rows)),
     "surrogates": Arm(notes=NoteRebalancer(copy_with_surrogates)),
     "smote": Arm(
-        notes=NoteRebalancer(Decoding(samplers.by_smote)),
-        table=TableRebalancer(interpolate_rows),
-        uses_embedding=True,
+        notes=NoteRebalancer(Decoding(samplers.by_smote)), table=TableRebalancer(interpolate_rows)
     ),
     "mcrage": Arm(
         notes=NoteRebalancer(Decoding(samplers.by_diffusion)),
         table=TableRebalancer(diffuse_rows),
         extra="mcrage",
-        uses_embedding=True,
     ),
     # The control: the same decoder, fed random vectors.
-    "random": Arm(
-        notes=NoteRebalancer(Decoding(samplers.at_random)), is_default=False, uses_embedding=True
-    ),
+    "random": Arm(notes=NoteRebalancer(Decoding(samplers.at_random)), is_default=False),
 }
 
 _R = TypeVar("_R")

@@ -9,7 +9,6 @@ import pandas as pd
 from deid_audit.core import Notice, warn
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import check_corpus_destination, write_corpus
-from deid_audit.mitigation import tabular
 from deid_audit.mitigation.arms import note_rebalancer, table_rebalancer
 from deid_audit.mitigation.notes.embedding import TFIDF, check_embedding
 from deid_audit.mitigation.settings import (
@@ -19,6 +18,9 @@ from deid_audit.mitigation.settings import (
     as_table_path,
     refuse_misplaced,
 )
+from deid_audit.mitigation.tabular.reading import read_labelled_table
+from deid_audit.mitigation.tabular.rebalancing import cell_counts
+from deid_audit.mitigation.tabular.writing import check_table_destination, write_table
 from deid_audit.training import Progress, no_progress
 
 _FORMATS_WITH_ATTRIBUTES = ("jsonl", "docbin")
@@ -67,7 +69,7 @@ def rebalance(
     )
     settings = RebalanceSettings.for_data(target, by, age_bands=age_bands, sex_m=sex_m, seed=seed)
     if target is not None:
-        table = tabular.read_labelled_table(
+        table = read_labelled_table(
             as_table_path(data),
             target,
             settings.by,
@@ -75,11 +77,11 @@ def rebalance(
             sex_m=sex_m,
             ignore=[ignore] if isinstance(ignore, str) else ignore,
         )
-        tabular.check_table_destination(table, out)
+        check_table_destination(table, out)
         table = table_rebalancer(method).rebalance(table, seed=seed)
         warn(table.warnings)
-        tabular.write_table(table, out)
-        return tabular.cell_counts(table)
+        write_table(table, out)
+        return cell_counts(table)
 
     corpus, path = as_notes(data), Path(out)
     inputs = [Path(each.source) for each in (corpus, corpus.table) if each]

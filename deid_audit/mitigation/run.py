@@ -22,7 +22,7 @@ from deid_audit.mitigation.settings import (
 )
 from deid_audit.mitigation.store import Store
 from deid_audit.mitigation.tables import arm_rows
-from deid_audit.mitigation.tabular import CLASSIFIERS
+from deid_audit.mitigation.tabular.classifiers import CLASSIFIERS
 from deid_audit.mitigation.tabular.task import TableTask
 from deid_audit.mitigation.task import Task
 from deid_audit.results import MITIGATE, MitigationResult

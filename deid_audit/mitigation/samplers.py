@@ -9,6 +9,18 @@ from numpy.typing import NDArray
 from deid_audit.metrics import Floats
 
 NEIGHBOURS = 5
+# Apart from the defaults, which are chosen for tables of a few columns.
+_DIFFUSION: dict[str, Any] = {
+    "train_steps": 2000,
+    "timesteps": 100,
+    "width": 128,
+    "depth": 3,
+    "batch_size": 128,
+    "learning_rate": 3e-3,
+    "condition_dropout": 0.0,
+}
+# From each cell's real vectors, the number that each lacks and a seed, to each cell's new vectors.
+Sampler = Callable[[Sequence[Floats], Sequence[int], int], list[Floats]]
 
 
 def interpolate(
@@ -25,21 +37,6 @@ def interpolate(
         nearest = NearestNeighbors(n_neighbors=known).fit(rows).kneighbors(return_distance=False)
         second = nearest[first, rng.integers(known, size=count)]
     return first, second, rng.random(count)
-
-
-# From each cell's real vectors, the number that each lacks and a seed, to each cell's new vectors.
-Sampler = Callable[[Sequence[Floats], Sequence[int], int], list[Floats]]
-
-# Apart from the defaults, which are chosen for tables of a few columns.
-_DIFFUSION: dict[str, Any] = {
-    "train_steps": 2000,
-    "timesteps": 100,
-    "width": 128,
-    "depth": 3,
-    "batch_size": 128,
-    "learning_rate": 3e-3,
-    "condition_dropout": 0.0,
-}
 
 
 def by_diffusion(cells: Sequence[Floats], counts: Sequence[int], seed: int) -> list[Floats]:

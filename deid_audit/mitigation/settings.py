@@ -21,6 +21,10 @@ DEV_SHARE = 0.2
 _RECORDED = ("by", "age_bands", "sex_m", "min_patients", "ratio_margin", "precision_margin")
 
 
+# Notes or, with a target, the path of a table.
+Data = Iterable[Note] | str | PathLike[str]
+
+
 class RebalanceSettings(GroupSettings):
     needs_attribute = True
 
@@ -64,10 +68,6 @@ class MitigationSettings(RebalanceSettings, AuditSettings):
         if self.seed + self.seeds > 2**32:
             raise ValueError(f"--seed and --seeds together go past {2**32 - 1}")
         return self
-
-
-# Notes or, with a target, the path of a table.
-Data = Iterable[Note] | str | PathLike[str]
 
 
 def read_data(

@@ -2,16 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 from typing import Any
 
 import pandas as pd
 
-from deid_audit.metrics import GAP, RATES, Comparison, Margin, Question, judge
+from deid_audit.metrics import GAP, RATES, Margin, Question, judge
 from deid_audit.mitigation.settings import MitigationSettings
-from deid_audit.mitigation.task import Fit, Task
+from deid_audit.mitigation.task import Difference, Fit, Row, Scorer, Task
 from deid_audit.results import (
     BASELINE,
     BETTER,
@@ -24,8 +24,8 @@ from deid_audit.results import (
     FitRow,
     MeanRow,
     MissRow,
-    Row,
 )
+from deid_audit.training import Arrays
 
 Arms = Mapping[str, Sequence[Fit]]
 
@@ -35,6 +35,7 @@ def arm_rows(task: Task, arms: Arms, settings: MitigationSettings) -> dict[str, 
     tables: dict[str, list[Any]] = defaultdict(list)
     for method, fits in arms.items():
         for split in (DEV, TEST):
+            scorer, seeds = task.scorers[split], _outcomes(fits, split)
             scores = [
                 FitRow(
                     method=method,
@@ -44,20 +45,21 @@ def arm_rows(task: Task, arms: Arms, settings: MitigationSettings) -> dict[str, 
                     **row,
                 )
                 for seed, fit in zip(settings.each_seed, fits, strict=True)
-                for row in task.scores(fit, split)
+                for row in scorer.scores(fit.outcomes[split])
             ]
-            misses = task.misses(fits, split)
+            misses = scorer.misses(seeds)
             tables["mitigation"] += scores
-            tables["means"] += _mean_rows(task.means(fits, split), scores)
+            tables["means"] += _mean_rows(scorer.means(seeds), scores)
             tables["misses"] += [MissRow(method=method, split=split, **row) for row in misses]
         tables["cells"] += [CellRow(method=method, **row) for row in fits[0].cells]
-        tables["disparities"] += _disparity_rows(method, task.disparities(fits), settings)
+        gaps = list(task.scorers[TEST].disparities(_outcomes(fits, TEST)))
+        tables["disparities"] += _disparity_rows(method, gaps, settings)
     # Each arm against the baseline is a family, and all other pairs together are one more.
     pairs = list(combinations(arms, 2))
     families = [[pair] for pair in pairs if BASELINE in pair]
     families.append([pair for pair in pairs if BASELINE not in pair])
     for family, split in product(families, (DEV, TEST)):
-        tables["contrasts"] += _contrast_rows(task, arms, family, split, settings)
+        tables["contrasts"] += _contrast_rows(task.scorers[split], arms, family, split, settings)
     # These rows have every column of `changes`.
     tables["changes"] = [
         row for row in tables["contrasts"] if (row.reference, row.split) == (BASELINE, TEST)
@@ -65,7 +67,11 @@ def arm_rows(task: Task, arms: Arms, settings: MitigationSettings) -> dict[str, 
     return tables
 
 
-def _mean_rows(means: Sequence[Row], scores: Sequence[FitRow]) -> Iterator[MeanRow]:
+def _outcomes(fits: Sequence[Fit], split: str) -> list[Arrays]:
+    return [fit.outcomes[split] for fit in fits]
+
+
+def _mean_rows(means: Iterable[Row], scores: Sequence[FitRow]) -> Iterator[MeanRow]:
     of_group = defaultdict(list)
     for each in scores:
         of_group[each.attribute, each.group].append(each)
@@ -83,20 +89,19 @@ def _mean_rows(means: Sequence[Row], scores: Sequence[FitRow]) -> Iterator[MeanR
 
 
 def _disparity_rows(
-    method: str, gaps: Sequence[Row], settings: MitigationSettings
+    method: str, gaps: Sequence[Difference], settings: MitigationSettings
 ) -> list[ChangeRow]:
     questions = [
-        _question(gap["pair"], gap, settings.margin_for(RATES[gap["rate"]]), settings)
-        for gap in gaps
+        _question(gap.pair, gap, settings.margin_for(RATES[gap.rate]), settings) for gap in gaps
     ]
     return [
-        ChangeRow(method=method, **_compared_values(gap)).answered(answer)
+        ChangeRow.like(gap, method=method).answered(answer)
         for gap, answer in zip(gaps, judge(questions), strict=True)
     ]
 
 
 def _contrast_rows(
-    task: Task,
+    scorer: Scorer,
     arms: Arms,
     family: Sequence[tuple[str, str]],
     split: str,
@@ -105,10 +110,9 @@ def _contrast_rows(
     """Compare the second arm of each pair with the first. Any change matters, however small."""
     rows, questions = [], []
     for reference, method in family:
-        for change in task.changes(arms[method], arms[reference], split):
-            row = ContrastRow(
-                method=method, reference=reference, split=split, **_compared_values(change)
-            )
+        ours, theirs = (_outcomes(arms[name], split) for name in (method, reference))
+        for change in scorer.changes(ours, theirs):
+            row = ContrastRow.like(change, method=method, reference=reference, split=split)
             # `recall` and `miss_rate` are one test.
             rate = row.rate.replace("miss_rate", "recall")
             key = method, reference, row.attribute, row.group, rate
@@ -121,13 +125,6 @@ def _contrast_rows(
 
 
 def _question(
-    key: Hashable, found: Row, margin: Margin | None, settings: MitigationSettings
+    key: Hashable, found: Difference, margin: Margin | None, settings: MitigationSettings
 ) -> Question:
-    comparison = Comparison(found["gap"], found["low"], found["high"], found["p"])
-    return Question(key, comparison, margin, 0 < found["patients"] < settings.min_patients)
-
-
-def _compared_values(found: Row) -> Row:
-    return {
-        name: found[name] for name in ("attribute", "group", "rate", "value", "reference_value")
-    }
+    return Question(key, found.comparison, margin, 0 < found.patients < settings.min_patients)

@@ -1,6 +1,6 @@
-"""What the parts of `mitigate` give each other: a remedy's trainer, its fit, and the task."""
+"""What the parts of `mitigate` give each other: a remedy's trainer, its fit, a scorer, the task."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
@@ -9,11 +9,13 @@ import pandas as pd
 
 from deid_audit.core import Notice
 from deid_audit.groups import GroupSettings
-from deid_audit.results import Row
+from deid_audit.metrics import Comparison
 from deid_audit.training import Arrays, Progress
 
 # Training notes with their cells, or a training table.
 TrainingSet = TypeVar("TrainingSet")
+# The columns of a result's row that are known without the arm, the split and the seed.
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +38,7 @@ class Trainer(Generic[TrainingSet]):
     # `train(data, **changes)` fits the user's model. The changes are arguments of `train` for
     # notes, and of `fit_classifier` for a table.
     train: Callable[..., Trained[TrainingSet]]
-    # To tune on: `JudgedNotes`, or a `LabelledTable`.
+    # To tune on: a `NoteScorer`, or a `LabelledTable`.
     dev: Any
     groups: GroupSettings
     # The task's, such as `model` and `embedding`.
@@ -61,6 +63,41 @@ class Fit:
     warnings: Sequence[Notice] = ()
 
 
+@dataclass(frozen=True)
+class Difference:
+    """One rate on two sides: a group under two arms, or a group and the other groups."""
+
+    attribute: str
+    group: str
+    rate: str
+    value: float
+    reference_value: float
+    comparison: Comparison
+    # Of the smaller side.
+    patients: int
+    # Between groups: the same for a against b as for b against a.
+    pair: Hashable = None
+
+
+class Scorer(Protocol):
+    """Dev or test data in their groups. It takes a `Fit`'s outcomes, of one seed or of each."""
+
+    def scores(self, outcomes: Arrays) -> Iterable[Row]:
+        """Give each group's counts and rates, for a `FitRow`."""
+
+    def means(self, seeds: Sequence[Arrays]) -> Iterable[Row]:
+        """Give each group's rates over the seeds, for a `MeanRow`."""
+
+    def misses(self, seeds: Sequence[Arrays]) -> Iterable[Row]:
+        """Give each group's misses of each gold label, for a `MissRow`."""
+
+    def changes(self, ours: Sequence[Arrays], theirs: Sequence[Arrays]) -> Iterable[Difference]:
+        """Compare two arms on the same patients, in each group and rate."""
+
+    def disparities(self, seeds: Sequence[Arrays]) -> Iterable[Difference]:
+        """Compare each group with the other groups."""
+
+
 class Task(Protocol):
     """Training, dev and test data that are known to be apart, and a model to fit."""
 
@@ -68,23 +105,12 @@ class Task(Protocol):
     settings: dict[str, Any]
     inputs: dict[str, Any]
 
+    @property
+    def scorers(self) -> Mapping[str, Scorer]:
+        """One for dev and one for test."""
+
     def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
         """Apply an arm's remedy, leave its model in `product`, and score dev and test."""
-
-    def scores(self, fit: Fit, split: str) -> list[Row]:
-        """One row a group, with its counts and rates."""
-
-    def means(self, fits: Sequence[Fit], split: str) -> list[Row]:
-        """One row a group and rate, over the seeds."""
-
-    def changes(self, ours: Sequence[Fit], theirs: Sequence[Fit], split: str) -> list[Row]:
-        """One row a group and rate: two arms on the same patients."""
-
-    def disparities(self, fits: Sequence[Fit]) -> list[Row]:
-        """Each group of the test set against the other groups."""
-
-    def misses(self, fits: Sequence[Fit], split: str) -> list[Row]:
-        """One row a group and gold label."""
 
 
 def frame_rows(frame: pd.DataFrame) -> list[Row]:

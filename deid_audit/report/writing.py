@@ -35,34 +35,6 @@ REPORT_NAME = "report.html"
 CHARTS_FOLDER = "charts"
 
 
-def check_chart_format(name: str | None) -> str | None:
-    if name is not None and name not in CHART_FORMATS:
-        raise InputError(f"--charts {name}: give {' or '.join(CHART_FORMATS)}")
-    return name
-
-
-def chart_files(charts: Iterable[Chart], extension: str) -> dict[str, bytes]:
-    """File names and their contents."""
-    files: dict[str, bytes] = {}
-    for chart in charts:
-        plain = unicodedata.normalize("NFKD", chart.name).encode("ascii", "ignore").decode()
-        stem = "-".join(re.findall("[a-z0-9]+", plain.lower()))[:_LONGEST_STEM]
-        names = (f"{stem}{f'-{n}' if n > 1 else ''}.{extension}" for n in count(1))
-        files[next(name for name in names if name not in files)] = CHART_FORMATS[extension](chart)
-    return files
-
-
-def check_results_folder(folder: Path, schema: Schema[Result], inputs: Iterable[Path]) -> None:
-    """Commands share file names, so one folder holds the results of one command."""
-    check_destination(folder, (REPORT_NAME, *schema.file_names), inputs)
-    for other in SCHEMAS.values():
-        if other is not schema and (folder / other.json_name).exists():
-            raise InputError(
-                f"{folder}: holds the results of `{other.command}`, and some would be "
-                "overwritten; change --out"
-            )
-
-
 def write_results(
     result: Result, folder: str | PathLike[str], *, lang: str = ENGLISH, charts: str | None = None
 ) -> None:
@@ -78,7 +50,7 @@ def write_results(
         InputError: The folder cannot be written to, or holds another command's result.
     """
     schema, out = schema_of(result), Path(folder)
-    check_chart_format(charts)
+    _check_chart_format(charts)
     check_results_folder(out, schema, [Path(each["path"]) for each in result.inputs.values()])
     with use_language(lang):
         page = _page(result)
@@ -104,11 +76,38 @@ def write_report(
     Raises:
         InputError: The file cannot be written to.
     """
-    check_chart_format(charts)
+    _check_chart_format(charts)
     with use_language(lang):
         page = _page(result)
         write_files(Path(path).parent, {Path(path).name: page.html})
         _save_charts(page, Path(path).parent, charts)
+
+
+def check_results_folder(folder: Path, schema: Schema[Result], inputs: Iterable[Path]) -> None:
+    """Commands share file names, so one folder holds the results of one command."""
+    check_destination(folder, (REPORT_NAME, *schema.file_names), inputs)
+    for other in SCHEMAS.values():
+        if other is not schema and (folder / other.json_name).exists():
+            raise InputError(
+                f"{folder}: holds the results of `{other.command}`, and some would be "
+                "overwritten; change --out"
+            )
+
+
+def chart_files(charts: Iterable[Chart], extension: str) -> dict[str, bytes]:
+    """File names and their contents."""
+    files: dict[str, bytes] = {}
+    for chart in charts:
+        plain = unicodedata.normalize("NFKD", chart.name).encode("ascii", "ignore").decode()
+        stem = "-".join(re.findall("[a-z0-9]+", plain.lower()))[:_LONGEST_STEM]
+        names = (f"{stem}{f'-{n}' if n > 1 else ''}.{extension}" for n in count(1))
+        files[next(name for name in names if name not in files)] = CHART_FORMATS[extension](chart)
+    return files
+
+
+def _check_chart_format(name: str | None) -> None:
+    if name is not None and name not in CHART_FORMATS:
+        raise InputError(f"--charts {name}: give {' or '.join(CHART_FORMATS)}")
 
 
 def _save_charts(page: Page, folder: Path, extension: str | None) -> Collection[str]:

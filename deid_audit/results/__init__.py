@@ -15,7 +15,6 @@ from deid_audit.results.base import (
     AnyResult,
     AttributeRow,
     CorpusResult,
-    Row,
     Schema,
     SkippedRow,
     notices_of,

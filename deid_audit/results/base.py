@@ -1,18 +1,13 @@
 """What the results of all commands share: a schema, and the record of how they were made."""
 
-import platform
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from deid_audit.core import Notice, notice_from_text
+from deid_audit.core import Notice, notice_from_text, versions
 from deid_audit.results.rows import TableRow, columns
-
-# Some of a row's columns, by name.
-Row = dict[str, Any]
 
 
 class AttributeRow(TableRow):
@@ -83,19 +78,18 @@ class Schema(Generic[AnyResult]):
         notices: Sequence[Notice],
     ) -> AnyResult:
         """Make a run's result from the rows of its tables."""
-        packages = {name: version(name) for name in ("deid-audit", "numpy", "scipy", "pandas")}
         return self.result_class(
             **self.frames({name: map(vars, tables[name]) for name in self.tables}),
             settings=settings,
             seed=seed,
-            versions=packages | {"python": platform.python_version()},
+            versions=versions("scipy", "pandas"),
             inputs=inputs,
             systems=systems,
             warnings=[str(notice) for notice in notices],
             notices={str(notice): notice for notice in notices},
         )
 
-    def frames(self, records: Mapping[str, Iterable[Row]]) -> dict[str, Any]:
+    def frames(self, records: Mapping[str, Iterable[dict[str, Any]]]) -> dict[str, Any]:
         return {
             name: pd.DataFrame(list(records[name]), columns=list(types), dtype=object).astype(types)
             for name, types in self.tables.items()

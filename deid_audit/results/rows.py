@@ -48,6 +48,12 @@ class TableRow:
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)
 
+    @classmethod
+    def like(cls, other: object, /, **values: object) -> Self:
+        """Make a row from `values`, and from the fields of `other` that are its columns too."""
+        names = columns(cls)
+        return cls(**{name: each for name, each in vars(other).items() if name in names} | values)
+
 
 class GroupKey(TableRow):
     """The first columns of a row about one system and one group."""

@@ -3,7 +3,7 @@
 from deid_audit.training.data import flattened, refuse_shared, sentence_starts, split_by_patient
 from deid_audit.training.loop import Progress, no_progress
 from deid_audit.training.run import train, usual_updates
-from deid_audit.training.settings import check_updates, kind_of, setting_names, tuning_for
+from deid_audit.training.settings import check_updates, model_kind, setting_names, tuning_for
 from deid_audit.training.workspace import (
     Arrays,
     Workspace,

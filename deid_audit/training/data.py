@@ -22,6 +22,10 @@ from deid_audit.core import (
 )
 
 DEV_SHARE = 0.1
+# A full stop counts after a whole word, not after "Dr." or "Avda.".
+_GAP = re.compile(r"(?P<end>\s*[\r\n]\s*|(?<=[a-záéíóúñ]{4}[.!?]) +(?=[A-ZÁÉÍÓÚÑ¿¡]))|\s+")
+# Past this many characters, any space ends a sentence.
+_LONGEST = 1_000
 
 
 def flattened(notes: Iterable[Note]) -> list[Note]:
@@ -159,12 +163,6 @@ def _clusters(notes: Sequence[Note]) -> list[list[int]]:
 
 def _rank(note: Note, seed: int) -> bytes:
     return hashlib.sha256(f"{seed} {note.id}".encode("utf-8", "surrogatepass")).digest()
-
-
-# A full stop counts after a whole word, not after "Dr." or "Avda.".
-_GAP = re.compile(r"(?P<end>\s*[\r\n]\s*|(?<=[a-záéíóúñ]{4}[.!?]) +(?=[A-ZÁÉÍÓÚÑ¿¡]))|\s+")
-# Past this many characters, any space ends a sentence.
-_LONGEST = 1_000
 
 
 def sentence_starts(note: Note) -> list[int]:

@@ -1,9 +1,7 @@
 """`train`: from annotated notes to a model folder."""
 
-import platform
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,11 +18,18 @@ from deid_audit.core import (
     is_synthetic,
     listing,
     require_extra,
+    versions,
     warn,
 )
 from deid_audit.training.data import flattened, refuse_shared, sampled, split_by_patient
 from deid_audit.training.loop import Learner, Progress, fit, no_progress, typed_f1
-from deid_audit.training.settings import Tuning, check_updates, kind_of, setting_names, tuning_for
+from deid_audit.training.settings import (
+    Tuning,
+    check_updates,
+    model_kind,
+    setting_names,
+    tuning_for,
+)
 from deid_audit.training.workspace import Workspace, differences
 
 _LIBRARIES = {
@@ -88,7 +93,7 @@ def train(
         InputError: If a setting, the notes or `out` cannot be used, if `dev` shares a note or a
             patient with the training notes, or if training diverges.
     """
-    kind = kind_of(model)
+    kind = model_kind(model)
     tuning = tuning_for(
         kind,
         {
@@ -158,8 +163,8 @@ def train(
         if facts.get("dev_f1") == 0:
             warn([Notice("model_finds_nothing")])
         labels = sorted({span.label for note in notes for span in note.spans})
-        made = {"notes": counts, "labels": labels, "training": facts, "versions": _versions(kind)}
-        return workspace.publish(plan | made)
+        made = {"notes": counts, "labels": labels, "training": facts}
+        return workspace.publish(plan | made | {"versions": versions(*_LIBRARIES[kind])})
 
 
 def usual_updates(
@@ -262,8 +267,3 @@ def _learner(model: str, notes: Sequence[Note], tuning: Tuning, seed: int) -> Le
     from deid_audit.training.transformer import TransformerLearner
 
     return TransformerLearner(model, notes, tuning, seed)
-
-
-def _versions(kind: str) -> dict[str, str]:
-    packages = {name: version(name) for name in ("deid-audit", "numpy", *_LIBRARIES[kind])}
-    return packages | {"python": platform.python_version()}

@@ -38,7 +38,7 @@ _LEAST = {
 }
 
 
-def kind_of(model: str) -> str:
+def model_kind(model: str) -> str:
     kind, _, name = model.partition(":")
     if model in ("fast", "spacy") or (kind == "hf" and name):
         return kind

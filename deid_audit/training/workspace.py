@@ -17,6 +17,8 @@ from deid_audit.anonymizers import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
 from deid_audit.core import InputError, listing
 from deid_audit.io import WORKING_PREFIX, check_destination, explain_write_errors, lock_output
 
+Arrays = dict[str, NDArray[Any]]
+
 
 class Workspace:
     """A run's folder. An earlier model stays until its successor is ready; other files stay."""
@@ -131,9 +133,6 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
-
-
-Arrays = dict[str, NDArray[Any]]
 
 
 def write_checkpoint(path: Path, facts: Mapping[str, Any], parts: Mapping[str, Arrays]) -> None:

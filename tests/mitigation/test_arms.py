@@ -14,6 +14,7 @@ import deid_audit as da
 from deid_audit.anonymizers import read_manifest
 from deid_audit.cli.app import app
 from deid_audit.mitigation.arms import ARMS, Arm, default_methods
+from deid_audit.mitigation.notes.drafts import Decoding
 from deid_audit.mitigation.notes.rebalancing import NoteRebalancer
 from deid_audit.mitigation.tabular.rebalancing import TableRebalancer
 from tests.support.mitigation_data import corpus
@@ -118,5 +119,7 @@ def test_the_help_names_each_arm():
         if isinstance(arm.notes, NoteRebalancer) or isinstance(arm.table, TableRebalancer)
     }
     assert arms_in_help("mitigate", "--embedding") == {
-        name for name, arm in ARMS.items() if arm.uses_embedding
+        name
+        for name, arm in ARMS.items()
+        if isinstance(getattr(arm.notes, "drafter", None), Decoding)
     }

@@ -13,6 +13,7 @@ from deid_audit.groups import AgeBands, GroupSettings, assign_groups
 from deid_audit.identifiers import read_age
 from deid_audit.mitigation.arms import ARMS, note_rebalancer
 from deid_audit.mitigation.notes.decoder import Decoder
+from deid_audit.mitigation.notes.drafts import Decoding
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.passages import outline, read_sources
 from deid_audit.mitigation.notes.rebalancing import NoteRebalancer
@@ -22,7 +23,7 @@ from tests.support.markup import covered, note, record
 
 ALL_METHODS = [name for name, arm in ARMS.items() if isinstance(arm.notes, NoteRebalancer)]
 ADDING = [method for method in ALL_METHODS if method != "none"]
-DECODING = [method for method in ALL_METHODS if ARMS[method].uses_embedding]
+DECODING = [method for method in ALL_METHODS if isinstance(ARMS[method].notes.drafter, Decoding)]
 
 
 @pytest.fixture(scope="module", autouse=True)

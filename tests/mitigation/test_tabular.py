@@ -13,14 +13,10 @@ import pytest
 from deid_audit import InputError, mcrage
 from deid_audit.mitigation.arms import table_rebalancer
 from deid_audit.mitigation.samplers import interpolate
-from deid_audit.mitigation.tabular import (
-    cell_counts,
-    check_apart,
-    overlap_warnings,
-    read_labelled_table,
-    split_table,
-    write_table,
-)
+from deid_audit.mitigation.tabular.reading import read_labelled_table
+from deid_audit.mitigation.tabular.rebalancing import cell_counts
+from deid_audit.mitigation.tabular.splitting import check_apart, overlap_warnings, split_table
+from deid_audit.mitigation.tabular.writing import write_table
 
 BY = [["sex"], ["age"]]
 

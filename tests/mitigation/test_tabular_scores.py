@@ -7,16 +7,14 @@ from scipy.special import expit
 from sklearn import metrics
 
 from deid_audit import InputError
-from deid_audit.mitigation.tabular import (
+from deid_audit.mitigation.tabular.classifiers import (
     CLASSIFIERS,
-    TABLE_RATES,
     class_probabilities,
-    compare_scores,
     fit_classifier,
-    read_labelled_table,
-    score_table,
-    split_table,
 )
+from deid_audit.mitigation.tabular.reading import read_labelled_table
+from deid_audit.mitigation.tabular.scores import TABLE_RATES, compare_scores, score_table
+from deid_audit.mitigation.tabular.splitting import split_table
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ def plant(monkeypatch, miss_rates, sloppy=()):
         progress(0, 1, "")
         made.append((method, seed))
         outcomes = {}
-        for split, judged in task._judged.items():
+        for split, judged in task.scorers.items():
             rng, found = Random(f"{method} {seed} {split}"), {}
             for each in judged.notes:
                 chance = miss_rates(method, split, each.attributes["ward"])

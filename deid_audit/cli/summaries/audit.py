@@ -4,14 +4,14 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from deid_audit.cli.summaries.layout import plain, print_findings
-from deid_audit.core import ALL
+from deid_audit.cli.summaries.layout import plain, print_findings, print_sentences
 from deid_audit.metrics import GAP
 from deid_audit.report import (
     VERDICTS,
     Finding,
     between_systems,
     data_sentences,
+    group_name,
     percent,
     scope_sentences,
     system_findings,
@@ -20,17 +20,14 @@ from deid_audit.results import AuditResult, GapRow, GroupRow, rows_of
 
 
 def print_summary(result: AuditResult) -> None:
-    console = Console(highlight=False)
     names = [system["name"] for system in result.systems]
-    print_findings(console, [Finding("scope", line) for line in scope_sentences(result)])
+    print_findings([Finding("scope", line) for line in scope_sentences(result)])
     for name in names:
-        print_findings(console, system_findings(result, name))
-    print_findings(console, between_systems(result))
+        print_findings(system_findings(result, name))
+    print_findings(between_systems(result))
     for name in names:
-        console.print(_recall_table(result, name))
-    for sentence in data_sentences(result):
-        console.print(plain(sentence))
-    console.print()
+        Console(highlight=False).print(_recall_table(result, name))
+    print_sentences(data_sentences(result))
 
 
 def _recall_table(result: AuditResult, system: str) -> Table:
@@ -45,7 +42,7 @@ def _recall_table(result: AuditResult, system: str) -> Table:
     }
     for row in rows_of(result.groups, GroupRow, system=system):
         cells = (
-            "all patients" if row.attribute == ALL else f"{row.attribute} {row.group}",
+            group_name(row),
             f"{row.patients_exposed:,}/{row.patients:,}",
             percent(row.recall),
             f"{percent(row.recall_low)}–{percent(row.recall_high)}" if row.tp + row.fn else "",

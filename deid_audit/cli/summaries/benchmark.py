@@ -1,11 +1,8 @@
 """A benchmark in the terminal: the systems in one table, then groups and thresholds."""
 
-from collections.abc import Iterable
-
 import pandas as pd
-from rich.console import Console
 
-from deid_audit.cli.summaries.layout import plain, print_table
+from deid_audit.cli.summaries.layout import print_sentences, print_table
 from deid_audit.core import ALL, counted
 from deid_audit.report import data_sentences, group_name, percent, score, score_end, speed
 from deid_audit.report.benchmark import wording
@@ -21,7 +18,7 @@ from deid_audit.results import (
 
 
 def print_summary(result: BenchmarkResult) -> None:
-    _print_sentences(wording.scope_sentences(result))
+    print_sentences(wording.scope_sentences(result))
     _print_scores(result)
     _print_extras(result)
     if result.settings["by"]:
@@ -29,14 +26,8 @@ def print_summary(result: BenchmarkResult) -> None:
     for system in result.thresholds["system"].unique():
         _print_thresholds(result, system)
     if len(result.thresholds):
-        _print_sentences(wording.threshold_sentences(result))
-    _print_sentences(data_sentences(result))
-
-
-def _print_sentences(sentences: Iterable[str]) -> None:
-    console = Console(highlight=False)
-    if lines := list(sentences):
-        console.print(*map(plain, lines), sep="\n", end="\n\n")
+        print_sentences(wording.threshold_sentences(result))
+    print_sentences(data_sentences(result))
 
 
 def _print_scores(result: BenchmarkResult) -> None:

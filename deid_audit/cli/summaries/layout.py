@@ -9,9 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from deid_audit.cli.terminal import printable
-from deid_audit.report import (
-    Finding,
-)
+from deid_audit.report import Finding
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -34,7 +32,14 @@ def print_table(
     console.print(table)
 
 
-def print_findings(console: Console, findings: Iterable[Finding]) -> None:
+def print_sentences(sentences: Iterable[str]) -> None:
+    """Print one a line, and then an empty line, if there are any."""
+    if lines := list(sentences):
+        Console(highlight=False).print(*map(plain, lines), sep="\n", end="\n\n")
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    console = Console(highlight=False)
     for finding in findings:
         console.print(plain(finding.headline, "bold yellow" if finding.kind == "gap" else "bold"))
         for detail in finding.lines():

@@ -1,7 +1,5 @@
 """A mitigation in the terminal: findings first, then each arm on the test set."""
 
-from rich.console import Console
-
 from deid_audit.cli.summaries.layout import print_findings, print_table
 from deid_audit.core import ALL
 from deid_audit.report import capitalized, mitigation_findings, percent
@@ -10,7 +8,7 @@ from deid_audit.results import TEST, MeanRow, MitigationResult, rows_of
 
 
 def print_summary(result: MitigationResult) -> None:
-    print_findings(Console(highlight=False), mitigation_findings(result))
+    print_findings(mitigation_findings(result))
     methods, rate = result.settings["methods"], wording.group_rate(result)
     means = result.means[result.means["split"] == TEST]
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from rich.console import Console
-
-from deid_audit.cli.summaries.layout import plain, print_findings, print_table
+from deid_audit.cli.summaries.layout import print_findings, print_sentences, print_table
 from deid_audit.report import (
     EMPTY,
     VERDICTS,
@@ -22,11 +20,10 @@ _NAMES_SHOWN = 8
 
 
 def print_summary(result: ProbeResult) -> None:
-    console = Console(highlight=False)
     systems = [system["name"] for system in result.systems]
     for system in systems:
-        print_findings(console, probe_findings(result, system))
-    print_findings(console, [advice(result)])
+        print_findings(probe_findings(result, system))
+    print_findings([advice(result)])
     for system in systems:
         headings = ("Factor and level", "Recall", "Gap", "95% interval", "Verdict")
         print_table(system, headings, map(_cells, rows_of(result.probes, ProbeRow, system=system)))
@@ -37,14 +34,12 @@ def print_summary(result: ProbeResult) -> None:
             f"{row.factor} {points(row.mean_absolute_gap, '')}"
             for row in rows_of(result.factors, FactorRow, system=system)
         )
-        console.print(plain(f"Mean absolute gap, in points: {', '.join(spreads)}."))
+        lines = [f"Mean absolute gap, in points: {', '.join(spreads)}."]
         if names := rows_of(result.names, NameRow, system=system)[:_NAMES_SHOWN]:
             missed = ", ".join(f"{row.name} ({row.missed}/{row.mentions})" for row in names)
-            console.print(plain(f"Shipped names missed most: {missed}."))
-        console.print()
-    for sentence in about_probes(result):
-        console.print(plain(sentence))
-    console.print()
+            lines.append(f"Shipped names missed most: {missed}.")
+        print_sentences(lines)
+    print_sentences(about_probes(result))
 
 
 def _part_cells(grid: Grid) -> Iterator[tuple[str, ...]]:

@@ -31,56 +31,6 @@ from deid_audit.training import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class _Cells:
-    attribute: str
-    known: list[Cell]
-    unknown: int
-    warnings: list[Notice]
-
-    def table(self, *, filled: bool) -> pd.DataFrame:
-        rows = [(cell.name, len(cell.members), cell.lacking * filled) for cell in self.known]
-        rows += [(UNKNOWN, self.unknown, 0)] if self.unknown else []
-        return pd.DataFrame(
-            [(self.attribute, *row) for row in rows],
-            columns=["attribute", "group", "real", "synthetic"],
-        )
-
-
-def _find_cells(corpus: Corpus, groups: GroupSettings) -> _Cells:
-    """Cross all the attributes. A note with any of them unknown is in no cell."""
-    names = list(dict.fromkeys(name for names in groups.by for name in names))
-    by = [names, *([name] for name in names)]
-    assignment = assign_groups(corpus, by, groups.bands, groups.sex_m)
-    crossed, *single = assignment.groupings
-    if not crossed.groups:
-        raise InputError(f"{corpus.source}: no note has a known '{crossed.attribute}'")
-    members: dict[str, list[int]] = {group: [] for group in (*crossed.groups, UNKNOWN)}
-    for position, group in enumerate(crossed.of_note):
-        members[group].append(position)
-    unknown = len(members.pop(UNKNOWN))
-    largest = max(map(len, members.values()))
-    known = [Cell(name, notes, largest - len(notes)) for name, notes in members.items()]
-
-    warnings = list(assignment.warnings)
-    placed = [position for cell in known for position in cell.members]
-    if empty := cross([[each.of_note[position] for position in placed] for each in single]).empty:
-        listed = shortlist(f"({cell_name(key)})" for key in empty)
-        warnings.append(
-            Notice(
-                "cells_without_notes", attribute=crossed.attribute, cells=len(empty), names=listed
-            )
-        )
-    if tiny := [each for each in known if each.lacking and len(each.members) < TINY_BELOW]:
-        sizes = shortlist(f"{cell.name} ({len(cell.members)})" for cell in tiny)
-        warnings.append(
-            Notice("groups_with_few_notes", attribute=crossed.attribute, n=TINY_BELOW, groups=sizes)
-        )
-    if not any(cell.lacking for cell in known):
-        warnings.append(Notice("groups_equal", attribute=crossed.attribute))
-    return _Cells(crossed.attribute, known, unknown, warnings)
-
-
-@dataclass(frozen=True)
 class TrainingNotes:
     # The real notes, unchanged, then any new ones.
     corpus: Corpus
@@ -132,6 +82,56 @@ class NoteRebalancer:
                 progress(preparing + len(drafts), preparing + total, "writing notes")
         balanced = _extended(real, drafts, groups.bands)
         return TrainingNotes(balanced, cells.table(filled=bool(drafts)), tuple(cells.warnings))
+
+
+@dataclass(frozen=True)
+class _Cells:
+    attribute: str
+    known: list[Cell]
+    unknown: int
+    warnings: list[Notice]
+
+    def table(self, *, filled: bool) -> pd.DataFrame:
+        rows = [(cell.name, len(cell.members), cell.lacking * filled) for cell in self.known]
+        rows += [(UNKNOWN, self.unknown, 0)] if self.unknown else []
+        return pd.DataFrame(
+            [(self.attribute, *row) for row in rows],
+            columns=["attribute", "group", "real", "synthetic"],
+        )
+
+
+def _find_cells(corpus: Corpus, groups: GroupSettings) -> _Cells:
+    """Cross all the attributes. A note with any of them unknown is in no cell."""
+    names = list(dict.fromkeys(name for names in groups.by for name in names))
+    by = [names, *([name] for name in names)]
+    assignment = assign_groups(corpus, by, groups.bands, groups.sex_m)
+    crossed, *single = assignment.groupings
+    if not crossed.groups:
+        raise InputError(f"{corpus.source}: no note has a known '{crossed.attribute}'")
+    members: dict[str, list[int]] = {group: [] for group in (*crossed.groups, UNKNOWN)}
+    for position, group in enumerate(crossed.of_note):
+        members[group].append(position)
+    unknown = len(members.pop(UNKNOWN))
+    largest = max(map(len, members.values()))
+    known = [Cell(name, notes, largest - len(notes)) for name, notes in members.items()]
+
+    warnings = list(assignment.warnings)
+    placed = [position for cell in known for position in cell.members]
+    if empty := cross([[each.of_note[position] for position in placed] for each in single]).empty:
+        listed = shortlist(f"({cell_name(key)})" for key in empty)
+        warnings.append(
+            Notice(
+                "cells_without_notes", attribute=crossed.attribute, cells=len(empty), names=listed
+            )
+        )
+    if tiny := [each for each in known if each.lacking and len(each.members) < TINY_BELOW]:
+        sizes = shortlist(f"{cell.name} ({len(cell.members)})" for cell in tiny)
+        warnings.append(
+            Notice("groups_with_few_notes", attribute=crossed.attribute, n=TINY_BELOW, groups=sizes)
+        )
+    if not any(cell.lacking for cell in known):
+        warnings.append(Notice("groups_equal", attribute=crossed.attribute))
+    return _Cells(crossed.attribute, known, unknown, warnings)
 
 
 def _refuse_unusable(corpus: Corpus) -> None:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from deid_audit.anonymizers import Adapter
-from deid_audit.auditing import Notes, make_cohorts, number_patients
+from deid_audit.auditing import Cohort, Notes, make_cohorts, patient_numbers
 from deid_audit.core import UNKNOWN, Note, batches
 from deid_audit.groups import Grouping
 from deid_audit.metrics import (
@@ -21,7 +21,7 @@ from deid_audit.metrics import (
     compare_replicated,
     match_typed,
 )
-from deid_audit.results import Row
+from deid_audit.mitigation.task import Difference, Row
 from deid_audit.training import Arrays
 
 _BATCH_SIZE = 64
@@ -32,13 +32,13 @@ _MEASURES = {name: (rate, "tokens") for name, rate in RATES.items()} | {
 _COMPARED = ("recall", "miss_rate", "precision", "f1", "typed_f1")
 
 
-class JudgedNotes:
-    """Dev or test notes, in their groups."""
+class NoteScorer:
+    """The `Scorer` of dev or test notes."""
 
     def __init__(self, notes: Sequence[Note], groupings: Sequence[Grouping]) -> None:
         self.notes = notes
         self._labels = sorted({span.label for note in notes for span in note.spans})
-        self._cohorts = make_cohorts(groupings, number_patients(notes))
+        self._cohorts = make_cohorts(groupings, patient_numbers(note.patient_id for note in notes))
 
     def count(self, tagger: Adapter) -> Arrays:
         parts, typed = [], []
@@ -51,10 +51,10 @@ class JudgedNotes:
                 typed.append([tally[outcome] for outcome in range(FN + 1)] + [0])
         return asdict(Counts.joined(parts)) | {"typed": np.array(typed)}
 
-    def scores(self, counts: Arrays) -> Iterator[Row]:
+    def scores(self, outcomes: Arrays) -> Iterator[Row]:
         for cohort in self._cohorts:
-            notes = counts["tokens"][cohort.notes.chosen]
-            patients = {key: cohort.notes.matrix(counts[key]) for key in ("tokens", "typed")}
+            notes = outcomes["tokens"][cohort.notes.chosen]
+            patients = {key: cohort.notes.matrix(outcomes[key]) for key in ("tokens", "typed")}
             yield {
                 "attribute": cohort.attribute,
                 "group": cohort.group,
@@ -83,22 +83,20 @@ class JudgedNotes:
                     "high": high,
                 }
 
-    def changes(self, ours: Sequence[Arrays], theirs: Sequence[Arrays]) -> Iterator[Row]:
+    def changes(self, ours: Sequence[Arrays], theirs: Sequence[Arrays]) -> Iterator[Difference]:
         for cohort in self._cohorts:
             for name in _COMPARED if cohort.group != UNKNOWN else ():
                 sides = (_replicated(name, cohort.notes, seeds) for seeds in (ours, theirs))
-                heading = {"attribute": cohort.attribute, "group": cohort.group, "rate": name}
-                yield heading | _compared(*sides)
+                yield _difference(cohort, name, *sides)
 
-    def disparities(self, seeds: Sequence[Arrays]) -> Iterator[Row]:
+    def disparities(self, seeds: Sequence[Arrays]) -> Iterator[Difference]:
         for cohort in self._cohorts:
             if cohort.reference is not None:
                 sides = (
                     _replicated("miss_rate", notes, seeds)
                     for notes in (cohort.notes, cohort.reference)
                 )
-                heading = {"attribute": cohort.attribute, "group": cohort.group}
-                yield heading | {"rate": "miss_rate", "pair": cohort.pair} | _compared(*sides)
+                yield replace(_difference(cohort, "miss_rate", *sides), pair=cohort.pair)
 
     def misses(self, seeds: Sequence[Arrays]) -> Iterator[Row]:
         tokens = seeds[0]["label_tp"] + seeds[0]["label_fn"]
@@ -116,12 +114,9 @@ def _replicated(name: str, notes: Notes, seeds: Sequence[Arrays]) -> Replicated:
     return Replicated(rate, np.stack([notes.matrix(counts[key]) for counts in seeds]))
 
 
-def _compared(ours: Replicated, theirs: Replicated) -> Row:
+def _difference(cohort: Cohort, rate: str, ours: Replicated, theirs: Replicated) -> Difference:
+    values = ours.mean.value, theirs.mean.value
+    # A patient with no sensitive token tells nothing about recall.
+    patients = min(ours.mean.size, theirs.mean.size)
     comparison = compare_replicated(ours, theirs)
-    return {
-        "value": ours.mean.value,
-        "reference_value": theirs.mean.value,
-        **{name: getattr(comparison, name) for name in ("gap", "low", "high", "p")},
-        # A patient with no sensitive token tells nothing about recall.
-        "patients": min(ours.mean.size, theirs.mean.size),
-    }
+    return Difference(cohort.attribute, cohort.group, rate, *values, comparison, patients)

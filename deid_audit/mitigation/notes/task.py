@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.anonymizers import as_adapters
-from deid_audit.auditing import number_patients
+from deid_audit.auditing import patient_numbers
 from deid_audit.core import (
     UNKNOWN,
     Corpus,
@@ -23,16 +23,15 @@ from deid_audit.core import (
 from deid_audit.groups import Grouping, assign_groups
 from deid_audit.mitigation.notes.embedding import check_embedding
 from deid_audit.mitigation.notes.rebalancing import NoteRebalancer, TrainingNotes
-from deid_audit.mitigation.notes.scores import JudgedNotes
+from deid_audit.mitigation.notes.scores import NoteScorer
 from deid_audit.mitigation.settings import DEV_SHARE, MitigationSettings
 from deid_audit.mitigation.task import Fit, Remedy, Trained, Trainer, frame_rows
-from deid_audit.results import DEV, TEST, Row
+from deid_audit.results import DEV, TEST
 from deid_audit.training import (
-    Arrays,
     Progress,
     Workspace,
     check_updates,
-    kind_of,
+    model_kind,
     refuse_shared,
     setting_names,
     split_by_patient,
@@ -40,6 +39,83 @@ from deid_audit.training import (
     usual_updates,
 )
 from deid_audit.training import train as train_tagger
+
+
+class NoteTask:
+    """The `Task` of annotated notes."""
+
+    def __init__(
+        self,
+        train: Corpus,
+        dev: Corpus | None,
+        test: Corpus,
+        settings: MitigationSettings,
+        remedies: Mapping[str, Remedy[TrainingNotes]],
+        *,
+        model: str,
+        embedding: str,
+        augment: bool,
+        updates: int | None,
+        tuning: Mapping[str, Any],
+    ) -> None:
+        kind = model_kind(model)
+        checked = tuning_for(kind, tuning)
+        check_updates(updates)
+        if kind == "hf":
+            require_extra("transformers", model)
+        check_embedding(embedding)
+        specs = {"model_revision": model, "embedding_revision": embedding}
+        revisions = {key: _revision(spec) for key, spec in specs.items() if spec.startswith("hf:")}
+        self._groups, self._remedies, self._tuning = settings, remedies, dict(tuning)
+        sets = note_sets(train, dev, test, settings)
+        self.inputs = {role: each.described() for role, each in sets.items()}
+        kept = sets["train"].corpus
+        # In memory, since the task travels to other processes.
+        self._train = Corpus(list(kept), source=kept.source, table=kept.table)
+        self.scorers = {
+            split: NoteScorer(list(sets[split].corpus), sets[split].groupings)
+            for split in (DEV, TEST)
+        }
+        # Every arm takes the steps of the notes as they are, however many it adds.
+        updates = updates or usual_updates(
+            list(self._train), model, checked, augment=augment, seed=settings.seed
+        )
+        self.settings = {
+            "model": model,
+            "embedding": embedding,
+            "augment": bool(augment),
+            "updates": updates,
+            **{name: getattr(checked, name) for name in setting_names(kind) if name != "device"},
+            **revisions,
+        }
+
+    def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
+        trainer = Trainer(
+            data=NoteRebalancer(None).rebalance(self._train, self._groups),
+            train=partial(self._train_tagger, out=product, seed=seed, progress=progress),
+            dev=self.scorers[DEV],
+            groups=self._groups,
+            settings=self.settings,
+            seed=seed,
+            folder=product,
+            progress=progress,
+        )
+        trained = self._remedies[method](trainer)
+        (tagger,) = as_adapters({method: trained.model})
+        outcomes = {split: notes.count(tagger) for split, notes in self.scorers.items()}
+        return Fit(outcomes, frame_rows(trained.data.cells), trained.updates, trained.data.warnings)
+
+    def _train_tagger(
+        self, data: TrainingNotes, *, out: Path, **changes: Any
+    ) -> Trained[TrainingNotes]:
+        usual = {name: self.settings[name] for name in ("model", "augment", "updates")}
+        options = usual | self._tuning | changes
+        # Only a model that stops early has a use for dev.
+        if options["model"] != "fast":
+            options.setdefault("dev", self.scorers[DEV].notes)
+        resume = Workspace(out).checkpoint.exists()
+        manifest = train_tagger(data.corpus, out, resume=resume, **options)
+        return Trained(out, data, manifest["training"]["steps"])
 
 
 @dataclass(frozen=True)
@@ -60,7 +136,7 @@ class NoteSet:
             "sha256": self.corpus.sha256(),
             "groups_sha256": hashlib.sha256(groups.encode()).hexdigest(),
             "notes": len(self.corpus),
-            "patients": int(number_patients(self.corpus).max()) + 1,
+            "patients": int(patient_numbers(self.corpus.facts.patient_ids).max()) + 1,
         }
 
 
@@ -99,102 +175,8 @@ def _grouped(corpus: Corpus, settings: MitigationSettings) -> NoteSet:
     return NoteSet(corpus, assignment.groupings)
 
 
-class NoteTask:
-    def __init__(
-        self,
-        train: Corpus,
-        dev: Corpus | None,
-        test: Corpus,
-        settings: MitigationSettings,
-        remedies: Mapping[str, Remedy[TrainingNotes]],
-        *,
-        model: str,
-        embedding: str,
-        augment: bool,
-        updates: int | None,
-        tuning: Mapping[str, Any],
-    ) -> None:
-        kind = kind_of(model)
-        checked = tuning_for(kind, tuning)
-        check_updates(updates)
-        if kind == "hf":
-            require_extra("transformers", model)
-        check_embedding(embedding)
-        specs = {"model_revision": model, "embedding_revision": embedding}
-        revisions = {key: _revision(spec) for key, spec in specs.items() if spec.startswith("hf:")}
-        self._groups, self._remedies, self._tuning = settings, remedies, dict(tuning)
-        sets = note_sets(train, dev, test, settings)
-        self.inputs = {role: each.described() for role, each in sets.items()}
-        kept = sets["train"].corpus
-        # In memory, since the task travels to other processes.
-        self._train = Corpus(list(kept), source=kept.source, table=kept.table)
-        self._judged = {
-            split: JudgedNotes(list(sets[split].corpus), sets[split].groupings)
-            for split in (DEV, TEST)
-        }
-        # Every arm takes the steps of the notes as they are, however many it adds.
-        updates = updates or usual_updates(
-            list(self._train), model, checked, augment=augment, seed=settings.seed
-        )
-        self.settings = {
-            "model": model,
-            "embedding": embedding,
-            "augment": bool(augment),
-            "updates": updates,
-            **{name: getattr(checked, name) for name in setting_names(kind) if name != "device"},
-            **revisions,
-        }
-
-    def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
-        trainer = Trainer(
-            data=NoteRebalancer(None).rebalance(self._train, self._groups),
-            train=partial(self._train_tagger, out=product, seed=seed, progress=progress),
-            dev=self._judged[DEV],
-            groups=self._groups,
-            settings=self.settings,
-            seed=seed,
-            folder=product,
-            progress=progress,
-        )
-        trained = self._remedies[method](trainer)
-        (tagger,) = as_adapters({method: trained.model})
-        outcomes = {split: notes.count(tagger) for split, notes in self._judged.items()}
-        return Fit(outcomes, frame_rows(trained.data.cells), trained.updates, trained.data.warnings)
-
-    def scores(self, fit: Fit, split: str) -> list[Row]:
-        return list(self._judged[split].scores(fit.outcomes[split]))
-
-    def means(self, fits: Sequence[Fit], split: str) -> list[Row]:
-        return list(self._judged[split].means(_counts(fits, split)))
-
-    def changes(self, ours: Sequence[Fit], theirs: Sequence[Fit], split: str) -> list[Row]:
-        return list(self._judged[split].changes(_counts(ours, split), _counts(theirs, split)))
-
-    def disparities(self, fits: Sequence[Fit]) -> list[Row]:
-        return list(self._judged[TEST].disparities(_counts(fits, TEST)))
-
-    def misses(self, fits: Sequence[Fit], split: str) -> list[Row]:
-        return list(self._judged[split].misses(_counts(fits, split)))
-
-    def _train_tagger(
-        self, data: TrainingNotes, *, out: Path, **changes: Any
-    ) -> Trained[TrainingNotes]:
-        usual = {name: self.settings[name] for name in ("model", "augment", "updates")}
-        options = usual | self._tuning | changes
-        # Only a model that stops early has a use for dev.
-        if options["model"] != "fast":
-            options.setdefault("dev", self._judged[DEV].notes)
-        resume = Workspace(out).checkpoint.exists()
-        manifest = train_tagger(data.corpus, out, resume=resume, **options)
-        return Trained(out, data, manifest["training"]["steps"])
-
-
 def _revision(spec: str) -> str:
     """Look up a model's revision: a name may stand for other weights when a run resumes."""
     from deid_audit.anonymizers.hf.opening import open_model
 
     return open_model(spec, spec.removeprefix("hf:")).revision
-
-
-def _counts(fits: Sequence[Fit], split: str) -> list[Arrays]:
-    return [fit.outcomes[split] for fit in fits]

@@ -16,6 +16,11 @@ from deid_audit.groups import LOOKS_MISSING
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:[.,]\d+)?|[.,]\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _HUNDREDS = re.compile(r"[+-]?\d{3}")
+_MOST_CATEGORIES = 100
+# With more distinct numbers than this, a column that also holds a few words is a measurement.
+_MOST_GRADES = 12
+_OF_PATIENT = {"nhc", "dni", "nif", "nie", "cip", "cipa", "nuss", "nass", "mrn", "historia"}
+_IDENTIFIERS = {*_OF_PATIENT, "id", "episodio", "telefono", "phone", "index"}
 
 
 @dataclass(frozen=True)
@@ -48,13 +53,6 @@ def style_of(numbers: Collection[str]) -> NumberStyle | None:
         return None
     exponents = (int(Decimal(text.replace(",", ".")).as_tuple().exponent) for text in numbers)
     return NumberStyle(next(iter(marks), "."), max(0, -min(exponents)))
-
-
-_MOST_CATEGORIES = 100
-# With more distinct numbers than this, a column that also holds a few words is a measurement.
-_MOST_GRADES = 12
-_OF_PATIENT = {"nhc", "dni", "nif", "nie", "cip", "cipa", "nuss", "nass", "mrn", "historia"}
-_IDENTIFIERS = {*_OF_PATIENT, "id", "episodio", "telefono", "phone", "index"}
 
 
 def names_patients(heading: str) -> bool:

@@ -26,6 +26,51 @@ class Score:
     basis: Mask
 
 
+def score_table(table: LabelledTable, probabilities: Floats) -> pd.DataFrame:
+    """Score each group, giving a row its likeliest class. The counts need a positive class."""
+    records, positive = [], _positive(table)
+    for attribute, group, rows in _slices(table):
+        labels = table.labels[rows]
+        counts: Sequence[float] = [math.nan] * 4
+        if positive is not None:
+            actual, predicted = labels == positive, probabilities[rows].argmax(axis=1) == positive
+            counts = np.bincount(2 * ~predicted + ~actual, minlength=4).tolist()
+        rates = scores(labels, probabilities[rows], positive)
+        sizes = (len(rows), len(set(table.patients[rows])))
+        records.append((attribute, group, *sizes, *counts, *(rates[r].value for r in TABLE_RATES)))
+    columns = ["attribute", "group", "rows", "patients", "tp", "fp", "fn", "tn", *TABLE_RATES]
+    return pd.DataFrame(records, columns=columns)
+
+
+def compare_scores(
+    table: LabelledTable, ours: Sequence[Floats], reference: Sequence[Floats]
+) -> pd.DataFrame:
+    """Compare two arms, each with the probabilities of each seed, by their means over the seeds.
+
+    The 95% interval is paired by patient, and widened by the spread between seeds.
+    """
+    records, positive = [], _positive(table)
+    for attribute, group, rows in _slices(table):
+        if group == UNKNOWN:
+            continue
+        patients = pd.factorize(table.patients[rows])[0]
+        sides = [
+            [scores(table.labels[rows], each[rows], positive) for each in side]
+            for side in (ours, reference)
+        ]
+        for rate in TABLE_RATES:
+            by_seed = [[each[rate] for each in side] for side in sides]
+            first, second = map(mean_score, by_seed)
+            change = _paired(first, second, patients)
+            if not math.isnan(change.gap):
+                change = widened(change, [_spread(side, patients) for side in by_seed])
+            low, high = np.clip([change.low, change.high], -1, 1).tolist()
+            values = (first.value, second.value, change.gap, low, high, change.p)
+            records.append((attribute, group, rate, *values))
+    columns = ["attribute", "group", "rate", "value", "reference_value", "gap", "low", "high", "p"]
+    return pd.DataFrame(records, columns=columns)
+
+
 def scores(labels: Positions, probabilities: Floats, positive: int | None) -> dict[str, Score]:
     """Work out the rates: without a positive class, as means over the classes in these rows."""
     predicted = probabilities.argmax(axis=1)
@@ -77,51 +122,6 @@ def _share_under(values: Floats, others: Floats) -> Floats:
     ranked = np.sort(others)
     twice = ranked.searchsorted(values, "left") + ranked.searchsorted(values, "right")
     return twice / (2 * len(others))
-
-
-def score_table(table: LabelledTable, probabilities: Floats) -> pd.DataFrame:
-    """Score each group, giving a row its likeliest class. The counts need a positive class."""
-    records, positive = [], _positive(table)
-    for attribute, group, rows in _slices(table):
-        labels = table.labels[rows]
-        counts: Sequence[float] = [math.nan] * 4
-        if positive is not None:
-            actual, predicted = labels == positive, probabilities[rows].argmax(axis=1) == positive
-            counts = np.bincount(2 * ~predicted + ~actual, minlength=4).tolist()
-        rates = scores(labels, probabilities[rows], positive)
-        sizes = (len(rows), len(set(table.patients[rows])))
-        records.append((attribute, group, *sizes, *counts, *(rates[r].value for r in TABLE_RATES)))
-    columns = ["attribute", "group", "rows", "patients", "tp", "fp", "fn", "tn", *TABLE_RATES]
-    return pd.DataFrame(records, columns=columns)
-
-
-def compare_scores(
-    table: LabelledTable, ours: Sequence[Floats], reference: Sequence[Floats]
-) -> pd.DataFrame:
-    """Compare two arms, each with the probabilities of each seed, by their means over the seeds.
-
-    The 95% interval is paired by patient, and widened by the spread between seeds.
-    """
-    records, positive = [], _positive(table)
-    for attribute, group, rows in _slices(table):
-        if group == UNKNOWN:
-            continue
-        patients = pd.factorize(table.patients[rows])[0]
-        sides = [
-            [scores(table.labels[rows], each[rows], positive) for each in side]
-            for side in (ours, reference)
-        ]
-        for rate in TABLE_RATES:
-            by_seed = [[each[rate] for each in side] for side in sides]
-            first, second = map(mean_score, by_seed)
-            change = _paired(first, second, patients)
-            if not math.isnan(change.gap):
-                change = widened(change, [_spread(side, patients) for side in by_seed])
-            low, high = np.clip([change.low, change.high], -1, 1).tolist()
-            values = (first.value, second.value, change.gap, low, high, change.p)
-            records.append((attribute, group, rate, *values))
-    columns = ["attribute", "group", "rate", "value", "reference_value", "gap", "low", "high", "p"]
-    return pd.DataFrame(records, columns=columns)
 
 
 def _paired(ours: Score, reference: Score, patients: Positions) -> Comparison:

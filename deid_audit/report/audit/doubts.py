@@ -21,6 +21,26 @@ _MANY_UNKNOWN = 0.1
 _MOST_LEADS = 3
 
 
+def doubts(result: AuditResult, system: str) -> Iterator[Finding]:
+    yield from _open_questions(result, system)
+    yield from _many_unknown(result, system)
+
+
+def leads(result: AuditResult, system: str) -> Iterator[Finding]:
+    yield from _about_untested(result, system)
+    yield from _about_labels(result, system)
+
+
+def lead_lines(result: AuditResult, system: str) -> Iterator[str]:
+    """To stand beside the system's verdict."""
+    if groups := _exposed_untested(result, system):
+        who = listed(map(evidence.who, groups), _MOST_LEADS, "; ")
+        yield say("Not tested, but seem more exposed: {who}.", who=who)
+    if rows := _label_gaps(result, system):
+        labels = listed(dict.fromkeys(names.label(row.label) for row in rows), _MOST_LEADS)
+        yield say("Leads in single types of identifier: {labels}.", labels=labels)
+
+
 def undecided(result: AuditResult, system: str) -> tuple[int, int]:
     """How many of the comparisons, and of how many."""
     verdicts = comparisons(result, system)["verdict"]
@@ -52,9 +72,14 @@ def patients_needed(result: AuditResult, row: GapRow, who: str) -> str:
     )
 
 
-def doubts(result: AuditResult, system: str) -> Iterator[Finding]:
-    yield from _open_questions(result, system)
-    yield from _many_unknown(result, system)
+def seen(result: AuditResult, row: GapRow) -> str:
+    """A comparison of recall, as the shares left visible. The sentence lacks its full stop."""
+    return say(
+        "{value} of their sensitive words stay visible, against {other} for {whom}",
+        whom=evidence.whom(result, row),
+        value=percent(1 - row.value),
+        other=percent(1 - row.reference_value),
+    )
 
 
 def _open_questions(result: AuditResult, system: str) -> Iterator[Finding]:
@@ -89,16 +114,6 @@ def _open_questions(result: AuditResult, system: str) -> Iterator[Finding]:
     )
     cases = _open_cases(result, likeliest) if likeliest else None
     yield Finding("open", headline, tuple(details), cases=cases)
-
-
-def seen(result: AuditResult, row: GapRow) -> str:
-    """A comparison of recall, as the shares left visible. The sentence lacks its full stop."""
-    return say(
-        "{value} of their sensitive words stay visible, against {other} for {whom}",
-        whom=evidence.whom(result, row),
-        value=percent(1 - row.value),
-        other=percent(1 - row.reference_value),
-    )
 
 
 def _open_cases(result: AuditResult, rows: list[GapRow]) -> Cases:
@@ -148,21 +163,6 @@ def _many_unknown(result: AuditResult, system: str) -> Iterator[Finding]:
                 overall=percent(total.miss_rate),
             )
             yield Finding("open", headline, (detail,) if row.tp + row.fn else ())
-
-
-def leads(result: AuditResult, system: str) -> Iterator[Finding]:
-    yield from _about_untested(result, system)
-    yield from _about_labels(result, system)
-
-
-def lead_lines(result: AuditResult, system: str) -> Iterator[str]:
-    """To stand beside the system's verdict."""
-    if groups := _exposed_untested(result, system):
-        who = listed(map(evidence.who, groups), _MOST_LEADS, "; ")
-        yield say("Not tested, but seem more exposed: {who}.", who=who)
-    if rows := _label_gaps(result, system):
-        labels = listed(dict.fromkeys(names.label(row.label) for row in rows), _MOST_LEADS)
-        yield say("Leads in single types of identifier: {labels}.", labels=labels)
 
 
 def _exposed_untested(result: AuditResult, system: str) -> list[GroupRow]:

@@ -121,6 +121,18 @@ def no_blind_spot(result: AuditResult, metric: Metric) -> str:
     return say("None found in this sample.")
 
 
+def main_contributors(result: AuditResult, row: GapRow) -> dict[str, float]:
+    """The types of identifier that make up most of a group's recall gap, with their shares."""
+    labels = rows_of(result.labels, LabelRow, **where(row))
+    gap = sum(each.contribution for each in labels)
+    shares = sorted(((each.contribution / gap, each.label) for each in labels if gap), reverse=True)
+    return {names.label(name): share for share, name in shares[:3] if share >= _LEAST_CONTRIBUTION}
+
+
+def where(row: GroupKey) -> dict[str, str]:
+    return {"system": row.system, "attribute": row.attribute, "group": row.group}
+
+
 def _blind_spot(spot: BlindSpotRow) -> str:
     return say(
         "{rate} looks equal, yet {harm} is {value} against {other}.",
@@ -131,20 +143,8 @@ def _blind_spot(spot: BlindSpotRow) -> str:
     )
 
 
-def main_contributors(result: AuditResult, row: GapRow) -> dict[str, float]:
-    """The types of identifier that make up most of a group's recall gap, with their shares."""
-    labels = rows_of(result.labels, LabelRow, **where(row))
-    gap = sum(each.contribution for each in labels)
-    shares = sorted(((each.contribution / gap, each.label) for each in labels if gap), reverse=True)
-    return {names.label(name): share for share, name in shares[:3] if share >= _LEAST_CONTRIBUTION}
-
-
 def _sides(row: GapRow) -> tuple[str, str, float, float]:
     return row.attribute, row.rate, row.value, row.reference_value
-
-
-def where(row: GroupKey) -> dict[str, str]:
-    return {"system": row.system, "attribute": row.attribute, "group": row.group}
 
 
 def _by_direction(rows: list[GapRow]) -> Iterator[GroupGap]:

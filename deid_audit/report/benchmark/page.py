@@ -28,6 +28,26 @@ from deid_audit.results import BenchmarkResult, GroupScoreRow, ScoreRow, Thresho
 _SCORES = ("precision", "recall", "f1")
 
 
+def benchmark_page(result: BenchmarkResult) -> Page:
+    scores = scores_chart(result)
+    labels = list(label_charts(result))
+    groups = list(group_charts(result)) if result.settings["by"] else []
+    thresholds = {
+        system: threshold_chart(result, system) for system in result.thresholds["system"].unique()
+    }
+    template = page_environment().get_template("benchmark.html")
+    html = template.render(
+        result=result,
+        wording=benchmark_wording,
+        findings=benchmark_findings(result),
+        scope=list(benchmark_wording.scope_sentences(result)),
+        about_data=list(data_sentences(result)),
+        charts={"scores": scores, "labels": labels, "groups": groups, "thresholds": thresholds},
+        other=OTHER,
+    )
+    return Page(html, [scores, *labels, *groups, *thresholds.values()])
+
+
 def scores_chart(result: BenchmarkResult) -> Chart:
     rows = [
         row for m in MEASURES for row in rows_of(result.benchmark, ScoreRow, measure=m, label=ALL)
@@ -108,8 +128,8 @@ def _recall_side_by_side(
     result: BenchmarkResult, chart: Chart, rows: Sequence[ScoreRow | GroupScoreRow]
 ) -> Iterator[Chart]:
     # The wide interval of a small sample may run off the scale, rather than crush the others.
-    reach = 2 * max((1 - row.recall for row in rows if row.tp + row.fn), default=0) or 1
-    scale = score_scale(max(row.recall_low, 1 - reach) for row in rows)
+    most_missed = 2 * max((1 - row.recall for row in rows if row.tp + row.fn), default=0) or 1
+    scale = score_scale(max(row.recall_low, 1 - most_missed) for row in rows)
 
     def panel(system: str) -> tuple[list[Column], list[list[Cell]]]:
         cells: list[list[Cell]] = [
@@ -124,23 +144,3 @@ def _recall_side_by_side(
 
 def _plot(row: object, name: str) -> Interval:
     return Interval(*(getattr(row, name + end) for end in ("", "_low", "_high")))
-
-
-def benchmark_page(result: BenchmarkResult) -> Page:
-    scores = scores_chart(result)
-    labels = list(label_charts(result))
-    groups = list(group_charts(result)) if result.settings["by"] else []
-    thresholds = {
-        system: threshold_chart(result, system) for system in result.thresholds["system"].unique()
-    }
-    template = page_environment().get_template("benchmark.html")
-    html = template.render(
-        result=result,
-        wording=benchmark_wording,
-        findings=benchmark_findings(result),
-        scope=list(benchmark_wording.scope_sentences(result)),
-        about_data=list(data_sentences(result)),
-        charts={"scores": scores, "labels": labels, "groups": groups, "thresholds": thresholds},
-        other=OTHER,
-    )
-    return Page(html, [scores, *labels, *groups, *thresholds.values()])

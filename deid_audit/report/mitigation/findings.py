@@ -41,6 +41,19 @@ _MERE_THRESHOLD = message(
 Change = TypeVar("Change", ChangeRow, ContrastRow)
 
 
+def mitigation_findings(result: MitigationResult) -> list[Finding]:
+    others = [method for method in result.settings["methods"] if method != BASELINE]
+    others.sort(key=lambda method: method != result.chosen)
+    return [
+        *_answer(result),
+        *_one_seed(result),
+        _choice(result),
+        *(_effect(result, method) for method in others),
+        *_ties(result),
+        *gap_findings(result),
+    ]
+
+
 def gap_findings(result: MitigationResult) -> Iterator[Finding]:
     """Tell the audit of the chosen arm, beside the baseline's. A table has none."""
     if wording.is_table(result):
@@ -131,19 +144,6 @@ def _unknown(result: MitigationResult) -> Iterator[str]:
 
 def _is_exposed(row: ChangeRow) -> bool:
     return bool(row.verdict == GAP and row.gap > 1)
-
-
-def mitigation_findings(result: MitigationResult) -> list[Finding]:
-    others = [method for method in result.settings["methods"] if method != BASELINE]
-    others.sort(key=lambda method: method != result.chosen)
-    return [
-        *_answer(result),
-        *_one_seed(result),
-        _choice(result),
-        *(_effect(result, method) for method in others),
-        *_ties(result),
-        *gap_findings(result),
-    ]
 
 
 def _answer(result: MitigationResult) -> Iterator[Finding]:

@@ -44,6 +44,24 @@ _MOST_LABELS = 8
 Grouped = TypeVar("Grouped", bound=OfGroup)
 
 
+def mitigation_page(result: MitigationResult) -> Page:
+    charts = {"groups": group_chart(result), "overall": cost_chart(result)}
+    if not result.disparities.empty:
+        charts["gaps"] = disparity_chart(result)
+    template = page_environment().get_template("mitigate.html")
+    html = template.render(
+        result=result,
+        wording=wording,
+        findings=mitigation_findings(result),
+        charts=charts,
+        choice=rows_of(result.choice, ChoiceRow),
+        scores=_by_group(rows_of(result.means, MeanRow, split=TEST), "method", "rate"),
+        cells=_by_group(rows_of(result.cells, CellRow), "method"),
+        misses=_misses(result),
+    )
+    return Page(html, list(charts.values()))
+
+
 def group_chart(result: MitigationResult) -> Chart:
     rate = wording.group_rate(result)
 
@@ -157,24 +175,6 @@ def _comparison(row: ChangeRow, mark: Mark, verdict: str) -> list[Interval | Wor
 
 def _ends(rows: Sequence[ChangeRow]) -> list[float]:
     return [end for row in rows for end in (row.gap, row.low, row.high)]
-
-
-def mitigation_page(result: MitigationResult) -> Page:
-    charts = {"groups": group_chart(result), "overall": cost_chart(result)}
-    if not result.disparities.empty:
-        charts["gaps"] = disparity_chart(result)
-    template = page_environment().get_template("mitigate.html")
-    html = template.render(
-        result=result,
-        wording=wording,
-        findings=mitigation_findings(result),
-        charts=charts,
-        choice=rows_of(result.choice, ChoiceRow),
-        scores=_by_group(rows_of(result.means, MeanRow, split=TEST), "method", "rate"),
-        cells=_by_group(rows_of(result.cells, CellRow), "method"),
-        misses=_misses(result),
-    )
-    return Page(html, list(charts.values()))
 
 
 def _by_group(rows: list[Grouped], *columns: str) -> list[dict[tuple[str, ...], Grouped]]:

@@ -17,6 +17,36 @@ from deid_audit.report.rendering import page_environment
 from deid_audit.report.writing import REPORT_NAME
 
 
+def preview_page(preview: Preview, lang: str) -> str:
+    script = (files("deid_audit.report") / "templates" / "preview.js").read_text("utf-8")
+    environment = page_environment()
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    with use_language(lang):
+        return environment.get_template("preview.html").render(
+            preview=preview,
+            source=Path(preview.source).name or preview.source,
+            totals=totals_sentence(preview),
+            left_out=" ".join(left_out_sentences(preview)),
+            data=_data(preview),
+            script=Markup(script),
+            # The page's policy lets this script run, and no other.
+            script_sha256=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+
+
+def check_page(path: Path, inputs: Iterable[Path]) -> None:
+    check_destination(path.parent, [path.name], inputs)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a preview is one page; give --out a name that ends in .html")
+    if path.name.lower() == REPORT_NAME:
+        raise InputError(f"{path}: a report gets mailed, and a preview must not; change --out")
+
+
+def write_page(page: str, path: Path) -> None:
+    with private_file(path) as draft:
+        draft.write_bytes(page.encode("utf-8", "replace"))
+
+
 def kind_names(preview: Preview) -> dict[Outcome, str]:
     if not preview.has_gold:
         return {Outcome.HIDDEN: say("hidden")}
@@ -64,36 +94,6 @@ def left_out_sentences(preview: Preview) -> list[str]:
             )
         )
     return sentences
-
-
-def check_page(path: Path, inputs: Iterable[Path]) -> None:
-    check_destination(path.parent, [path.name], inputs)
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: a preview is one page; give --out a name that ends in .html")
-    if path.name.lower() == REPORT_NAME:
-        raise InputError(f"{path}: a report gets mailed, and a preview must not; change --out")
-
-
-def preview_page(preview: Preview, lang: str) -> str:
-    script = (files("deid_audit.report") / "templates" / "preview.js").read_text("utf-8")
-    environment = page_environment()
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    with use_language(lang):
-        return environment.get_template("preview.html").render(
-            preview=preview,
-            source=Path(preview.source).name or preview.source,
-            totals=totals_sentence(preview),
-            left_out=" ".join(left_out_sentences(preview)),
-            data=_data(preview),
-            script=Markup(script),
-            # The page's policy lets this script run, and no other.
-            script_sha256=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
-
-
-def write_page(page: str, path: Path) -> None:
-    with private_file(path) as draft:
-        draft.write_bytes(page.encode("utf-8", "replace"))
 
 
 def _data(preview: Preview) -> dict[str, object]:

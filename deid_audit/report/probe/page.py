@@ -35,6 +35,27 @@ from deid_audit.results import FactorRow, ProbeResult, ProbeRow, rows_of
 _NAMES_SHOWN = 15
 
 
+def probe_page(result: ProbeResult) -> Page:
+    systems = [system["name"] for system in result.systems]
+    levels = [chart for name in result.settings["vary"] for chart in factor_charts(result, name)]
+    gaps = [gap_chart(result, system) for system in systems]
+    template = page_environment().get_template("probe.html")
+    html = template.render(
+        result=result,
+        outcomes=[outcome(result, system) for system in systems],
+        next_steps=list(next_steps(result)),
+        findings={system: probe_findings(result, system) for system in systems},
+        about_data=list(about_probes(result)),
+        charts={"levels": levels, "gaps": gaps},
+        grids={system: part_grids(result, system) for system in systems},
+        leak_of=leak_of,
+        probe_names=probe_names,
+        least_size=LEAST_SIZE,
+        names_shown=_NAMES_SHOWN,
+    )
+    return Page(html, [*levels, *gaps])
+
+
 def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
     """The systems share a scale, so that they can be compared."""
     systems = [system["name"] for system in result.systems]
@@ -112,24 +133,3 @@ def _mark(row: ProbeRow) -> Mark:
         if row.level == row.reference
         else verdict_mark(str(row.verdict), row.gap < 0)
     )
-
-
-def probe_page(result: ProbeResult) -> Page:
-    systems = [system["name"] for system in result.systems]
-    levels = [chart for name in result.settings["vary"] for chart in factor_charts(result, name)]
-    gaps = [gap_chart(result, system) for system in systems]
-    template = page_environment().get_template("probe.html")
-    html = template.render(
-        result=result,
-        outcomes=[outcome(result, system) for system in systems],
-        next_steps=list(next_steps(result)),
-        findings={system: probe_findings(result, system) for system in systems},
-        about_data=list(about_probes(result)),
-        charts={"levels": levels, "gaps": gaps},
-        grids={system: part_grids(result, system) for system in systems},
-        leak_of=leak_of,
-        probe_names=probe_names,
-        least_size=LEAST_SIZE,
-        names_shown=_NAMES_SHOWN,
-    )
-    return Page(html, [*levels, *gaps])
