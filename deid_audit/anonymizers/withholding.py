@@ -276,10 +276,18 @@ def _with_marks(work: Callable[..., Value]) -> Callable[..., Value]:
 def _marking_start(start: Callable[[Any], None]) -> Callable[[Any], None]:
     def marking(thread: Any) -> None:
         if _marks.get({}):
-            thread.run = _with_marks(thread.run)
+            thread.run = _with_marks(partial(_run_and_report, thread, thread.run))
         start(thread)
 
     return marking
+
+
+def _run_and_report(thread: threading.Thread, run: Callable[[], None]) -> None:
+    """Report a thread's exception while it is still marked. Python would do so afterwards."""
+    try:
+        run()
+    except Exception:
+        threading.excepthook(threading.ExceptHookArgs((*sys.exc_info(), thread)))
 
 
 def _marking_submit(submit: Callable[..., Value]) -> Callable[..., Value]:

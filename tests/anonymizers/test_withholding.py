@@ -41,9 +41,11 @@ def find(text):
     logging.warning("seen %s", text)
     pool.submit(print, text).result()
     pool.submit(warnings.warn, text).result()
-    thread = threading.Thread(target=print, args=[text])
-    thread.start()
-    thread.join()
+    # The second raises, and quotes the text.
+    for work in (print, int):
+        thread = threading.Thread(target=work, args=[text])
+        thread.start()
+        thread.join()
     return [(0, 4)]
 """
 
