@@ -119,7 +119,11 @@ def sniff_delimiter(path: Path, is_header: IsHeader | None) -> tuple[str, bool]:
             # Under a wrong delimiter, words of a note further down may pass for a header.
             merit = (is_header(_stripped(head[index])), -index, _width(head[index]))
             found.append((merit, (delimiter, has_spaces)))
-    return max(reversed(found), key=lambda each: each[0])[1] if found else (",", False)
+    if found:
+        return max(reversed(found), key=lambda each: each[0])[1]
+    # Under a wrong delimiter, a missing column would be blamed on the quotes.
+    first = "".join(lines[:1])
+    return max(reversed(_DELIMITERS), key=lambda each: _width(_loosely_split(first, each))), False
 
 
 def _loosely_split(line: str, delimiter: str) -> list[str]:

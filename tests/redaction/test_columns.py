@@ -144,6 +144,12 @@ def test_every_named_column_is_redacted_once(redact, suffix):
     assert "3 of 4 notes" in run.out
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+def test_a_missing_column_is_not_blamed_on_quotes(redact, suffix):
+    run, _ = redact(suffix, [{"motivo": 'Dice "no"', "juicio": "Tos"}], "--column", "plan")
+    assert "has no column or key 'plan'" in run.err
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_column_that_is_not_there_is_an_error(redact, suffix):
     run, copy = redact(suffix, ROWS, *naming("plan", "evolución"))
