@@ -9,7 +9,8 @@ from deid_audit.identifiers import Age, read_age
 
 _LETTERED = re.compile(r"(.*[\d+])[ (:º]*([hmd])[.)]*", re.IGNORECASE)
 _DICOM = re.compile(r"0\d\d[DWMY]")
-_OTHER_UNIT = re.compile(r"\d ?(?:[aysw]\b|mes|month|sem|setm|week|dia|die|day|hor|hour)")
+_UNIT_LETTER = re.compile(r"\d ?[aysw]\b")
+_UNIT_WORD = re.compile(r"\d ?(?:mes|month|sem|setm|week|dia|die|day|hor|hour)")
 # Nobody counts an age in more hours, months or days.
 _MOST = {"h": 96, "m": 36, "d": 366}
 _MOST_MONTHS_OF_A_RANGE = 72
@@ -58,7 +59,9 @@ def doubtful_ages(values: Set[str], bands: AgeBands, *, in_prose: bool = False) 
     }
     letters = {letter.lower() for _, letter in lettered.values()}
     # No coding of sex has both M and D.
-    has_units = letters >= {"m", "d"} or any(_OTHER_UNIT.search(folded(each)) for each in values)
+    has_units = letters >= {"m", "d"} or any(_UNIT_LETTER.search(folded(each)) for each in values)
+    # Beside `2 días`, `28 M` may be the mother, so words vouch only for small letters.
+    has_words = any(_UNIT_WORD.search(folded(each)) for each in values)
 
     def is_unit(number: str, letter: str) -> bool:
         numbers = [float(each) for each in re.findall(r"\d+(?:\.\d+)?", number.replace(",", "."))]
@@ -67,7 +70,7 @@ def doubtful_ages(values: Set[str], bands: AgeBands, *, in_prose: bool = False) 
             _MOST_MONTHS_OF_A_RANGE if is_range else _MOST[letter.lower()]
         ):
             return False
-        return has_units or (letter.islower() and (in_prose or "h" not in letters))
+        return has_units or (letter.islower() and (has_words or in_prose or "h" not in letters))
 
     return {
         value

@@ -29,11 +29,15 @@ _OTHER_NAMES = {
     )
 }
 _BIRTH_DATE = re.compile(
-    r"(?:fecha|fec|fch|data|date|dt|f)(?:na[cis]|birth)|birth(?:date|day|dt)|^(?:dob|fn|nacimiento)$"
+    r"(?:fecha|fec|fch|data|date|dt|f)(?:na[cis]|birth)|birth(?:date|day|dt)"
+    r"|^(?:dob|fn|nac|nacimiento|naixement|nacid[oa]|born)$"
 )
 _OTHER_DATE = re.compile(
     r"(?:fecha|data|date|f)?"
-    r"(?:ingreso|alta|informe|nota|consulta|visita|extraccion|lote|admission|discharge|note|visit)"
+    r"(?:ingreso|alta|informe|nota|consulta|visita|extraccion|lote|admission|discharge|note|visit"
+    r"|intervencion|cirugia|atencion|asistencia|urgencias|episodio|surgery|encounter"
+    # SQL and spreadsheets write a period as its first day.
+    r"|semana|mes|trimestre|periodo|week|month|quarter|period)"
     r"(?:date)?"
 )
 _AGE_UNIT = re.compile(r"(?:unidad(?:es)?|unidadmedida|tipo)edad|edadunidad(?:es)?|ageunits?")

@@ -11,7 +11,8 @@ from deid_audit.groups.sources import LOOKS_MISSING
 _EXTENSION = re.compile(r"(?i)^(?:.*[/\\])?(.+)\.(?:txt|ann|xml|jsonl?|conll|pdf|docx?|rtf|html?)$")
 _DECIMALS = re.compile(r"^(\d+)[.,]0{1,2}$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,\s])\d{3}(?:\1\d{3})*")
-_SCIENTIFIC = re.compile(r"\d(?:[.,](\d+))?([Ee])\+(\d{1,3})")
+# Java and Spark write no plus sign. Without a decimal part too, `1E5` is an ordinary id.
+_SCIENTIFIC = re.compile(r"\d(?:[.,](\d+))?([Ee])(?(1)\+?|\+)(\d{1,3})")
 
 _LEADING_ZEROS = "leading zeros"
 _REWRITINGS: dict[str, Callable[[str], str]] = {
@@ -33,7 +34,8 @@ SCIENTIFIC_NOTATION = (
 _NO_ID = re.compile(
     r"[\W_]+|0[0.,-]*|-[19]+(?:[.,]0)?|x{2,}|s/?n|s/?nhc|n/?c|ns/nc|anonim[oa]|pendiente|missing"
     r"|\(?(?:null|nulo|vacio|en blanco)\)?|\\n|<na>|#[a-z¡¿/!?0]+|desc\.?|desconegut"
-    r"|(?:sin|no) (?:nhc|id|historia|numero|asignar|identificar|identificad[oa]|disponible|tiene)"
+    r"|(?:sin|no)[ _-]?(?:nhc|id|historia|numero|asignar|identificar|identificad[oa]|disponible"
+    r"|tiene)"
 )
 _FILLER_NUMBER = re.compile(r"(9{3,}|([1-8])\2{5,}|12345678?9?)(?:[.,]0)?")
 

@@ -68,7 +68,8 @@ def _refuse_dates(evidence: Evidence) -> None:
             raise InputError(
                 f"{evidence.files[source]}: '{evidence.name}' holds dates, which may be birth "
                 f"dates and cannot be groups (for ages, {AGES_FROM_DATES}; for periods, give the "
-                f"year or the month alone) for notes: {listing(ids, most=5)}"
+                "year or the month alone; for codes, write _ between their parts) for notes: "
+                f"{listing(ids, most=5)}"
             )
 
 

@@ -160,6 +160,8 @@ def test_ranges_of_months_and_days_fall_in_narrow_bands(joined):
         "30 M|22 M",
         "45 años|30 H",
         "3 días|70 M",
+        "2 días|28 M|31 M",
+        "3 meses|22 H",
         "45 (H)",
         "50 D",
         "45-64 M",
@@ -175,6 +177,7 @@ def test_letters_that_can_only_be_units_are_read(joined):
         grouped(joined(edad=["45 A", "18 M", "20 D", "36 H"]), "age")[0] == [MIDDLE] + [CHILD] * 3
     )
     assert grouped(joined(edad=["45", "18m", "2a 3m"]), "age")[0] == [MIDDLE, CHILD, CHILD]
+    assert grouped(joined(edad=["3 días", "36 h", "20 m"]), "age")[0] == [CHILD] * 3
     notes = [note("[AGE 70 M]", "a"), note("[AGE 36 h]", "b")]
     assert grouped(da.Corpus(notes), "age")[0] == [U, CHILD]
 
@@ -186,7 +189,9 @@ def test_units_in_a_column_of_their_own(joined):
         grouped(joined(edad=["20", "20"], unidad_edad=["1", "3"]), "age")
 
 
-@pytest.mark.parametrize("rounded", ["2,81235E+11", "2.81235E+11", "3E+11", "2.812346e+11"])
+@pytest.mark.parametrize(
+    "rounded", ["2,81235E+11", "2.81235E+11", "3E+11", "2.812346e+11", "2.81E11"]
+)
 def test_patient_ids_in_scientific_notation_are_refused(joined, rounded):
     in_notes = [note("", name, rounded, sex="F") for name in "ab"]
     for attempt in (
@@ -210,6 +215,29 @@ def warnings_of_patients(*ids):
 @pytest.mark.parametrize("filler", ["0", "0.0", "000000", "--", "-1", "99999999", "XXX", "Sin NHC"])
 def test_a_placeholder_for_a_patient_id_is_told(filler):
     assert "3 notes have" in warnings_of_patients(filler, filler, filler, "1", "2")
+
+
+@pytest.mark.parametrize(("patient", "is_told"), [("SIN_NHC", True), ("1E5", False)])
+def test_a_shared_patient_id_is_told_only_if_it_means_none(joined, patient, is_told):
+    corpus = joined(patient_id=[patient, patient, "4455667"], sexo=["F"] * 3)
+    assert ("count as one patient" in grouped(corpus, "sex")[1]) == is_told
+
+
+@pytest.mark.parametrize("column", ["mes", "Trimestre", "fecha_intervención"])
+def test_periods_and_dates_of_care_are_groups(joined, column):
+    days = ["2024-01-01", "2024-04-01"]
+    assert grouped(joined(**{column: days}), column)[0] == days
+
+
+def test_birth_dates_as_excel_counts_days_are_no_groups(joined):
+    with pytest.raises(da.InputError, match="holds dates"):
+        grouped(joined(nacido_el=["20526", "29221"]), "nacido_el")
+
+
+def test_codes_that_look_like_dates_are_groups_once_written_as_the_error_says(joined):
+    with pytest.raises(da.InputError, match="for codes, write _ between"):
+        grouped(joined(centro=["01.02.03"]), "centro")
+    assert grouped(joined(centro=["01_02_03"]), "centro")[0] == ["01_02_03"]
 
 
 def test_patients_numbered_in_turn_are_no_placeholders():
