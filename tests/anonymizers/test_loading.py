@@ -57,6 +57,6 @@ def test_an_unknown_spec_lists_the_known_ones(spec):
 
 @pytest.mark.parametrize(("spec", "extra"), [("hf:x", "transformers"), ("presidio:x", "presidio")])
 def test_a_missing_extra_is_named(monkeypatch, spec, extra):
-    monkeypatch.setattr("deid_audit.core.errors.find_spec", lambda _: None)
+    monkeypatch.setattr("deid_audit.core.extras.find_spec", lambda _: None)
     with pytest.raises(InputError, match=rf"needs deid-audit\[{extra}\]; .* pip install"):
         load_anonymizer(spec)
