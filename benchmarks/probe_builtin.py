@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.probe_tables import print_table
+from benchmarks.markdown import print_table
 from benchmarks.real_counts import data_folder
 from deid_audit import surrogates
 from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER, load_builtin

@@ -15,8 +15,8 @@ import numpy as np
 from scipy.special import expit, ndtr
 from scipy.stats import ttest_1samp
 
+from benchmarks.markdown import print_table
 from benchmarks.probe_results import BASELINES, saved_spans
-from benchmarks.probe_tables import print_table
 from deid_audit.anonymizers import Adapter, as_adapters
 from deid_audit.core import Corpus
 from deid_audit.identifiers import NameList, shipped_origins

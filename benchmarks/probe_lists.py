@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.probe_tables import print_table
+from benchmarks.markdown import print_table
 from benchmarks.real_counts import data_folder
 from deid_audit.core import folded
 from deid_audit.identifiers import NameList, shipped_frequencies, shipped_lists

@@ -10,7 +10,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks.probe_tables import print_table
+from benchmarks.markdown import print_table
 from deid_audit.anonymizers import as_adapters
 from deid_audit.core import Corpus, Note, batches
 from deid_audit.metrics import GAP

@@ -12,7 +12,7 @@ from random import Random
 import pandas as pd
 
 import deid_audit as da
-from benchmarks.probe_tables import print_table
+from benchmarks.markdown import print_table
 from deid_audit.cli.app import main as run
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import write_corpus

@@ -63,7 +63,9 @@ def is_about_overlap(notice: Notice) -> bool:
 
 def _training_inputs(spec: str) -> Any:
     if spec == "builtin":
-        folder = Path(__file__).parents[1] / "anonymizers" / "fast" / "builtin"
+        from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER
+
+        folder = BUILTIN_FOLDER
     else:
         folder = Path(expanduser(re.sub("^(spacy|hf|hf-first):", "", spec)))  # noqa: PTH111
     # Unlike `Path`'s, these also take a name that no file could have.
