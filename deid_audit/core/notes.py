@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import starmap
 from os import PathLike
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 from deid_audit.core.errors import InputError, listing
 from deid_audit.core.notices import Notice
@@ -145,6 +145,11 @@ class Corpus:
         if not facts.ids:
             raise InputError(f"{source}: holds no notes")
         refuse_repeated_ids(facts.ids, source)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles of the first release hold the warnings as text.
+        vars(self).update({"notices": ()} | state)
+        self.warnings = vars(self).pop("warnings", self.notices)
 
     def __iter__(self) -> Iterator[Note]:
         for note_id, (text, spans), patient_id, attributes in self._rows():

@@ -44,6 +44,10 @@ class ResultMetadata:
     # By its text, the notice behind each warning. `warnings` alone decides which are shown.
     notices: Mapping[str, Notice] = field(default_factory=dict)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles of the first release have no notices.
+        vars(self).update({"notices": {}} | state)
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CorpusResult(ResultMetadata):

@@ -25,6 +25,33 @@ _MOST_LAYERS = 8
 _CODE_PAGES = ("cp1252", "cp850", "cp437", "mac_roman")
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _HEX = "[0-9a-fA-F]"
+# For text that was written in one code page and read in another.
+_MISREADINGS = [
+    {
+        ord(shown): meant
+        for byte in range(0x80, 0x100)
+        if (shown := bytes([byte]).decode(read, "ignore") or chr(byte))
+        and (meant := bytes([byte]).decode(written, "ignore")).isalpha()
+    }
+    for written, read in permutations(("latin-1", *_CODE_PAGES), 2)
+]
+# One sign for a whole placeholder, so that the [HOSPITAL] of a hidden "Hospital" is no leak.
+_PLACEHOLDER = "\ue000"
+MASK_SIGNS = f"*#█■▇●•·_?\ufffd{_PLACEHOLDER}"
+# Masks made of letters or digits: XXXX, xxxx, NNNN and the zeros of a blurred postcode.
+MASK_IN_WORD = re.compile(r"X+|xx+|\bx\b|([^\W\d_])\1{2,}|(?<=\d\d)([09])\2{2,}")
+_BRACKETED = re.compile(r"[\[<{]{1,3}\*{0,2}(/?[^\W\d_][\w /-]{0,60})\*{0,2}[\]>}]{1,3}")
+_BARE_LABEL = re.compile(r"\b([A-Z]+(?:_[A-Z0-9]+)+)\b")
+_NUMBERING = re.compile(r"[_-]?(?<![\d ])\d{1,2}$")
+_OTHER_LABEL_WORDS = """
+    de apellido apellidos paciente medico persona fecha nacimiento direccion domicilio lugar ciudad
+    localidad provincia postal codigo organizacion dni nie nhc email anonimizado oculto redacted
+    name patient doctor person per date time age address street city country location loc
+    organization org phone number misc phi unlabelled
+"""
+_LABEL_WORDS = frozenset(
+    [*_OTHER_LABEL_WORDS.split(), *"_".join(MEDDOCAN_LABELS).lower().split("_")]
+)
 
 
 def _text(data: bytes) -> str:
@@ -98,16 +125,6 @@ _ESCAPES: list[tuple[re.Pattern[str], Decoder]] = [
         *map(_misread_utf8, ("latin-1", *_CODE_PAGES)),
     )
 ]
-# For text that was written in one code page and read in another.
-_MISREADINGS = [
-    {
-        ord(shown): meant
-        for byte in range(0x80, 0x100)
-        if (shown := bytes([byte]).decode(read, "ignore") or chr(byte))
-        and (meant := bytes([byte]).decode(written, "ignore")).isalpha()
-    }
-    for written, read in permutations(("latin-1", *_CODE_PAGES), 2)
-]
 
 
 def _respelled(anonymized: str, original: str) -> str:
@@ -176,26 +193,6 @@ def _words(text: str) -> Counter[str]:
 
 def _letters_in_common(words: Counter[str], text: str) -> int:
     return sum(len(word) * times for word, times in (words & _words(text)).items())
-
-
-# One sign for a whole placeholder, so that the [HOSPITAL] of a hidden "Hospital" is no leak.
-_PLACEHOLDER = "\ue000"
-MASK_SIGNS = f"*#█■▇●•·_?\ufffd{_PLACEHOLDER}"
-# Masks made of letters or digits: XXXX, xxxx, NNNN and the zeros of a blurred postcode.
-MASK_IN_WORD = re.compile(r"X+|xx+|\bx\b|([^\W\d_])\1{2,}|(?<=\d\d)([09])\2{2,}")
-
-_BRACKETED = re.compile(r"[\[<{]{1,3}\*{0,2}(/?[^\W\d_][\w /-]{0,60})\*{0,2}[\]>}]{1,3}")
-_BARE_LABEL = re.compile(r"\b([A-Z]+(?:_[A-Z0-9]+)+)\b")
-_NUMBERING = re.compile(r"[_-]?(?<![\d ])\d{1,2}$")
-_OTHER_LABEL_WORDS = """
-    de apellido apellidos paciente medico persona fecha nacimiento direccion domicilio lugar ciudad
-    localidad provincia postal codigo organizacion dni nie nhc email anonimizado oculto redacted
-    name patient doctor person per date time age address street city country location loc
-    organization org phone number misc phi unlabelled
-"""
-_LABEL_WORDS = frozenset(
-    [*_OTHER_LABEL_WORDS.split(), *"_".join(MEDDOCAN_LABELS).lower().split("_")]
-)
 
 
 def normalize_anonymized(anonymized: str, original: Units) -> str:

@@ -1,0 +1,47 @@
+"""Pickles in the first release's shape. They are built here, as pandas's own change with it."""
+
+import copy
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+import deid_audit as da
+from tests.support.markup import note
+
+NOTES = [note("Vino [NAME Ana].", f"n{i}", sex=("female", "male")[i % 2]) for i in range(24)]
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("result", "AuditResult"),
+        ("probe_result", "ProbeResult"),
+        ("mitigation_result", "MitigationResult"),
+        ("benchmarking.result", "BenchmarkResult"),
+    ],
+)
+def test_a_result_class_is_found_where_it_was(module, name):
+    reference = f"cdeid_audit.auditing.{module}\n{name}\n.".encode()
+    code = f"import pickle; print(pickle.loads({reference!r}).__name__)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == name
+
+
+def test_a_result_without_notices_gives_the_same_report(tmp_path):
+    result = da.audit(NOTES, "rules", "sex")
+    assert result.warnings
+    old = copy.copy(result)
+    del vars(old)["notices"]
+    da.write_report(result, tmp_path / "new.html", lang="es")
+    da.write_report(pickle.loads(pickle.dumps(old)), tmp_path / "old.html", lang="es")
+    assert (tmp_path / "old.html").read_bytes() == (tmp_path / "new.html").read_bytes()
+
+
+def test_a_corpus_with_its_warnings_as_text():
+    old = da.Corpus(NOTES)
+    del old.notices
+    vars(old)["warnings"] = ("g.csv: no note for 2 rows",)
+    corpus = pickle.loads(pickle.dumps(old))
+    assert list(corpus) == NOTES
+    assert "g.csv: no note for 2 rows" in da.audit(corpus, "rules", "sex").warnings
