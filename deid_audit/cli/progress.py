@@ -47,8 +47,8 @@ class _Display:
         self._logged: list[str] = []
 
     def line(self) -> str:
-        status = f"{self.status}, " * bool(self.status)
-        status += f"{duration(time.monotonic() - self._started)} so far"
+        so_far = f"{duration(time.monotonic() - self._started)} so far"
+        status = f"{self.status}, {so_far}" if self.status else so_far
         if not self.total:
             return f"{self._job}: {status}"
         return self._time_left.line(self.done, self.total, status)

@@ -88,6 +88,7 @@ def write_redacted(
     style: str,
 ) -> int:
     """Write the copy, tagging each note as it comes to it. Returns how many notes changed."""
+    style = as_style(style)
     found = spans_to_hide(corpus, systems, execution)
     edited = InputError(f"{source.path}: changed while it was being redacted")
     changed = 0
@@ -97,7 +98,7 @@ def write_redacted(
         note, spans = next(found, (None, []))
         if note is None or note.text != text:
             raise edited
-        result = redact_text(text, spans, as_style(style))
+        result = redact_text(text, spans, style)
         changed += result != text
         return result
 
