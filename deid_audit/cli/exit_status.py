@@ -15,6 +15,7 @@ import typer
 
 from deid_audit.cli.terminal import print_problem
 from deid_audit.core import AnonymizerError, AuditWarning, InputError
+from deid_audit.io import unwritable
 
 # Nobody is left to read, as after `| head`. Windows says EINVAL.
 _CLOSED = (errno.EPIPE, errno.EINVAL, errno.EBADF)
@@ -50,7 +51,7 @@ class GuardedStream:
             yield
         except OSError as error:
             if not isinstance(error, BrokenPipeError) and error.errno not in _CLOSED:
-                self.failure = f"{self._name}: cannot be written to ({error.strerror})"
+                self.failure = str(unwritable(self._name, error))
             # Python flushes once more as it exits, and would fail again.
             with suppress(OSError, AttributeError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
                 os.dup2(nowhere.fileno(), self._stream.fileno())

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from typer import Argument, Context, Option
 
 from deid_audit.cli.config import load_config
-from deid_audit.core import InputError
+from deid_audit.core import InputError, check_choice
 from deid_audit.io import use_encoding
 
 
@@ -26,8 +26,7 @@ def pairs(flag: str, shape: str, texts: list[str] | None) -> dict[str, str]:
 
 def _one_of(flag: str, *choices: str) -> Callable[[str | None], str | None]:
     def check(value: str | None) -> str | None:
-        if value not in (None, *choices):
-            raise InputError(f"{flag} {value}: give {' or '.join(choices)}")
+        check_choice(flag, value, choices)
         return value
 
     return check

@@ -6,6 +6,7 @@ from deid_audit.core.errors import (
     AuditWarning,
     DeidAuditError,
     InputError,
+    check_choice,
     counted,
     listing,
 )
@@ -37,4 +38,4 @@ from deid_audit.core.synthetic import (
     source_ids,
     synthetic_marks,
 )
-from deid_audit.core.tokens import folded, is_token_character, token_bounds, true_runs
+from deid_audit.core.tokens import INVISIBLE, folded, is_token_character, token_bounds, true_runs

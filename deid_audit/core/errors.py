@@ -1,6 +1,6 @@
 """Errors and warnings. They give file, line, note id and offsets, and never quote a note."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class DeidAuditError(Exception):
@@ -32,3 +32,9 @@ def listing(items: Iterable[str], most: int = 20) -> str:
 def counted(number: int, noun: str) -> str:
     """A number with its noun, as in `1 note` and `1,200 notes`."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def check_choice(flag: str, value: str | None, choices: Collection[str]) -> None:
+    """Refuse a value that is given and is none of the `choices`."""
+    if value is not None and value not in choices:
+        raise InputError(f"{flag} {value}: give {' or '.join(choices)}")

@@ -6,6 +6,9 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+# The soft hyphen, zero-width characters and direction marks.
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+
 _BASIC_PLANE = 0x10000
 
 

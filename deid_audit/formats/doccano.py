@@ -10,9 +10,13 @@ from deid_audit.formats.label_studio import is_flat_export
 from deid_audit.formats.prodigy import is_prodigy
 from deid_audit.formats.records import Record, flag_if_empty, merge_by_note
 from deid_audit.formats.rows import columns
-from deid_audit.formats.rows.layouts import has_tags, span_list_record, unread_spans_notice
+from deid_audit.formats.rows.layouts import (
+    has_tags,
+    marking_keys,
+    span_list_record,
+    unread_spans_notice,
+)
 from deid_audit.formats.rows.row import ROWS_TO_TELL, Fields, Row
-from deid_audit.formats.rows.values import is_container
 
 _EMPTY = Notice("no_span")
 _MARKS_OF_OTHER_TOOLS = ("answer", "_input_hash", "_task_hash", "annotation_id")
@@ -62,8 +66,7 @@ def _is_triple(span: object) -> bool:
 
 def _with_only(own: str, row: Row) -> Row:
     fields = row.fields
-    labels = (key for key in columns.find_all(fields, columns.LABELS) if is_container(fields[key]))
-    imported = [key for key in (*columns.find_all(fields, columns.SPANS), *labels) if key != own]
+    imported = [key for key in marking_keys(fields, columns.SPANS) if key != own]
     # These would make the export pass for a table of tokens, or for another tool's.
     dropped = {*imported, *columns.find_all(fields, columns.TOKENS)}
     if is_prodigy(fields) or is_flat_export(fields):

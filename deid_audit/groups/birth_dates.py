@@ -10,6 +10,7 @@ from deid_audit.core import (
     GroupTable,
     InputError,
     Notice,
+    check_choice,
     folded,
     listing,
     shortlist,
@@ -55,8 +56,7 @@ def with_ages(
             "an age needs both --birth-date COLUMN and --note-date COLUMN; the note's date may "
             "also be one day for all notes, such as 2024-06-30"
         )
-    if date_order not in (None, *ORDERS):
-        raise InputError(f"--date-order {date_order}: give {' or '.join(ORDERS)}")
+    check_choice("--date-order", date_order, ORDERS)
     birth_date = _as_stated(corpus, birth_date)
     births = _column(corpus, birth_date, "--birth-date", date_order)
     if re.fullmatch(r"\d{4}-\d\d-\d\d", str(note_date)) and (day := read_date(str(note_date))):

@@ -5,13 +5,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from deid_audit.core import Notice, folded
+from deid_audit.core import INVISIBLE, Notice, folded
 from deid_audit.groups.sources import LOOKS_MISSING
 from deid_audit.identifiers import is_country_code, stated_country
 
 _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+?)([.,]0{1,2})?")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
 
 
 def group_names(

@@ -102,7 +102,7 @@ def explain_write_errors(path: Path) -> Iterator[None]:
         raise unwritable(path, error) from None
 
 
-def unwritable(path: Path, error: OSError) -> InputError:
+def unwritable(path: Path | str, error: OSError) -> InputError:
     return InputError(f"{path}: cannot be written to ({error.strerror})")
 
 

@@ -7,7 +7,7 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.core import InputError, Notice, shortlist, warn
+from deid_audit.core import InputError, Notice, check_choice, shortlist, warn
 from deid_audit.io import check_destination, write_files
 from deid_audit.report.audit.page import audit_page
 from deid_audit.report.benchmark.page import benchmark_page
@@ -50,7 +50,7 @@ def write_results(
         InputError: The folder cannot be written to, or holds another command's result.
     """
     schema, out = schema_of(result), Path(folder)
-    _check_chart_format(charts)
+    check_choice("--charts", charts, CHART_FORMATS)
     check_results_folder(out, schema, [Path(each["path"]) for each in result.inputs.values()])
     with use_language(lang):
         page = _page(result)
@@ -76,7 +76,7 @@ def write_report(
     Raises:
         InputError: The file cannot be written to.
     """
-    _check_chart_format(charts)
+    check_choice("--charts", charts, CHART_FORMATS)
     with use_language(lang):
         page = _page(result)
         write_files(Path(path).parent, {Path(path).name: page.html})
@@ -103,11 +103,6 @@ def chart_files(charts: Iterable[Chart], extension: str) -> dict[str, bytes]:
         names = (f"{stem}{f'-{n}' if n > 1 else ''}.{extension}" for n in count(1))
         files[next(name for name in names if name not in files)] = CHART_FORMATS[extension](chart)
     return files
-
-
-def _check_chart_format(name: str | None) -> None:
-    if name is not None and name not in CHART_FORMATS:
-        raise InputError(f"--charts {name}: give {' or '.join(CHART_FORMATS)}")
 
 
 def _save_charts(page: Page, folder: Path, extension: str | None) -> Collection[str]:

@@ -17,6 +17,7 @@ from itertools import permutations
 from urllib.parse import unquote_to_bytes
 
 from deid_audit.anonymizers.alignment.matching import Units, spelling
+from deid_audit.core import INVISIBLE
 from deid_audit.identifiers import MEDDOCAN_LABELS
 
 Decoder = Callable[[str], str]
@@ -121,7 +122,7 @@ _ESCAPES: list[tuple[re.Pattern[str], Decoder]] = [
         (rf"(?:\\'{_HEX}{{2}})+", _hexadecimal_bytes),
         (r"\\(?:par|line|tab)\b ?", lambda word: "\t" if "tab" in word else "\n"),
         # Soft hyphens and characters without width.
-        ("[\u00ad\u200b-\u200f\u2060\ufeff]", lambda _: ""),
+        (f"[{INVISIBLE}]", lambda _: ""),
         *map(_misread_utf8, ("latin-1", *_CODE_PAGES)),
     )
 ]

@@ -32,12 +32,12 @@ def read_span_lists(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
 
 
 def span_list_record(row: Row, predicted: bool) -> Record:
-    every = _marking_keys(row.fields, (*columns.PREDICTED, *columns.SPANS))
+    every = marking_keys(row.fields, (*columns.PREDICTED, *columns.SPANS))
     return with_listed_spans(bare_record(row, every), row, predicted)
 
 
 def with_listed_spans(record: Record, row: Row, predicted: bool) -> Record:
-    if not (lists := _lists(row, _marking_keys(row.fields, columns.SPANS, predicted))):
+    if not (lists := _lists(row, marking_keys(row.fields, columns.SPANS, predicted))):
         return replace(record, unannotated=Notice("no_span_list"))
     key = next(filter(lists.get, lists), next(iter(lists)))
     record = with_spans(record, lists[key])
@@ -45,7 +45,7 @@ def with_listed_spans(record: Record, row: Row, predicted: bool) -> Record:
 
 
 def flag_unread_spans(record: Record, row: Row, read: str, predicted: bool = False) -> Record:
-    others = (key for key in _marking_keys(row.fields, columns.SPANS, predicted) if key != read)
+    others = (key for key in marking_keys(row.fields, columns.SPANS, predicted) if key != read)
     # A list of words is the note's classes.
     unread = [
         key
@@ -85,7 +85,7 @@ def read_tagged_tokens(rows: Iterable[Row], predicted: bool) -> Iterator[Record]
 
 
 def has_offsets(fields: Fields) -> bool:
-    if _marking_keys(fields, columns.SPANS):
+    if marking_keys(fields, columns.SPANS):
         return False
     keys = [columns.find(fields, names) for names in (columns.START, columns.END)]
     return all(key and isinstance(whole_number(fields[key]), int | float) for key in keys)
@@ -108,7 +108,7 @@ def read_span_rows(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
         yield with_notice(record, Notice("same_text_other_spans")) if is_split else record
 
 
-def _marking_keys(fields: Fields, names: columns.Names, predicted: bool = False) -> list[str]:
+def marking_keys(fields: Fields, names: columns.Names, predicted: bool = False) -> list[str]:
     """The keys that hold spans or tags. Gold beside predictions must not score as predicted."""
     if predicted and (keys := columns.find_all(fields, columns.PREDICTED)):
         return list(keys)
@@ -150,7 +150,7 @@ def _tokens_and_tags(row: Row, predicted: bool) -> tuple[list[str], list[str] | 
 
     tokens = listed(columns.find(row.fields, columns.TOKENS))
     # A column of `tags` may be the parts of speech, beside the entities.
-    lists = [listed(key) for key in _marking_keys(row.fields, columns.TAGS, predicted)]
+    lists = [listed(key) for key in marking_keys(row.fields, columns.TAGS, predicted)]
     tags: Any = next(filter(_has_tag, lists), lists[0] if lists else None)
     if not _is_words(tokens):
         raise InputError(f"{row.origin}: the tokens must be a list of texts")

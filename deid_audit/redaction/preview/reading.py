@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
-from deid_audit.core import Corpus, InputError, Note, as_corpus, is_missing, warn
+from deid_audit.core import Corpus, InputError, Note, as_corpus, is_missing, is_table, warn
 from deid_audit.formats import read_notes, read_records
 from deid_audit.groups import Grouping, with_ages, with_groups
 from deid_audit.io import decode_text, limits
@@ -58,7 +58,7 @@ def _one_note_a_row(corpus: Corpus, *, has_gold: bool) -> PreviewInput:
 
 
 def _in_memory(notes: Iterable[Any]) -> Corpus:
-    if isinstance(notes, Corpus) or hasattr(notes, "columns"):
+    if isinstance(notes, Corpus) or is_table(notes):
         return as_corpus(notes)
     return Corpus(
         Note(f"#{number}", each) if isinstance(each, str) else each
