@@ -12,6 +12,7 @@ from deid_audit.identifiers.dates import (
     replace_dates,
 )
 from deid_audit.identifiers.gender import Agreement, is_of_a_relative, sex_by_wording
+from deid_audit.identifiers.known.finding import KNOWN_KINDS, KnownIdentifier, find_known
 from deid_audit.identifiers.labels import (
     MEDDOCAN_LABELS,
     TIERS,

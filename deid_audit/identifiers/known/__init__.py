@@ -1,0 +1,1 @@
+"""Finding in a note the identifiers that the hospital's register already holds."""
