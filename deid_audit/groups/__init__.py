@@ -11,6 +11,17 @@ from deid_audit.groups.assignment import (
 from deid_audit.groups.bands import AgeBands, band_starts
 from deid_audit.groups.birth_dates import with_ages
 from deid_audit.groups.columns import AGE, SEX, matching_names
+from deid_audit.groups.design import (
+    DESIGN_NAME,
+    NOT_REVIEWED,
+    Design,
+    DrawnNote,
+    DrawnPatient,
+    Stratum,
+    read_design,
+    text_digest,
+    with_design,
+)
 from deid_audit.groups.ids import (
     SCIENTIFIC_NOTATION,
     how_ids_differ,
