@@ -11,7 +11,7 @@ from deid_audit.auditing.counting import audited_labels, count_notes
 from deid_audit.auditing.plan import Plan
 from deid_audit.auditing.rate_tables import blind_spot_rows, difference_rows, gap_rows, group_rows
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.core import Corpus, Note, Notice, as_corpus, warn
+from deid_audit.core import Corpus, Note, Notice, as_corpus, require_gold, warn
 from deid_audit.metrics import FEW_ERRORS_BELOW
 from deid_audit.results import AUDIT, AuditResult, GapRow, TableRow
 from deid_audit.running import Execution, Progress, Resume, Scheduler
@@ -98,7 +98,7 @@ def audit(
     execution = Execution(
         jobs=jobs, scheduler=scheduler, resume=resume, seed=settings.seed, progress=progress
     )
-    corpus = as_corpus(corpus)
+    corpus = require_gold(as_corpus(corpus))
     labels = audited_labels(corpus, settings.only_labels, settings.ignore_labels)
     systems = as_adapters(anonymizers, settings.threshold, timeout)
     plan = Plan(corpus, systems, settings, settings.reference)

@@ -18,7 +18,7 @@ from deid_audit.benchmarking.tables import (
     threshold_rows,
     worst_rows,
 )
-from deid_audit.core import Corpus, Note, as_corpus, warn
+from deid_audit.core import Corpus, Note, as_corpus, require_whole_gold, warn
 from deid_audit.results import BENCHMARK, BenchmarkResult, TableRow
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
@@ -93,7 +93,7 @@ def benchmark(
     execution = Execution(
         jobs=jobs, scheduler=scheduler, resume=resume, seed=settings.seed, progress=progress
     )
-    corpus = as_corpus(corpus)
+    corpus = require_whole_gold(as_corpus(corpus), "benchmark")
     labels = Labels(audited_labels(corpus), settings.label_map, corpus.source)
     systems = [
         system.keeping_empty_spans() if isinstance(system, SavedPredictions) else system

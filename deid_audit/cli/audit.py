@@ -16,6 +16,10 @@ def command(
     out: flags.Out,
     anonymizer: flags.Anonymizers = None,
     groups: flags.Groups = None,
+    column: flags.Column = None,
+    patient: flags.Patient = None,
+    known: flags.Known = None,
+    partial_gold: flags.PartialGold = False,
     birth_date: flags.BirthDate = None,
     note_date: flags.NoteDate = None,
     date_order: flags.DateOrder = None,
@@ -67,7 +71,15 @@ def command(
     references = flags.pairs("--reference", "ATTRIBUTE=GROUP", reference)
     with progress_bar("Reading notes"):
         notes = da.read_corpus(
-            corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
+            corpus,
+            groups,
+            column=column,
+            patient=patient,
+            known=flags.known_kinds(known),
+            partial_gold=partial_gold,
+            birth_date=birth_date,
+            note_date=note_date,
+            date_order=date_order,
         )
     with resumable(out / CHECKPOINTS_NAME, resume) as checkpoints:
         with progress_bar("Auditing notes", len(notes)) as advance:

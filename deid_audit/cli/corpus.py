@@ -17,6 +17,10 @@ def describe(
     corpus: flags.Notes,
     by: flags.By = None,
     groups: flags.Groups = None,
+    column: flags.Column = None,
+    patient: flags.Patient = None,
+    known: flags.Known = None,
+    partial_gold: flags.PartialGold = False,
     birth_date: flags.BirthDate = None,
     note_date: flags.NoteDate = None,
     date_order: flags.DateOrder = None,
@@ -35,7 +39,15 @@ def describe(
 
     description = describe_corpus(
         da.read_corpus(
-            corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
+            corpus,
+            groups,
+            column=column,
+            patient=patient,
+            known=flags.known_kinds(known),
+            partial_gold=partial_gold,
+            birth_date=birth_date,
+            note_date=note_date,
+            date_order=date_order,
         ),
         by or (),
         age_bands,
@@ -57,6 +69,10 @@ def convert(
         ),
     ] = None,
     groups: flags.Groups = None,
+    column: flags.Column = None,
+    patient: flags.Patient = None,
+    known: flags.Known = None,
+    partial_gold: flags.PartialGold = False,
     birth_date: flags.BirthDate = None,
     note_date: flags.NoteDate = None,
     date_order: flags.DateOrder = None,
@@ -69,7 +85,15 @@ def convert(
 
     name = check_corpus_destination(out, to, filter(None, (corpus, groups)))
     notes = da.read_corpus(
-        corpus, groups, birth_date=birth_date, note_date=note_date, date_order=date_order
+        corpus,
+        groups,
+        column=column,
+        patient=patient,
+        known=flags.known_kinds(known),
+        partial_gold=partial_gold,
+        birth_date=birth_date,
+        note_date=note_date,
+        date_order=date_order,
     )
     da.write_corpus(notes, out, name)
     print_line(f"Wrote {counted(len(notes), 'note')} as {name}: {out}")

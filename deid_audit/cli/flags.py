@@ -24,6 +24,11 @@ def pairs(flag: str, shape: str, texts: list[str] | None) -> dict[str, str]:
     return found
 
 
+def known_kinds(known: list[str] | None) -> dict[str, str]:
+    """The values of --known, as `read_corpus` takes them."""
+    return pairs("--known", "COLUMN=KIND, as in nombre=patient_name", known)
+
+
 def _one_of(flag: str, *choices: str) -> Callable[[str | None], str | None]:
     def check(value: str | None) -> str | None:
         check_choice(flag, value, choices)
@@ -49,7 +54,7 @@ Encoding = Annotated[
 # The formats that a corpus is written in.
 FORMATS = "jsonl|conll|docbin|brat|xml"
 
-Notes = Annotated[Path, Argument(metavar="CORPUS", help="Annotated notes, in any known format.")]
+Notes = Annotated[Path, Argument(metavar="CORPUS", help="Notes, in any known format.")]
 Out = Annotated[Path, Option(metavar="DIR", help="Folder for the tables and the report.")]
 Anonymizers = Annotated[
     list[str] | None,
@@ -147,6 +152,21 @@ Column = Annotated[
         metavar="NAME",
         help="The column or JSON key of the notes, if it is not 'text'. Repeat it for several.",
     ),
+]
+Patient = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="What one patient's notes share, such as a record number."),
+]
+Known = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN=KIND",
+        help="Look for each patient's own value of this column in their notes. KIND is "
+        "patient_name, id_number, contact, address, date or another kind. Repeat it for several.",
+    ),
+]
+PartialGold = Annotated[
+    bool, Option(help="The gold spans mark only some of the notes' identifiers.")
 ]
 
 

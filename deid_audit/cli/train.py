@@ -1,5 +1,6 @@
 """`deid-audit train`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,12 @@ def command(
         Path | None,
         Option(metavar="TABLE", help="Table with id and patient_id, if the notes lack the latter."),
     ] = None,
+    column: flags.Column = None,
+    patient: flags.Patient = None,
+    known: flags.Known = None,
+    partial_gold: flags.PartialGold = False,
+    birth_date: flags.BirthDate = None,
+    date_order: flags.DateOrder = None,
     augment: flags.Augment = False,
     resume: Annotated[bool, Option(help="Go on from the last checkpoint in --out.")] = False,
     updates: flags.Updates = None,
@@ -50,8 +57,18 @@ def command(
     from deid_audit.cli.progress import training_progress
     from deid_audit.training import Workspace
 
-    corpora = [da.read_corpus(path, groups) for path in corpus]
-    dev_corpus = da.read_corpus(dev, groups) if dev else None
+    read = partial(
+        da.read_corpus,
+        groups=groups,
+        column=column,
+        patient=patient,
+        known=flags.known_kinds(known),
+        partial_gold=partial_gold,
+        birth_date=birth_date,
+        date_order=date_order,
+    )
+    corpora = list(map(read, corpus))
+    dev_corpus = read(dev) if dev else None
     try:
         with training_progress() as progress:
             manifest = da.train(

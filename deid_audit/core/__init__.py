@@ -11,6 +11,7 @@ from deid_audit.core.errors import (
     listing,
 )
 from deid_audit.core.extras import require_extra, usable_devices, versions
+from deid_audit.core.gold import check_training_gold, require_gold, require_whole_gold
 from deid_audit.core.notes import (
     ALL,
     NO_LABEL,
@@ -20,12 +21,16 @@ from deid_audit.core.notes import (
     Corpus,
     GroupTable,
     Note,
+    Origin,
     Span,
+    Texts,
     as_corpus,
     batches,
     is_missing,
     is_table,
     refuse_repeated_ids,
+    revised,
+    without_attributes,
     without_overlaps,
 )
 from deid_audit.core.notices import Notice, as_notice, shortlist, warn, warn_once

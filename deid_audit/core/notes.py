@@ -3,19 +3,21 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import starmap
+from itertools import repeat, starmap
 from os import PathLike
-from typing import Any, Protocol, Self
+from typing import Any, Literal, NamedTuple, Protocol, Self, get_args
 
-from deid_audit.core.errors import InputError, listing
+from deid_audit.core.errors import InputError, check_choice, listing
 from deid_audit.core.notices import Notice
 from deid_audit.core.spool import Spool
 from deid_audit.core.stored_notices import notice_from_text
 
 AttributeValue = str | int | float | bool | None
+# Whether gold spans mark every identifier of the notes, only some, or nobody has looked.
+Gold = Literal["whole", "partial", "none"]
 
 NO_LABEL = "UNLABELLED"
 # The attribute, group and label of a total in the result tables.
@@ -49,6 +51,8 @@ class Note:
         spans: Its gold spans, which may overlap.
         patient_id: What the notes of one patient share. Without it, the note is its own patient.
         attributes: What is known of the patient, such as `sex` and `age`.
+        looked_for: None if its spans mark every identifier. If they mark only some, the kinds
+            that were looked for, as far as that is known.
 
     Raises:
         InputError: A span does not fit the text, or an attribute is named `all`.
@@ -59,6 +63,13 @@ class Note:
     spans: tuple[Span, ...] = field(default=(), repr=False)
     patient_id: str | None = field(default=None, repr=False)
     attributes: Mapping[str, AttributeValue] = field(default_factory=dict, repr=False)
+    # On the note, so that a choice among a corpus's notes does not pass for wholly annotated.
+    looked_for: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
+
+    def __setstate__(self, state: list[Any]) -> None:
+        # Older pickles lack `looked_for`.
+        for name, value in zip(self.__slots__, [*state, None], strict=False):
+            object.__setattr__(self, name, value)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "spans", tuple(self.spans))
@@ -88,6 +99,20 @@ class GroupTable:
     by_note: Mapping[str, Mapping[str, str]] = field(repr=False)
 
 
+class Origin(NamedTuple):
+    """Where a note stands in its export, by which a table or a vendor's copy is paired with it."""
+
+    row: int
+    # The id that the row states, or its file's name; else empty. It may be a record number.
+    key: str
+    # The key, or the row's position, made distinct.
+    row_id: str
+    column: str
+
+    def __repr__(self) -> str:
+        return f"Origin(row={self.row})"
+
+
 @dataclass(frozen=True, repr=False)
 class Facts:
     """All that a corpus keeps in memory. The lists have one entry a note."""
@@ -96,6 +121,23 @@ class Facts:
     patient_ids: list[str | None]
     attributes: list[Mapping[str, AttributeValue]]
     labels: set[str]
+    origins: list[Origin] | None = None
+    # Each note's `KnownIdentifier`s. A pickle leaves them out.
+    known: list[tuple[Any, ...]] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"known": None}
+
+
+class Texts(Iterator[tuple[str, str]]):
+    """Each note's id and text. Saved output finds its place by the `corpus` that they are of."""
+
+    def __init__(self, corpus: "Corpus", texts: Iterable[str]) -> None:
+        self.corpus = corpus
+        self._pairs = zip(corpus.facts.ids, texts, strict=True)
+
+    def __next__(self) -> tuple[str, str]:
+        return next(self._pairs)
 
 
 # A note's text and spans, as plain tuples, which are several times quicker to store than objects.
@@ -113,10 +155,17 @@ class Corpus:
         source: What errors and results call the notes.
         table: Attributes joined from a file, as `read_corpus` gives them.
         warnings: What the reader of a result should know of these notes.
+        gold: `"whole"` if the spans mark every identifier, `"partial"` if only some, and `"none"`
+            if nobody has looked. By default it is whole, unless a note says otherwise.
+        looked_for: The kinds of known identifier that were looked for in the notes.
 
     Raises:
         InputError: There is no note, an item is not a `Note`, or an id is repeated.
     """
+
+    # For pickles from before these were recorded.
+    gold: Gold = "whole"
+    looked_for: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -125,7 +174,11 @@ class Corpus:
         source: str = "the corpus",
         table: GroupTable | None = None,
         warnings: Iterable[str | Notice] = (),
+        gold: Gold | None = None,
+        looked_for: Iterable[str] = (),
     ) -> None:
+        check_choice("gold", gold, get_args(Gold))
+        partly: dict[tuple[str, ...], None] = {}
         self._bodies: list[_Body] | Spool[_Body] = [] if isinstance(notes, Sequence) else Spool()
         self._sha256: str | None = None
         self.facts = facts = Facts([], [], [], set())
@@ -138,6 +191,11 @@ class Corpus:
             facts.patient_ids.append(note.patient_id)
             facts.attributes.append(note.attributes)
             facts.labels.update([label for _, _, label in spans])
+            if note.looked_for is not None:
+                partly[tuple(note.looked_for)] = None
+        self.gold = gold or ("partial" if partly else "whole")
+        kinds = looked_for or (kind for each in partly for kind in each if self.gold == "partial")
+        self.looked_for = tuple(dict.fromkeys(kinds))
         self.source = source
         self.table = table
         self.notices: tuple[Notice, ...] = ()
@@ -152,8 +210,9 @@ class Corpus:
         self.warnings = vars(self).pop("warnings", self.notices)
 
     def __iter__(self) -> Iterator[Note]:
+        kinds = self.looked_for if self.gold == "partial" else None
         for note_id, (text, spans), patient_id, attributes in self._rows():
-            yield Note(note_id, text, tuple(starmap(Span, spans)), patient_id, attributes)
+            yield Note(note_id, text, tuple(starmap(Span, spans)), patient_id, attributes, kinds)
 
     def __len__(self) -> int:
         return len(self.facts.ids)
@@ -180,7 +239,15 @@ class Corpus:
         Returns:
             Each note's id and text.
         """
-        return zip(self.facts.ids, (text for text, _ in self._bodies), strict=True)
+        return Texts(self, (text for text, _ in self._bodies))
+
+    def known(self) -> Iterator[tuple[Any, ...]]:
+        """Go through what `read_corpus` was told of each note's patient by `known`.
+
+        Returns:
+            For each note, its `KnownIdentifier`s. They are in memory only: a pickle has none.
+        """
+        return iter(self.facts.known or repeat((), len(self)))
 
     def mentions(self, labels: Set[str]) -> Iterator[list[str]]:
         """Go through the text of some of the gold spans.
@@ -234,6 +301,33 @@ class Corpus:
     def _rows(self) -> Iterator[tuple[str, _Body, str | None, Mapping[str, AttributeValue]]]:
         facts = self.facts
         return zip(facts.ids, self._bodies, facts.patient_ids, facts.attributes, strict=True)
+
+
+def revised(corpus: Corpus, **facts: Any) -> Corpus:
+    """A copy of a corpus with other `Facts`. It shares the texts and spans."""
+    copied = corpus.joined(corpus.table, corpus.facts.patient_ids, corpus.notices)
+    copied.facts = replace(copied.facts, **facts)
+    return copied
+
+
+def without_attributes(corpus: Corpus, names: Collection[str]) -> Corpus:
+    """A copy of a corpus in which neither the notes nor their table have these attributes."""
+    if not names:
+        return corpus
+    # The notes of one row share one mapping.
+    kept: dict[int, dict[str, Any]] = {}
+
+    def without(values: Mapping[str, Any]) -> dict[str, Any]:
+        if id(values) not in kept:
+            kept[id(values)] = {name: v for name, v in values.items() if name not in names}
+        return kept[id(values)]
+
+    copied = revised(corpus, attributes=list(map(without, corpus.facts.attributes)))
+    if table := corpus.table:
+        columns = tuple(name for name in table.columns if name not in names)
+        by_note = {note_id: without(row) for note_id, row in table.by_note.items()}
+        copied.table = replace(table, columns=columns, by_note=by_note)
+    return copied
 
 
 class Anonymizer(Protocol):

@@ -5,6 +5,8 @@ from deid_audit.formats.corpus import corpus_from_records, read_notes
 from deid_audit.formats.datasets import frame_table, object_name
 from deid_audit.formats.detection import read_object, read_records
 from deid_audit.formats.escaping import id_of_stem
+from deid_audit.formats.export_rows import cell_id, distinct_ids, note_id, plain_text
+from deid_audit.formats.exports import read_any
 from deid_audit.formats.jsonl import read_objects
 from deid_audit.formats.offsets import (
     AnnotationTuple,
@@ -23,6 +25,13 @@ from deid_audit.formats.records import Annotation, Record, Repairs, annotated_re
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.files import refuse_repeated_columns
 from deid_audit.formats.rows.layouts import has_offsets
+from deid_audit.formats.rows.note_columns import (
+    TableScan,
+    candidates,
+    check_found,
+    is_header,
+    text_keys,
+)
 from deid_audit.formats.rows.row import Fields, Row, as_rows, bare_record, with_default_ids
 from deid_audit.formats.rows.values import is_blank, is_container, parse_cell, whole_number
 from deid_audit.formats.writing import check_corpus_destination, write_corpus

@@ -38,7 +38,8 @@ def _notes(records: Iterable[Record], repairs: Repairs) -> Iterator[Note]:
             )
         try:
             spans = _spans(record, record.text, repairs)
-            yield Note(record.id, record.text, spans, record.patient_id, record.attributes)
+            stated = record.patient_id, record.attributes, record.looked_for
+            yield Note(record.id, record.text, spans, *stated)
         except OffsetError as error:
             first_problem = first_problem or f"{where}: {error}"
             misfits.append(record.id)

@@ -14,6 +14,7 @@ from deid_audit.formats import datasets, doccano, inception, label_studio, prodi
 from deid_audit.formats.brat import read_brat
 from deid_audit.formats.conll import looks_like_conll, read_conll
 from deid_audit.formats.docbin import read_docbin
+from deid_audit.formats.export_rows import Part, table_fields, text_fields
 from deid_audit.formats.i2b2 import read_i2b2
 from deid_audit.formats.records import Record
 from deid_audit.formats.rows import columns, layouts
@@ -26,7 +27,8 @@ from deid_audit.formats.rows.files import (
     table_rows,
 )
 from deid_audit.formats.rows.row import ROWS_TO_TELL, Fields, Row, as_rows
-from deid_audit.io import read_opening, read_start, visible_files
+from deid_audit.formats.rows.values import is_blank, is_container
+from deid_audit.io import NoNotesError, read_opening, read_start, visible_files
 
 # Each file with the stem that names its notes if they have no id; None for a file on its own.
 Files = Sequence[tuple[Path, str | None]]
@@ -42,7 +44,7 @@ def _each_file(
 
 def _as_rows(rows_of: Callable[[Path], Located], files: Files, predicted: bool) -> Iterator[Record]:
     sources = (as_rows(rows_of(path), str(path), stem) for path, stem in files)
-    return _read_rows(
+    return read_rows(
         map(doccano.without_imported_spans, sources), predicted, are_json=rows_of is json_rows
     )
 
@@ -89,6 +91,8 @@ _ROW_READERS: Sequence[tuple[Callable[[Fields], bool], RowReader]] = (
     (layouts.has_offsets, layouts.read_span_rows),
 )
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]')
+_NUMBER = re.compile(r"\s*-?\d+(?:[.,]\d+)?(?:[Ee][-+]?\d+)?\s*")
+_SPAN_LIST = re.compile(r"\s*(?:\[\s*[\[\]({]|\{\s*['\"])")
 _FORMATS = (
     "JSON Lines, brat (.txt with .ann), i2b2 XML, CoNLL, DocBin, Parquet, a saved dataset, a "
     "CSV or xlsx table, or an export of doccano, Prodigy, Label Studio or INCEpTION"
@@ -111,32 +115,108 @@ def read_records(
         pair = (path.with_suffix(".ann"), path.with_suffix(".txt"))
         return read_brat([file for file in pair if file.is_file()])
     if (reader := _READERS.get(path.suffix.lower()) or _by_content(path)) is None:
-        raise InputError(f"{path}: not a known format; expected {_FORMATS}")
+        raise NoNotesError(f"{path}: not a known format; expected {_FORMATS}")
     return reader([(path, None)], predicted)
 
 
 def read_object(table: object, *, predicted: bool = False) -> Iterator[Record]:
     source = datasets.object_name(table)
     rows = as_rows(datasets.object_rows(table, source), source, None)
-    return _read_rows([doccano.without_imported_spans(rows)], predicted)
+    return read_rows([doccano.without_imported_spans(rows)], predicted)
+
+
+def plain_parts(source: object, wanted: Sequence[str], apart: Path | None) -> list[Part] | None:
+    """The rows of each file, if `source` is of a kind that may be a bare export."""
+    if not isinstance(source, Path):
+        return [(datasets.object_rows(source, datasets.object_name(source)), None)]
+    if not os.path.lexists(source):
+        raise InputError(f"{source}: no such file or folder")
+    is_folder = os.path.isdir(source)  # noqa: PTH112
+    if is_folder and datasets.is_saved_dataset(source):
+        return [(datasets.saved_dataset_rows(source), None)]
+    reader, files = (
+        _plain_files(source, wanted, apart) if is_folder else _plain_file(source, wanted)
+    )
+    rows_of: dict[Reader | None, Callable[[Path], Located]] = {
+        _json: json_rows,
+        _ARROW: datasets.arrow_rows,
+        _TABLE: partial(table_fields, wanted=wanted),
+    }
+    if reader is _ARROW:
+        datasets.refuse_mixed_splits(files, source)
+    if files and (read := rows_of.get(reader) if reader or wanted else text_fields):
+        return [(read(file), file.stem if is_folder else None) for file in files]
+    if wanted:
+        raise InputError(f"{source}: is not a table, so it has no --column '{wanted[0]}'")
+    return None
+
+
+def _plain_file(path: Path, wanted: Sequence[str]) -> tuple[Reader | None, list[Path]]:
+    """The file's reader, which is None for plain text. No file stands for an unknown kind."""
+    suffix = path.suffix.lower()
+    if suffix == ".txt" and path.with_suffix(".ann").is_file():
+        return _brat, []
+    reader = _READERS.get(suffix) or _by_content(path)
+    if wanted and reader in (None, _CONLL) and suffix not in _READERS:
+        return _TABLE, [path]
+    return reader, [path] if reader or suffix in (".txt", ".text", ".md") else []
+
+
+def _plain_files(
+    folder: Path, wanted: Sequence[str], apart: Path | None
+) -> tuple[Reader | None, list[Path]]:
+    """The one reader of a folder's notes and their files, as `_plain_file` gives them."""
+    by_suffix = _by_suffix(_folder_files(folder, apart))
+    texts = by_suffix.pop(".txt", []) if wanted else by_suffix.get(".txt", [])
+    readers = _folder_readers(by_suffix)
+    if inception.is_project(folder) or len(set(readers.values())) > 1:
+        return None, []
+    files = sorted(file for suffix in readers for file in by_suffix[suffix])
+    return next(iter(readers.values()), None), files or texts
+
+
+def holds_marks(fields: Fields, *, surely: bool) -> bool:
+    """Whether a row is annotated. `surely` takes a list of spans, and no column's mere name."""
+    lists = [fields[key] for key in layouts.marking_keys(fields, columns.SPANS)]
+    if surely:
+        return any(is_container(each) and _SPAN_LIST.match(str(each)) for each in lists)
+    ends = [columns.find(fields, names) for names in (columns.START, columns.END)]
+    # Spoilt spans and offsets too, which their reader will name.
+    if fields.get("spans", "") is None or all(
+        key and _NUMBER.fullmatch(str(fields[key])) for key in ends
+    ):
+        return True
+    return not all(map(is_blank, lists)) or any(fits(fields) for fits, _ in _ROW_READERS)
+
+
+def _folder_files(folder: Path, apart: Path | None) -> list[Path]:
+    files = sorted(file for file in visible_files(folder) if file.name != uima.TYPE_SYSTEM)
+    # A table of notes may be its own table of groups.
+    return [file for file in files if not _is_same(file, apart)] or files
+
+
+def _by_suffix(files: Iterable[Path]) -> dict[str, list[Path]]:
+    by_suffix: defaultdict[str, list[Path]] = defaultdict(list)
+    for file in files:
+        by_suffix[file.suffix.lower()].append(file)
+    return dict(by_suffix)
+
+
+def _folder_readers(by_suffix: Mapping[str, Sequence[Path]]) -> dict[str, Reader]:
+    readers = {suffix: _READERS[suffix] for suffix in by_suffix if suffix in _READERS}
+    return readers or _last_resorts(by_suffix)
 
 
 def _read_folder(folder: Path, predicted: bool, apart: Path | None) -> Iterator[Record]:
-    files = sorted(file for file in visible_files(folder) if file.name != uima.TYPE_SYSTEM)
-    # A table of notes may be its own table of groups.
-    files = [file for file in files if not _is_same(file, apart)] or files
+    files = _folder_files(folder, apart)
     if datasets.is_saved_dataset(folder):
         return _as_rows(datasets.saved_dataset_rows, [(folder, None)], predicted)
     if inception.is_project(folder):
         return inception.read_export(folder, None, predicted)
-    by_suffix: defaultdict[str, list[Path]] = defaultdict(list)
-    for file in files:
-        by_suffix[file.suffix.lower()].append(file)
-    readers = {suffix: _READERS[suffix] for suffix in by_suffix if suffix in _READERS}
-    readers = readers or _last_resorts(by_suffix)
+    readers = _folder_readers(_by_suffix(files))
     found = {reader: suffix for suffix, reader in readers.items()}
     if not found:
-        raise InputError(f"{folder}: holds no annotated notes; expected {_FORMATS}")
+        raise NoNotesError(f"{folder}: holds no annotated notes; expected {_FORMATS}")
     if len(found) > 1:
         raise InputError(
             f"{folder}: holds both {' and '.join(sorted(found.values()))} files; "
@@ -191,7 +271,7 @@ def _by_content(path: Path) -> Reader | None:
     return _TABLE if columns.find(cells, columns.ID) and is_notes_header(cells) else None
 
 
-def _read_rows(
+def read_rows(
     sources: Iterable[Iterator[Row]], predicted: bool, *, are_json: bool = False
 ) -> Iterator[Record]:
     """Read each source as its first rows tell. Those alike are read together.

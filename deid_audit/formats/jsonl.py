@@ -12,6 +12,9 @@ from deid_audit.formats.records import Annotation, Record, Repairs
 from deid_audit.formats.rows.values import json_like
 from deid_audit.io import BOM, LONE_SURROGATE, parse_json, read_lines
 
+# The key of a note whose spans mark only some identifiers. It lists the kinds looked for.
+PARTIAL_GOLD = "partial_gold"
+
 
 def read_objects(path: Path) -> Iterator[tuple[str, dict[str, object]]]:
     """Each line's origin and object."""
@@ -48,7 +51,16 @@ def as_record(fields: dict[str, object], origin: str) -> Record:
         text_sha256=_string(fields, "text_sha256", origin),
         patient_id=_name(fields, "patient_id", origin),
         attributes=_attributes(fields.get("attributes"), origin),
+        looked_for=_looked_for(fields.get(PARTIAL_GOLD), origin),
     )
+
+
+def _looked_for(kinds: object, origin: str) -> tuple[str, ...] | None:
+    if isinstance(kinds, list) and all(isinstance(kind, str) for kind in kinds):
+        return tuple(kinds)
+    if kinds is not None and not isinstance(kinds, bool):
+        raise InputError(f"{origin}: '{PARTIAL_GOLD}' must be true, or a list of kinds")
+    return () if kinds else None
 
 
 def _annotations(spans: list[object], origin: str) -> Iterator[Annotation]:
@@ -124,12 +136,17 @@ def _string(fields: dict[str, object], key: str, origin: str) -> str | None:
     raise InputError(f"{origin}: '{key}' must be text")
 
 
-def write_jsonl(notes: Iterable[Note], path: Path, losses: Repairs) -> None:
+def write_jsonl(notes: Iterable[Note], path: Path, losses: Repairs, *, spans: bool = True) -> None:
+    """Write notes. Without `spans`, they read back as unannotated, not as free of identifiers."""
     # Half of a UTF-16 character becomes the escape that JSON has for it.
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         for note in notes:
-            spans = [asdict(s) | {"text": note.text[s.start : s.end]} for s in note.spans]
-            fields = {"id": note.id, "text": note.text, "spans": spans}
+            fields: dict[str, object] = {"id": note.id, "text": note.text}
+            if spans:
+                quoted = [asdict(s) | {"text": note.text[s.start : s.end]} for s in note.spans]
+                fields["spans"] = quoted
+            if note.looked_for is not None:
+                fields[PARTIAL_GOLD] = note.looked_for
             stated = {"patient_id": note.patient_id, "attributes": note.attributes}
             fields |= json_like({key: value for key, value in stated.items() if value}, note.id)
             file.write(json.dumps(fields, ensure_ascii=False) + "\n")

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from deid_audit.core import AttributeValue, InputError, Notice, shortlist
-from deid_audit.io import check_note_length
+from deid_audit.io import NoNotesError, check_note_length
 
 
 # Not frozen, which would make each of a large corpus's millions four times slower to build.
@@ -35,6 +35,8 @@ class Record:
     notices: tuple[Notice, ...] = field(default=(), repr=False)
     # The text was rebuilt from tokens, so its spacing is not the original's.
     tokenized: bool = field(default=False, repr=False)
+    # As in `Note`.
+    looked_for: tuple[str, ...] | None = field(default=None, repr=False)
 
 
 def with_notice(record: Record, notice: Notice) -> Record:
@@ -81,7 +83,8 @@ def annotated_records(records: Iterable[Record], repairs: Repairs) -> Iterator[R
         any_kept = True
         yield record
     if first_left_out and not any_kept:
-        raise InputError(
+        is_plain = first_left_out.unannotated == Notice("no_span_list")
+        raise (NoNotesError if is_plain else InputError)(
             f"{first_left_out.origin}: no note is annotated; in note {first_left_out.id}, "
             f"{first_left_out.unannotated}"
         )

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from deid_audit.core import Corpus, InputError, Note, as_corpus, folded, listing, warn
+from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, folded, listing, warn
 from deid_audit.formats.brat import write_brat
 from deid_audit.formats.conll import write_conll
 from deid_audit.formats.docbin import write_docbin
@@ -57,9 +58,15 @@ def write_corpus(
     target = Path(path)
     writer = _WRITERS[check_corpus_destination(target, format, inputs)]
     corpus, losses = as_corpus(notes), Repairs()
+    write, lost = writer.write, []
+    if write is write_jsonl:
+        write = partial(write_jsonl, spans=corpus.gold != "none")
+    elif corpus.gold != "whole":
+        code = "partial_not_recorded" if corpus.gold == "partial" else "unannotated_not_recorded"
+        lost.append(Notice(code, source=target))
     with (private_file if writer.suffixes else private_folder)(target) as draft:
-        writer.write(_with_table_attributes(corpus), draft, losses)
-    warn(losses.warnings(str(target)))
+        write(_with_table_attributes(corpus), draft, losses)
+    warn([*losses.warnings(str(target)), *lost])
 
 
 def check_corpus_destination(path: Path, format: str | None, inputs: Iterable[Path] = ()) -> str:

@@ -1,6 +1,7 @@
 """Each note's age, from the patient's birth date and the note's date."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import product
@@ -83,8 +84,37 @@ def _column(corpus: Corpus, name: str, flag: str, date_order: str | None) -> _Co
         )
     origin = f"{files[next(iter(stated))]}: '{name}'"
     values = [next(filter(_is_given, each), None) for each in zip(*stated.values(), strict=True)]
-    dates = [read_date(value) if value else None for value in values]
-    ids = corpus.facts.ids
+    return _dates(values, corpus.facts.ids, origin, date_order)
+
+
+def iso_dates(
+    cells: Sequence[str | None], ids: list[str], origin: str, date_order: str | None
+) -> list[str | None]:
+    """Each note's date as YYYY-MM-DD. A year of two digits is in the past."""
+    given = {cell: cell for cell in set(cells) if _is_given(cell)}
+    column = _dates(list(map(given.get, cells)), ids, origin, date_order)
+    days = [
+        {each.by_order[order] for order in column.orders} if each else () for each in column.dates
+    ]
+    if open_ids := [i for i, each in zip(ids, days, strict=True) if len(each) > 1]:
+        raise InputError(
+            f"{origin} may be day-first or month-first (say which with --date-order day-first or "
+            f"--date-order month-first) for notes: {listing(open_ids)}"
+        )
+    year = date.today().year
+    return [
+        f"{day.year - 100 * (not each.has_century and day.year > year)}-{day:%m-%d}"
+        if each and (day := each.by_order[column.orders[0]])
+        else None
+        for each in column.dates
+    ]
+
+
+def _dates(
+    values: list[str | None], ids: list[str], origin: str, date_order: str | None
+) -> _Column:
+    read = {value: read_date(value) for value in set(values) if value}
+    dates = [read[value] if value else None for value in values]
     if bad := [i for i, value, day in zip(ids, values, dates, strict=True) if value and not day]:
         raise InputError(
             f"{origin} is not a date (write it as YYYY-MM-DD or DD/MM/YYYY, format a spreadsheet's "

@@ -17,7 +17,7 @@ _SCIENTIFIC = re.compile(r"\d(?:[.,](\d+))?([Ee])(?(1)\+?|\+)(\d{1,3})")
 _LEADING_ZEROS = "leading zeros"
 _REWRITINGS: dict[str, Callable[[str], str]] = {
     "a file's extension": lambda id: _EXTENSION.sub(r"\1", id),
-    "a decimal part of zero": lambda id: _DECIMALS.sub(r"\1", id),
+    "a decimal part of zero": lambda id: without_decimal_zero(id),
     "thousands separators": lambda id: re.sub(r"\D", "", id) if _THOUSANDS.fullmatch(id) else id,
     "upper and lower case": str.casefold,
     _LEADING_ZEROS: lambda id: re.sub(r"(?<!\d)0+(?=\d)", "", id),
@@ -38,6 +38,10 @@ _NO_ID = re.compile(
     r"|tiene)"
 )
 _FILLER_NUMBER = re.compile(r"(9{3,}|([1-8])\2{5,}|12345678?9?)(?:[.,]0)?")
+
+
+def without_decimal_zero(id: str) -> str:
+    return _DECIMALS.sub(r"\1", id)
 
 
 def plain_id(id: str, ways: Iterable[str] = _REWRITINGS) -> str:
@@ -110,6 +114,12 @@ def patient_warnings(patient_ids: Iterable[str | None]) -> list[Notice]:
     if len(set(map(plain_id, notes_of))) < len(notes_of):
         warnings.append(Notice("patient_ids_differ"))
     return warnings
+
+
+def is_placeholder(value: str, notes_of: Counter[str]) -> bool:
+    """Whether a cell only says that there is no value. `notes_of` counts its column's values."""
+    is_empty = _means_no_id(value) or _FILLER_NUMBER.fullmatch(value)
+    return bool(is_empty) and not _is_in_a_series(value, notes_of)
 
 
 def _means_no_id(patient: str) -> bool:

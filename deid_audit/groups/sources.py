@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import chain
 
-from deid_audit.core import UNKNOWN, AttributeValue, Corpus, InputError, folded, is_missing, listing
+from deid_audit.core import UNKNOWN, Corpus, InputError, folded, is_missing, listing
 from deid_audit.groups.columns import AGE, KINDS, column_kind, matching_names, names_age_unit
 from deid_audit.identifiers import is_unit, subkinds_of
 
@@ -84,11 +84,11 @@ def stated_values(corpus: Corpus, name: str) -> tuple[Stated, dict[str, str]]:
     matching = matching_names(name, stated_names(corpus))
     if corpus.table and (columns := [each for each in matching if each in corpus.table.columns]):
         rows = corpus.table.by_note
-        stated[TABLE] = [_stated(rows.get(each, {}).get(columns[0])) for each in facts.ids]
+        stated[TABLE] = [stated_text(rows.get(each, {}).get(columns[0])) for each in facts.ids]
         files[TABLE] = corpus.table.source
     if keys := [key for key in matching if any(key in each for each in facts.attributes)]:
         stated[CORPUS] = [
-            next(filter(None, (_stated(attributes.get(key)) for key in keys)), None)
+            next(filter(None, (stated_text(attributes.get(key)) for key in keys)), None)
             for attributes in facts.attributes
         ]
     return stated, files
@@ -114,7 +114,8 @@ def _with_units(corpus: Corpus, ages: Stated) -> Stated:
     return joined
 
 
-def _stated(value: AttributeValue) -> str | None:
+def stated_text(value: object) -> str | None:
+    """A cell as text with single spaces. None if it is empty or says `unknown`."""
     if is_missing(value):
         return None
     if isinstance(value, bool):

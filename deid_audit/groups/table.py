@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from os import PathLike
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from deid_audit.core import (
     folded,
     shortlist,
 )
+from deid_audit.formats import candidates, frame_table, refuse_repeated_columns
 from deid_audit.formats import columns as names
-from deid_audit.formats import frame_table, refuse_repeated_columns
 from deid_audit.groups import ids
 from deid_audit.groups.ids import refuse_rounded_patients
 from deid_audit.io import Table, read_bytes, read_table
@@ -34,26 +34,40 @@ def as_key(name: str) -> str | None:
     return next((key for key, spellings in _KEYS.items() if names.find([name], spellings)), None)
 
 
-def with_groups(corpus: Corpus, groups: object) -> Corpus:
+def with_groups(
+    corpus: Corpus, groups: object, patient: str | None = None, secret: Sequence[str] = ()
+) -> Corpus:
+    """Join a table to the notes. `patient` names its column of patient ids, if not as usual.
+
+    The `secret` columns identify patients. They stay as columns even if they are keys, and with
+    any of them, no error quotes an id.
+    """
+
+    def is_key(name: str) -> bool:
+        return as_key(name) is not None or bool(patient and candidates([name], patient))
+
     if isinstance(groups, str | PathLike):
         path = str(groups)
-        cells = read_table(Path(groups), lambda name: as_key(name) is not None, _WANTED)
+        cells = read_table(Path(groups), is_key, f"'{patient}' or 'id'" if patient else _WANTED)
         content = read_bytes(Path(groups))
     else:
         path = "the groups"
         cells = frame_table(groups, path)
         content = json.dumps([cells.header, cells.rows]).encode()
-    header, doubts = _keyed_header(cells, set(corpus.facts.ids), path)
-    columns, key, rows = _rows_by_key(cells, header, path)
+    # A table's ids are those of an export's rows, each of which may hold several notes.
+    row_ids = [each.key or each.row_id for each in corpus.facts.origins or ()] or corpus.facts.ids
+    header, doubts = _keyed_header(cells, corpus, set(row_ids), patient, path)
+    kept = {name for each in secret for name in candidates(cells.header, each)}
+    columns, key, rows = _rows_by_key(cells, header, kept, path)
     patient_ids, by_note, used, without_row = [], {}, set(), []
     # In a corpus with no patient ids, each note is a patient and goes by its own id.
     by_patient = key == "patient_id" and any(corpus.facts.patient_ids)
-    own_keys = [each or "" for each in corpus.facts.patient_ids] if by_patient else corpus.facts.ids
+    own_keys = [each or "" for each in corpus.facts.patient_ids] if by_patient else row_ids
     rewritten = ids.rewritten_ids(own_keys, rows)
     keys = [rewritten.get(each, each) for each in own_keys]
     _refuse_near_misses(set(keys), rows.keys(), path, key, corpus.source)
-    for note_id, patient_id, value in zip(
-        corpus.facts.ids, corpus.facts.patient_ids, keys, strict=True
+    for number, (note_id, patient_id, value) in enumerate(
+        zip(corpus.facts.ids, corpus.facts.patient_ids, keys, strict=True), start=1
     ):
         if (row := rows.get(value)) is None:
             without_row.append(note_id)
@@ -62,7 +76,8 @@ def with_groups(corpus: Corpus, groups: object) -> Corpus:
             by_note[note_id] = {column: row[column] for column in columns}
         stated = row.get("patient_id") if row and key == "id" else None
         if stated and patient_id and patient_id != stated:
-            _check_same_patient(patient_id, stated, f"{path}: gives note {note_id}")
+            note = f"number {number}" if secret else note_id
+            _check_same_patient(patient_id, stated, f"{path}: gives note {note}")
         patient_ids.append(patient_id or stated or None)
     refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
     refuse_rounded_patients(patient_ids, path)
@@ -114,7 +129,9 @@ def _check_same_patient(ours: str, theirs: str, origin: str) -> None:
         raise InputError(f"{origin} another patient_id than the corpus does{cause}")
 
 
-def _keyed_header(table: Table, note_ids: set[str], path: str) -> tuple[list[str], list[Notice]]:
+def _keyed_header(
+    table: Table, corpus: Corpus, note_ids: set[str], named: str | None, path: str
+) -> tuple[list[str], list[Notice]]:
     """The header with `id` and `patient_id` for the columns that are those, and the warnings."""
     refuse_repeated_columns(table.header, path)
     cells = {name: [row[i] for _, row in table.rows] for i, name in enumerate(table.header)}
@@ -125,7 +142,13 @@ def _keyed_header(table: Table, note_ids: set[str], path: str) -> tuple[list[str
     }
     # An `id` may only number the rows, and a `doc_id` may be the doctor's.
     note = max(matches, key=matches.__getitem__, default=None)
-    patient = names.find(table.header, _KEYS["patient_id"])
+    named = named and next(iter(candidates(table.header, named)), None)
+    patient = named or names.find(table.header, _KEYS["patient_id"])
+    # A register has a row for each patient. Its own `id` only happens to match the notes' ids.
+    is_export = corpus.facts.origins is not None
+    is_register = patient and (len(set(cells[patient])) == len(table.rows) or patient == note)
+    if is_register and (named or is_export) and any(corpus.facts.patient_ids):
+        note = None
     is_plain_id = note is not None and names.find([note], ("id",))
     if note and patient and not matches[note] and not is_plain_id:
         note = None
@@ -134,17 +157,17 @@ def _keyed_header(table: Table, note_ids: set[str], path: str) -> tuple[list[str
         for other in matches
         if note and matches[other] == matches[note] and cells[other] != cells[note]
     ]
-    if patient and is_plain_id and not names.find([patient], _SURELY_THE_PATIENT):
+    if patient and is_plain_id and not named and not names.find([patient], _SURELY_THE_PATIENT):
         if len(set(filled := list(filter(None, cells[patient])))) < len(filled):
             warnings.append(Notice("shared_column_value", source=path, column=patient))
         patient = None
     keys = {note: "id", patient: "patient_id"}
     # A column named `id` that is not the key has no other use.
-    return [keys.get(name, "" if name == "id" else name) for name in table.header], warnings
+    return [keys.get(name, "" if name in _KEYS else name) for name in table.header], warnings
 
 
 def _rows_by_key(
-    table: Table, header: list[str], path: str
+    table: Table, header: list[str], kept: Set[str], path: str
 ) -> tuple[tuple[str, ...], str, dict[str, Row]]:
     if not _KEYS.keys() & set(header):
         raise InputError(f"{path}: needs {_WANTED}")
@@ -156,6 +179,11 @@ def _rows_by_key(
     first_lines: dict[str, int] = {}
     for line, cells in table.rows:
         row = {name: cell for name, cell in zip(header, cells, strict=True) if name}
+        row |= {
+            name: cell
+            for name, cell in zip(table.header, cells, strict=True)
+            if name in kept and name not in row
+        }
         if not row[key]:
             raise InputError(f"{path}, line {line}: the '{key}' cell is empty")
         first_line = first_lines.setdefault(row[key], line)
@@ -163,9 +191,10 @@ def _rows_by_key(
             if ids.lost_digits(row[key]):
                 raise InputError(f"{path}, line {line}: {ids.SCIENTIFIC_NOTATION}")
             # A patient id is often a record number, so only a note id is named.
-            repeated_key = f"id {row[key]}" if key == "id" else "the patient_id"
+            repeated_key = f"id {row[key]}" if key == "id" and not kept else f"the {key}"
             raise InputError(
                 f"{path}, line {line}: repeats {repeated_key} of line {first_line} "
                 "with other values"
             )
-    return tuple(name for name in header if name and name not in _KEYS), key, rows
+    columns = (name for name in header if name and name not in _KEYS)
+    return tuple(dict.fromkeys([*columns, *sorted(kept)])), key, rows

@@ -24,6 +24,7 @@ from deid_audit.io.output import (
 from deid_audit.io.parsing import parse_json, parse_json_values, parse_xml
 from deid_audit.io.tables import (
     MOST_TITLE_ROWS,
+    NoNotesError,
     Table,
     delimited_rows,
     read_table,
@@ -44,4 +45,11 @@ from deid_audit.io.text import (
     read_text,
     use_encoding,
 )
-from deid_audit.io.workbooks import MOST_CELL_CHARACTERS, cell_text, is_workbook, open_workbook
+from deid_audit.io.workbooks import (
+    MOST_CELL_CHARACTERS,
+    cell_text,
+    is_workbook,
+    open_workbook,
+    read_sheets,
+    refuse_old_excel,
+)

@@ -11,7 +11,7 @@ from statistics import median_high
 from deid_audit.core import InputError
 from deid_audit.io.limits import MOST_LINE_CHARACTERS
 from deid_audit.io.text import read_lines, read_opening
-from deid_audit.io.workbooks import is_workbook, read_sheets
+from deid_audit.io.workbooks import is_workbook, read_sheets, refuse_old_excel
 
 # A line number, and the cells of the row that ends there.
 NumberedRow = tuple[int, list[str]]
@@ -21,6 +21,10 @@ IsHeader = Callable[[Sequence[str]], int]
 # The comma comes last, since it also stands in decimals and in prose.
 _DELIMITERS = "\t;|,"
 MOST_TITLE_ROWS = 20
+
+
+class NoNotesError(InputError):
+    """A file lacks the columns or the annotations that its reader looks for."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,8 @@ def stream_table(
     a row may not stop short, as one does where a note's line break is not quoted, and a second
     sheet of the same kind is refused, not passed over.
     """
+    refuse_old_excel(path)
     opening = read_opening(path, 4)
-    if opening == b"\xd0\xcf\x11\xe0":
-        raise InputError(f"{path}: an old or encrypted Excel file; save it as .xlsx or CSV")
     delimiter = ","
     if is_workbook(opening):
         sheets: Iterable[Iterable[NumberedRow]] = read_sheets(path)
@@ -65,7 +68,7 @@ def stream_table(
         sheets = [delimited_rows(path, delimiter, lenient or has_spaces)]
     tables = filter(None, (_from_header(sheet, is_header) for sheet in sheets))
     if (table := next(tables, None)) is None:
-        raise InputError(f"{path}: no header row with {wanted}")
+        raise NoNotesError(f"{path}: no header row with {wanted}")
     if not lenient and next(tables, None):
         raise InputError(f"{path}: several sheets hold notes; put them all in one")
     header, rows = table

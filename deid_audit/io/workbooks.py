@@ -13,7 +13,7 @@ from typing import Any
 
 from deid_audit.core import DeidAuditError, InputError
 from deid_audit.io.limits import check_size
-from deid_audit.io.text import read_bytes
+from deid_audit.io.text import read_bytes, read_opening
 
 # Excel cuts a longer text without a word.
 MOST_CELL_CHARACTERS = 32_767
@@ -22,6 +22,11 @@ _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["'
 
 def is_workbook(opening: bytes) -> bool:
     return opening.startswith(b"PK\x03\x04")
+
+
+def refuse_old_excel(path: Path) -> None:
+    if read_opening(path, 4) == b"\xd0\xcf\x11\xe0":
+        raise InputError(f"{path}: an old or encrypted Excel file; save it as .xlsx or CSV")
 
 
 @contextmanager
@@ -40,7 +45,7 @@ def open_workbook(path: Path, **options: bool) -> Iterator[Any]:
         raise InputError(f"{path}: not a readable xlsx file ({type(error).__name__})") from None
 
 
-def read_sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
+def read_sheets(path: Path, *, hidden: bool = False) -> list[list[tuple[int, list[str]]]]:
     """Each sheet's numbered rows. A cell that is merged over several rows stands in each."""
     with (
         open_workbook(path, read_only=True, data_only=True) as book,
@@ -51,7 +56,7 @@ def read_sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
         return [
             _filled_down(_rows(sheet, formulas), merged[sheet.title])
             for sheet, formulas in sheets
-            if sheet.sheet_state == "visible"
+            if hidden or sheet.sheet_state == "visible"
         ]
 
 

@@ -9,7 +9,15 @@ from typing import Annotated, Any, Self, cast
 from pydantic import Field, field_validator, model_validator
 
 from deid_audit.auditing import AuditSettings
-from deid_audit.core import AuditWarning, Corpus, InputError, Note, as_corpus, warn
+from deid_audit.core import (
+    AuditWarning,
+    Corpus,
+    InputError,
+    Note,
+    as_corpus,
+    require_whole_gold,
+    warn,
+)
 from deid_audit.defaults import PRECISION_MARGIN, SEEDS
 from deid_audit.groups import GroupSettings
 from deid_audit.reading import read_corpus
@@ -70,9 +78,7 @@ class MitigationSettings(RebalanceSettings, AuditSettings):
         return self
 
 
-def read_data(
-    path: Path, groups: Path | None, target: str | None, **dates: str | None
-) -> Corpus | Path:
+def read_data(path: Path, groups: Path | None, target: str | None, **dates: Any) -> Corpus | Path:
     """Read notes or, with a target, return the path of the table.
 
     One table of groups serves every set, so its rows for the others are no cause to warn.
@@ -94,7 +100,7 @@ def read_data(
 
 def as_notes(data: Data) -> Corpus:
     """Return the notes as a corpus. A path is refused, with advice."""
-    return as_corpus(cast("Iterable[Note]", data))
+    return require_whole_gold(as_corpus(cast("Iterable[Note]", data)), "mitigate")
 
 
 def as_table_path(data: Data) -> Path:

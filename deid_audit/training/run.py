@@ -15,6 +15,7 @@ from deid_audit.core import (
     Note,
     Notice,
     as_corpus,
+    check_training_gold,
     is_synthetic,
     listing,
     require_extra,
@@ -117,6 +118,7 @@ def train(
     workspace.check(resume)
     corpora = _corpora(corpus)
     dev_corpora = [] if dev is None else [as_corpus(dev)]
+    check_training_gold([*corpora, *dev_corpora])
     settings = {name: getattr(tuning, name) for name in setting_names(kind)}
     if updates is not None:
         settings["updates"] = updates

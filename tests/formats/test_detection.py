@@ -32,7 +32,7 @@ def test_notes_without_ids_take_their_files_name_in_a_folder(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "id,text\n1,Ana\n", "no note is annotated"),
+        ("a.csv", "id,relato\n1,Ana\n", "name that of the notes in --column"),
         ("a.csv", "id,text,spans\n1,Vino\nAna,[]\n", "line 2: fewer cells"),
         ("a.csv", "id,text,spans\n1,Ana,Ana\n", "line 2: expected a list of spans"),
         ("a.csv", 'id,text,spans\n1,Ana,"[[0, 3"\n', "line 2, 'spans': not valid JSON"),
@@ -50,7 +50,7 @@ def test_notes_without_ids_take_their_files_name_in_a_folder(tmp_path):
         ),
         ("a.zip", exports.zipped({"exportedproject.json": "{}"}), "secondary format"),
         ("a.zip", exports.zipped({"admin.jsonl": "{}"}), "unpack any other zip"),
-        ("a.txt", "Vino Ana.\n", "not a known format"),
+        ("a.doc", "Vino Ana.\n", "not a known format"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(file, name, content, cause):

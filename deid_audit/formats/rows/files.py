@@ -79,12 +79,17 @@ def table_rows(path: Path) -> Located:
     refuse_repeated_columns(header, str(path))
     may_be_cut = is_workbook(read_opening(path, 4))
     for line, cells in rows:
-        if may_be_cut and MOST_CELL_CHARACTERS in map(len, cells):
-            raise InputError(
-                f"{path}, line {line}: a cell was cut at Excel's limit of "
-                f"{MOST_CELL_CHARACTERS:,} characters; export the notes as CSV"
-            )
+        if may_be_cut:
+            refuse_cut_cells(cells, path, line)
         yield f"{path}, line {line}", dict(zip(header, cells, strict=True))
+
+
+def refuse_cut_cells(cells: Sequence[str], path: Path, line: int) -> None:
+    if MOST_CELL_CHARACTERS in map(len, cells):
+        raise InputError(
+            f"{path}, line {line}: a cell was cut at Excel's limit of "
+            f"{MOST_CELL_CHARACTERS:,} characters; export the notes as CSV"
+        )
 
 
 def refuse_repeated_columns(header: Sequence[str], source: str) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 from typing import Any
 
 from deid_audit.core import InputError, Notice, shortlist
-from deid_audit.formats.jsonl import as_record
+from deid_audit.formats.jsonl import PARTIAL_GOLD, as_record
 from deid_audit.formats.offsets import OffsetError, place_by_characters
 from deid_audit.formats.records import Annotation, Record, with_notice
 from deid_audit.formats.rows import columns
@@ -24,7 +24,7 @@ from deid_audit.formats.tags import SPACING_REBUILT, hyphenated, is_tag, text_fr
 
 _TOKENS_OF_A_SENTENCE = 50
 
-_NATIVE_KEYS = {"id", "text", "spans", "text_sha256", "patient_id", "attributes"}
+_NATIVE_KEYS = {"id", "text", "spans", "text_sha256", "patient_id", "attributes", PARTIAL_GOLD}
 
 
 def read_span_lists(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:

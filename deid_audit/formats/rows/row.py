@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from deid_audit.core import InputError, Notice
+from deid_audit.core import Notice
 from deid_audit.formats.jsonl import as_record
 from deid_audit.formats.records import Record, with_notice
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.values import is_blank, native_spans, parse_cell
 from deid_audit.formats.tags import OUTSIDE
+from deid_audit.io import NoNotesError
 
 Fields = dict[str, Any]
 Item = TypeVar("Item")
@@ -61,13 +62,13 @@ def from_pair(item: object) -> Fields | None:
 
 def bare_record(row: Row, left_out: Iterable[str | None] = ()) -> Record:
     """The note without spans. Each plain value that has no other use is an attribute."""
-    fields = {**_metadata(row), **row.fields}
+    fields = with_metadata(row.fields, row.origin)
     id_key = columns.find(fields, columns.ID)
     text_key = columns.find(row.fields, columns.TEXT)
     digest_key = columns.find(row.fields, columns.DIGEST)
     patient_key = columns.find(fields, columns.PATIENT_ID)
     if id_key is None and text_key is None and not columns.find(fields, columns.TOKENS):
-        raise InputError(f"{row.origin}: has neither an 'id' nor a 'text'")
+        raise NoNotesError(f"{row.origin}: has neither an 'id' nor a 'text'")
     used = {id_key, "id", text_key, digest_key, patient_key, *left_out}
     used.update(columns.find_all(fields, columns.METADATA))
     native: Fields = {
@@ -111,14 +112,15 @@ def flag_outside_label(record: Record) -> Record:
     return with_notice(record, Notice("outside_label")) if is_doubtful else record
 
 
-def _metadata(row: Row) -> dict[str, Any]:
-    keys = columns.find_all(row.fields, columns.METADATA)
+def with_metadata(fields: Fields, origin: str) -> Fields:
+    """The fields, and those that an object such as `meta` holds among them."""
+    keys = columns.find_all(fields, columns.METADATA)
     found: dict[str, Any] = {}
     for key in keys:
-        if isinstance(value := row.fields[key], str) and value.lstrip().startswith("{"):
-            value = parse_cell(value, f"{row.origin}, '{key}'")
+        if isinstance(value := fields[key], str) and value.lstrip().startswith("{"):
+            value = parse_cell(value, f"{origin}, '{key}'")
         found |= value if isinstance(value, dict) else {}
-    return found
+    return found | fields if found else fields
 
 
 def _is_plain(value: object) -> bool:
