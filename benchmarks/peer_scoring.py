@@ -12,6 +12,7 @@ import deid_audit as da
 from deid_audit.anonymizers import as_adapters
 from deid_audit.auditing import CorpusSettings, Plan
 from deid_audit.auditing.counting import count_notes
+from deid_audit.identifiers import Kinds
 from deid_audit.metrics import FN, FP, TP
 from deid_audit.running import Execution
 
@@ -24,7 +25,8 @@ def ours(notes: Path, predictions: Path) -> tuple[float, float]:
     systems = as_adapters(f"predictions:{predictions}")
     plan = Plan(corpus, systems, CorpusSettings())
     labels = sorted(corpus.facts.labels)
-    (counts,) = count_notes(plan.notes(), systems, labels, Execution()).values()
+    (counted,) = count_notes(plan.notes(), systems, labels, Kinds(), Execution()).values()
+    counts = counted.words
     tp, fp, fn = counts.tokens.sum(axis=0)[[TP, FP, FN]]
     return tp / (tp + fn), tp / (tp + fp)
 

@@ -4,6 +4,7 @@ AGE_BANDS = "0-17,18-44,45-64,65+"
 MIN_PATIENTS = 10
 MARGIN = 0.02
 RATIO_MARGIN = (0.8, 1.25)
+PRIMARY = "miss_rate"
 
 # Probes
 REPEATS = 1

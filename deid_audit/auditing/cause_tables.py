@@ -8,9 +8,19 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from deid_audit.auditing.cohorts import Cohort, Notes
-from deid_audit.auditing.rate_tables import Family
+from deid_audit.auditing.families import Family
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.metrics import FN, MEMBER, RATES, TP, Counts, Estimate, Floats, split_recall_gap
+from deid_audit.metrics import (
+    FN,
+    MEMBER,
+    RATES,
+    TP,
+    Counts,
+    Estimate,
+    Floats,
+    Weights,
+    split_recall_gap,
+)
 from deid_audit.results import CauseRow, LabelRow
 
 
@@ -25,24 +35,26 @@ def label_rows(
     family = Family[LabelRow](settings)
     rows = []
     hits, misses = csr_array(counts.label_tp), csr_array(counts.label_fn)
+    weights = cohorts[0].notes.weights
     for cohort in cohorts:
         sides = [
             (side.sparse_sums(hits), side.sparse_sums(misses))
             for side in (cohort.notes, cohort.reference)
             if side
         ]
+        tp, fn = (sums.sum(axis=0) for sums in sides[0])
         if cohort.reference:
-            contributions = _share_missed(*sides[1]) - _share_missed(*sides[0])
+            contributions = _share_missed(*sides[1], weights) - _share_missed(*sides[0], weights)
         for index, label in enumerate(labels):
-            recall, *others = _recalls(sides, index)
+            recall, *others = _recalls(sides, index, weights)
             row = LabelRow(
                 system=system,
                 attribute=cohort.attribute,
                 group=cohort.group,
                 label=label,
                 patients=recall.size,
-                tp=int(recall.total_a),
-                fn=int(recall.total_b),
+                tp=int(tp[index]),
+                fn=int(fn[index]),
                 recall=recall.value,
                 recall_low=recall.interval[0],
                 recall_high=recall.interval[1],
@@ -83,27 +95,33 @@ def cause_rows(
 
 def _by_label(notes: Notes, counts: Counts) -> Floats:
     """Add up each patient's TP and FN by label, in the shape (patients, 2, labels)."""
-    return np.stack([notes.sums(counts.label_tp), notes.sums(counts.label_fn)], axis=1)
+    sums = np.stack([notes.sums(counts.label_tp), notes.sums(counts.label_fn)], axis=1)
+    return sums * notes.weights.of_patient[:, None, None] if notes.weights else sums
 
 
-def _recalls(sides: Sequence[tuple[csc_array, csc_array]], label: int) -> list[Estimate]:
+def _recalls(
+    sides: Sequence[tuple[csc_array, csc_array]], label: int, weights: Weights | None
+) -> list[Estimate]:
     """Estimate each side's recall on a label. Patients without it change no figure, and go."""
     cells = {
         (number, outcome): (sums, slice(*sums.indptr[label : label + 2]))
         for number, side in enumerate(sides)
         for outcome, sums in zip((TP, FN), side, strict=True)
     }
-    having = np.zeros(sides[0][0].shape[0], dtype=bool)
+    # In a drawn sample they stay, as a part of their stratum.
+    having = np.full(sides[0][0].shape[0], weights is not None)
     for sums, column in cells.values():
         having[sums.indices[column]] = True
     row_of = np.cumsum(having) - 1
     patients = np.zeros((len(sides), MEMBER + 1, row_of[-1] + 1))
     for place, (sums, column) in cells.items():
         patients[place][row_of[sums.indices[column]]] = sums.data[column]
-    return [Estimate(RATES["recall"], each.T) for each in patients]
+    return [Estimate(RATES["recall"], each.T, weights) for each in patients]
 
 
-def _share_missed(hits: csc_array, misses: csc_array) -> Floats:
+def _share_missed(hits: csc_array, misses: csc_array, weights: Weights | None) -> Floats:
     """Each label's misses over all the sensitive tokens; together they are the miss rate."""
-    shares: Floats = misses.sum(axis=0) / (hits.sum() + misses.sum() or math.nan)
+    worth = weights.of_patient if weights else np.ones(hits.shape[0])
+    hit, missed = worth @ hits, worth @ misses
+    shares: Floats = missed / (hit.sum() + missed.sum() or math.nan)
     return shares

@@ -1,6 +1,7 @@
 """The sets of notes that are described and compared, and their counts patient by patient."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,7 @@ from scipy.sparse import csc_array, csr_array
 
 from deid_audit.core import ALL, UNKNOWN, InputError, listing
 from deid_audit.groups import Grouping
-from deid_audit.metrics import Floats
+from deid_audit.metrics import Floats, Weights
 
 # The reference when none is set: all other patients whose group is known.
 REST = "rest"
@@ -21,11 +22,29 @@ REST = "rest"
 class Notes:
     """Some of the audited notes. `patient_of` numbers the patient of every audited note."""
 
-    def __init__(self, chosen: NDArray[np.bool_], patient_of: NDArray[np.intp]) -> None:
-        self.chosen = chosen
-        self._patient_of = patient_of
+    def __init__(
+        self,
+        chosen: NDArray[np.bool_],
+        patient_of: NDArray[np.intp],
+        weights: Weights | None = None,
+    ) -> None:
+        self.chosen, self.patient_of, self.weights = chosen, patient_of, weights
         self.count = int(chosen.sum())
-        self.patients = int(self._members().sum())
+        self.patients = int(self.members.sum())
+
+    @property
+    def members(self) -> NDArray[np.bool_]:
+        """Tell, for every audited patient, whether they have a note here."""
+        return np.bincount(self.patient_of, weights=self.chosen) > 0
+
+    @property
+    def represented(self) -> float:
+        """The warehouse's patients that these stand for, or NaN without weights."""
+        return float(self.weights.of_patient[self.members].sum()) if self.weights else math.nan
+
+    def of(self, chosen: NDArray[np.bool_]) -> "Notes":
+        """Choose other notes of the same audit."""
+        return Notes(chosen, self.patient_of, self.weights)
 
     @cached_property
     def identity(self) -> bytes:
@@ -41,15 +60,12 @@ class Notes:
 
     def matrix(self, tokens: NDArray[Any]) -> Floats:
         """The four counts and membership of each patient, as the statistics take them."""
-        return np.asfortranarray(np.column_stack([self.sums(tokens), self._members()]))
+        return np.asfortranarray(np.column_stack([self.sums(tokens), self.members]))
 
     def _adder(self) -> csr_array:
         rows = np.flatnonzero(self.chosen)
-        shape = (int(self._patient_of.max()) + 1, len(self.chosen))
-        return csr_array((np.ones(len(rows)), (self._patient_of[rows], rows)), shape=shape)
-
-    def _members(self) -> NDArray[np.bool_]:
-        return np.bincount(self._patient_of, weights=self.chosen) > 0
+        shape = (int(self.patient_of.max()) + 1, len(self.chosen))
+        return csr_array((np.ones(len(rows)), (self.patient_of[rows], rows)), shape=shape)
 
 
 @dataclass(frozen=True)
@@ -79,17 +95,17 @@ def make_cohorts(
     groupings: Sequence[Grouping],
     patient_of: NDArray[np.intp],
     references: Mapping[str, str] | None = None,
+    weights: Weights | None = None,
 ) -> list[Cohort]:
     """List all the notes, then each group. `references` names a group for some attributes."""
-    cohorts = [Cohort(ALL, ALL, Notes(np.ones(len(patient_of), dtype=bool), patient_of))]
+    everyone = Notes(np.ones(len(patient_of), dtype=bool), patient_of, weights)
+    cohorts = [Cohort(ALL, ALL, everyone)]
     for grouping in groupings:
-        cohorts += _cohorts(grouping, patient_of, (references or {}).get(grouping.attribute))
+        cohorts += _cohorts(grouping, everyone, (references or {}).get(grouping.attribute))
     return cohorts
 
 
-def _cohorts(
-    grouping: Grouping, patient_of: NDArray[np.intp], wanted: str | None
-) -> Iterator[Cohort]:
+def _cohorts(grouping: Grouping, everyone: Notes, wanted: str | None) -> Iterator[Cohort]:
     numbers = {group: number for number, group in enumerate(grouping.groups)}
     group_of = np.array([numbers.get(group, -1) for group in grouping.of_note])
     known = group_of >= 0
@@ -100,11 +116,11 @@ def _cohorts(
             f"its groups are: {listing(grouping.groups)}"
         )
     for group, number in numbers.items():
-        notes = Notes(group_of == number, patient_of)
+        notes = everyone.of(group_of == number)
         if group == fixed:
             yield Cohort(grouping.attribute, group, notes)
         else:
             others = known & ~notes.chosen if fixed is None else group_of == numbers[fixed]
-            yield Cohort(grouping.attribute, group, notes, fixed or REST, Notes(others, patient_of))
+            yield Cohort(grouping.attribute, group, notes, fixed or REST, everyone.of(others))
     if not known.all():
-        yield Cohort(grouping.attribute, UNKNOWN, Notes(~known, patient_of))
+        yield Cohort(grouping.attribute, UNKNOWN, everyone.of(~known))

@@ -1,19 +1,21 @@
 """The audit, from notes and anonymizers to a result."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from deid_audit import defaults
 from deid_audit.anonymizers import Anonymizers, as_adapters
 from deid_audit.auditing.cause_tables import cause_rows, label_rows
 from deid_audit.auditing.counting import audited_labels, count_notes
+from deid_audit.auditing.decision_tables import decision_rows, head_to_head_rows
+from deid_audit.auditing.exposure_tables import exposure_rows
 from deid_audit.auditing.plan import Plan
 from deid_audit.auditing.rate_tables import blind_spot_rows, difference_rows, gap_rows, group_rows
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.core import Corpus, Note, Notice, as_corpus, require_gold, warn
-from deid_audit.metrics import FEW_ERRORS_BELOW
-from deid_audit.results import AUDIT, AuditResult, GapRow, TableRow
+from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, listing, warn
+from deid_audit.identifiers import Kinds
+from deid_audit.metrics import FEW_ERRORS_BELOW, TWO_OR_MORE, kinds_in
+from deid_audit.results import AUDIT, AuditResult, GapRow, TableRow, check_limits, tier_and_kind
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
 
@@ -22,6 +24,13 @@ def audit(
     anonymizers: Anonymizers = "builtin",
     by: str | Sequence[str | Sequence[str]] = (),
     *,
+    primary: str = defaults.PRIMARY,
+    kinds: Mapping[str, str] | None = None,
+    max_exposed: float | None = None,
+    min_recall: float | None = None,
+    no_worse_than: str | None = None,
+    fail_on_gap: bool = False,
+    require_margin: bool = False,
     reference: Mapping[str, str] | None = None,
     age_bands: str | Sequence[int | str] = defaults.AGE_BANDS,
     threshold: float | None = None,
@@ -48,6 +57,12 @@ def audit(
             its spans. docs/anonymizers.md lists the SPECs.
         by: The attributes that put patients in groups, with a tuple or `"sex,age"` for an
             intersection. An audit needs at least one.
+        primary: What "worse off" means in `decision`: `"miss_rate"`, or the share of patients
+            exposed in a tier or a kind, such as `"direct"` or `"patient_name"`. Fix it before
+            you look at a result.
+        kinds: By gold label, its kind of identifier, where its name does not tell.
+        max_exposed, min_recall, no_worse_than, fail_on_gap, require_margin: The gates that the
+            report states and `AuditResult.gate` applies. That method describes them.
         reference: By attribute, the group to compare the others with. By default, each group is
             compared with all other patients whose group is known.
         age_bands: Bands of completed years, as in `"0-17,18-64,65+"`, or the ages at which they
@@ -81,8 +96,19 @@ def audit(
         InputError: A setting, the notes, their groups or saved predictions cannot be used.
         AnonymizerError: An anonymizer failed, ran out of time or returned something unusable.
     """
+    corpus, label_kinds = as_corpus(corpus), Kinds(kinds)
+    gates = {
+        "max_exposed": max_exposed,
+        "min_recall": min_recall,
+        "no_worse_than": no_worse_than,
+        "fail_on_gap": fail_on_gap or None,
+        "require_margin": require_margin or None,
+    }
     settings = AuditSettings.checked(
         by=by,
+        primary=primary,
+        kinds=label_kinds.stated,
+        gates={name: limit for name, limit in gates.items() if limit is not None},
         reference=reference,
         age_bands=age_bands,
         threshold=threshold,
@@ -98,27 +124,49 @@ def audit(
     execution = Execution(
         jobs=jobs, scheduler=scheduler, resume=resume, seed=settings.seed, progress=progress
     )
-    corpus = require_gold(as_corpus(corpus))
     labels = audited_labels(corpus, settings.only_labels, settings.ignore_labels)
+    label_kinds.check(corpus.facts.labels, corpus.source)
+    _check_primary(corpus, labels, label_kinds, settings.primary)
     systems = as_adapters(anonymizers, settings.threshold, timeout)
+    check_limits([system.name for system in systems], max_exposed, min_recall, no_worse_than)
     plan = Plan(corpus, systems, settings, settings.reference)
-    counts = count_notes(plan.notes(), systems, labels, execution)
+    counts = count_notes(plan.notes(), systems, labels, label_kinds, execution)
 
     cohorts = plan.cohorts
-    tables: dict[str, list[TableRow]] = defaultdict(list)
-    warnings: list[Notice] = []
+    tables: dict[str, list[TableRow]] = {name: [] for name in AUDIT.tables}
+    warnings = list(label_kinds.warnings(labels))
     for name, counted in counts.items():
-        tokens = counted.tokens
+        tokens = counted.words.tokens
         gaps = gap_rows(name, tokens, cohorts, settings)
-        tables["groups"] += group_rows(name, tokens, cohorts, is_narrowed=settings.is_narrowed)
+        tables["exposure"] += exposure_rows(name, counted, cohorts, settings)
+        tables["decision"] += decision_rows(name, counted, cohorts, settings)
+        tables["groups"] += group_rows(name, tokens, cohorts, settings.measured)
         tables["gaps"] += gaps
         tables["blind_spots"] += blind_spot_rows(gaps, settings)
-        tables["labels"] += label_rows(name, counted, labels, cohorts, settings)
-        tables["causes"] += cause_rows(name, counted, cohorts, settings.min_patients)
+        tables["labels"] += label_rows(name, counted.words, labels, cohorts, settings)
+        tables["causes"] += cause_rows(name, counted.words, cohorts, settings.min_patients)
         warnings += _few_error_warnings(name, gaps)
-    tables["differences"] += difference_rows(counts, cohorts, settings)
+    words = {name: counted.words for name, counted in counts.items()}
+    tables["differences"] += difference_rows(words, cohorts, settings)
+    tables["head_to_head"] += head_to_head_rows(counts, cohorts, settings)
     warn(warnings)
     return plan.result(AUDIT, tables, [*execution.warnings, *warnings])
+
+
+def _check_primary(corpus: Corpus, labels: Sequence[str], kinds: Kinds, primary: str) -> None:
+    """Refuse a question that the gold spans cannot answer, since nobody would seem exposed."""
+    if primary == defaults.PRIMARY:
+        return
+    asked, found = kinds_in(*tier_and_kind(primary)), set()
+    for note in corpus:
+        spans = [span for span in note.spans if span.label in labels]
+        found |= {kinds.of(span.label, note.text[span.start : span.end]) for span in spans}
+        if len(found.intersection(asked)) >= (2 if primary == TWO_OR_MORE else 1):
+            return
+    raise InputError(
+        f"--primary {primary}: {corpus.source} has no such identifier to audit; "
+        f"its kinds are: {listing(sorted(found)) or 'none'}"
+    )
 
 
 def _few_error_warnings(system: str, gaps: Sequence[GapRow]) -> Iterator[Notice]:

@@ -1,18 +1,22 @@
 """The settings of an audit, and those that a benchmark shares, checked before any work starts."""
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from deid_audit.core import folded
-from deid_audit.defaults import MARGIN, MIN_PATIENTS, RATIO_MARGIN
+from deid_audit.core import folded, listing
+from deid_audit.defaults import MARGIN, MIN_PATIENTS, PRIMARY, RATIO_MARGIN
 from deid_audit.groups import GroupSettings
-from deid_audit.metrics import Margin, Rate
+from deid_audit.identifiers import TIERS
+from deid_audit.metrics import TWO_OR_MORE, Margin, Rate
+from deid_audit.results import measured_rates
 from deid_audit.settings import Seed, split_names
 
 # Pages list the settings in this order.
-_STORED_ORDER = """by reference age_bands threshold min_patients margin ratio_margin only_labels
-    ignore_labels skip_invalid sex_m""".split()  # noqa: SIM905
+_STORED_ORDER = """by primary reference age_bands threshold min_patients margin ratio_margin
+    only_labels ignore_labels skip_invalid sex_m""".split()  # noqa: SIM905
+_QUESTIONS = list(dict.fromkeys([PRIMARY, *TIERS.values(), *TIERS, TWO_OR_MORE]))
 
 
 class CorpusSettings(GroupSettings):
@@ -38,10 +42,17 @@ class AuditSettings(CorpusSettings):
     ratio_margin: tuple[float, float] = RATIO_MARGIN
     only_labels: tuple[str, ...] = ()
     ignore_labels: tuple[str, ...] = ()
+    primary: str = PRIMARY
+    kinds: dict[str, str] = Field(default_factory=dict)
+    partial_gold: bool = False
+    weight: str | None = None
+    # The arguments of `AuditResult.gate` that were given.
+    gates: dict[str, bool | float | str] = Field(default_factory=dict)
 
     @property
-    def is_narrowed(self) -> bool:
-        return bool(self.only_labels or self.ignore_labels)
+    def measured(self) -> list[str]:
+        """The rates that can be measured. The others stay empty."""
+        return measured_rates(vars(self))
 
     def margin_for(self, rate: Rate) -> Margin:
         if rate.compared_as_ratio:
@@ -59,6 +70,13 @@ class AuditSettings(CorpusSettings):
             for attribute, group in dict(value or {}).items()
         }
         return {audited.get(folded(name), name): group for name, group in named.items()}
+
+    @field_validator("primary", mode="before")
+    @classmethod
+    def _question(cls, value: Any) -> object:
+        if (question := re.sub(r"[ -]", "_", folded(str(value)))) not in _QUESTIONS:
+            raise ValueError(f"give one of {listing(_QUESTIONS, most=len(_QUESTIONS))}")
+        return question
 
     @field_validator("only_labels", "ignore_labels", mode="before")
     @classmethod

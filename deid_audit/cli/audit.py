@@ -23,6 +23,18 @@ def command(
     birth_date: flags.BirthDate = None,
     note_date: flags.NoteDate = None,
     date_order: flags.DateOrder = None,
+    primary: Annotated[
+        str,
+        Option(
+            metavar="QUESTION",
+            help="What 'worse off' means: miss_rate, or exposure in a tier or kind, such as "
+            "direct or patient_name. Fix it before you look.",
+        ),
+    ] = defaults.PRIMARY,
+    kind: Annotated[
+        list[str] | None,
+        Option(metavar="LABEL=KIND", help="The kind of a gold label whose name does not tell."),
+    ] = None,
     reference: Annotated[
         list[str] | None,
         Option(metavar="ATTRIBUTE=GROUP", help="Compare with this group, not with all the others."),
@@ -46,6 +58,20 @@ def command(
         str, Option(metavar="LOW,HIGH", help="Ratios between these do not matter.")
     ] = ",".join(map(str, defaults.RATIO_MARGIN)),
     skip_invalid: flags.SkipInvalid = False,
+    max_exposed: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE",
+            help="Exit with 1 if more patients have a direct identifier visible, in any group.",
+        ),
+    ] = None,
+    min_recall: Annotated[
+        float | None, Option(metavar="R", help="Exit with 1 if recall is lower, in any group.")
+    ] = None,
+    no_worse_than: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Exit with 1 if another anonymizer protects worse than this."),
+    ] = None,
     fail_on_gap: Annotated[bool, Option(help="Exit with 1 if any comparison is a gap.")] = False,
     require_margin: Annotated[
         bool, Option(help="Exit with 1 unless every recall comparison is within the margin.")
@@ -69,6 +95,7 @@ def command(
 
     check_results_folder(out, AUDIT, filter(None, (corpus, groups, config)))
     references = flags.pairs("--reference", "ATTRIBUTE=GROUP", reference)
+    kinds = flags.pairs("--kind", "LABEL=KIND", kind)
     with progress_bar("Reading notes"):
         notes = da.read_corpus(
             corpus,
@@ -87,6 +114,13 @@ def command(
                 notes,
                 anonymizer or "builtin",
                 by or (),
+                primary=primary,
+                kinds=kinds,
+                max_exposed=max_exposed,
+                min_recall=min_recall,
+                no_worse_than=no_worse_than,
+                fail_on_gap=fail_on_gap,
+                require_margin=require_margin,
                 threshold=threshold,
                 reference=references,
                 age_bands=age_bands,
@@ -107,4 +141,4 @@ def command(
         da.write_results(result, out, lang=lang, charts=charts)
     print_summary(result)
     print_line(f"Report: {out / REPORT_NAME}")
-    end_with(result.gate(fail_on_gap=fail_on_gap, require_margin=require_margin))
+    end_with(result.gate())

@@ -14,8 +14,10 @@ from deid_audit.identifiers.dates import (
 from deid_audit.identifiers.gender import Agreement, is_of_a_relative, sex_by_wording
 from deid_audit.identifiers.known.finding import KNOWN_KINDS, KnownIdentifier, find_known
 from deid_audit.identifiers.labels import (
+    COUNTED_TIERS,
     MEDDOCAN_LABELS,
     TIERS,
+    Kinds,
     closest_label,
     kind_of,
     label_key,
@@ -32,6 +34,7 @@ from deid_audit.identifiers.name_lists import (
 )
 from deid_audit.identifiers.names import NameParts, name_mentions, name_parts
 from deid_audit.identifiers.sex import FEMALE, MALE, read_sex
+from deid_audit.identifiers.visibility import Visibility
 from deid_audit.identifiers.words import (
     LEADING_TITLE,
     PARTICLES,

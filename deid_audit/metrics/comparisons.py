@@ -76,12 +76,14 @@ def compare(group: Estimate, reference: Estimate) -> Comparison:
     return Comparison(gap, low, high, p, spread / 2, sparse)
 
 
-def stricter(plain: Comparison, check: Comparison) -> Comparison:
-    """Weaken `plain` to claim no more than `check`, a second measure of the same ratio."""
+def stricter(plain: Comparison, check: Comparison, *, is_ratio: bool = True) -> Comparison:
+    """Weaken `plain` to claim no more than `check`, a second measure of the gap as a ratio."""
     if math.isnan(plain.gap) or math.isnan(check.gap):
         return plain
-    same_way = (plain.gap > 1) == (check.gap > 1)
+    same_way = (plain.gap > (1 if is_ratio else 0)) == (check.gap > 1)
     p = max(plain.p, check.p) if same_way else 1.0
+    if not is_ratio:
+        return replace(plain, p=p)
     return replace(plain, low=min(plain.low, check.low), high=max(plain.high, check.high), p=p)
 
 
@@ -156,16 +158,16 @@ def _bounded_p(group: Estimate, reference: Estimate) -> float:
     if group.rate.is_proportion and (group.is_sparse or reference.is_sparse):
         for side, other in ((group, reference), (reference, group)):
             for part, least in enumerate((other.interval[0], 1 - other.interval[1])):
-                having = side.whole_carriers(part)
-                if side.carriers[part] < SPARSE_BELOW and having < side.size:
-                    chances.append(2 * float(betaincc(having + 1, side.size - having, least)))
+                having, size = side.whole_carriers(part), side.effective_size
+                if side.carriers[part] < SPARSE_BELOW and having < size:
+                    chances.append(2 * float(betaincc(having + 1, size - having, least)))
     return min(chances)
 
 
 def _share(side: Estimate, other: Estimate) -> float:
     """The side's share of the patients or of the denominator, whichever proves less."""
     return max(
-        side.size / (side.size + other.size),
+        side.effective_size / (side.effective_size + other.effective_size),
         side.denominator / (side.denominator + other.denominator),
     )
 

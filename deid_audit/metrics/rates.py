@@ -33,6 +33,10 @@ class Rate:
         return FP in self.a + self.b
 
     @property
+    def needs_whole_gold(self) -> bool:
+        return self.needs_fp or TN in self.a + self.b
+
+    @property
     def odds_key(self) -> frozenset[tuple[int, ...]]:
         """Equal for rates that share one test, such as `recall` and `miss_rate`."""
         return frozenset((self.a, self.b))

@@ -70,14 +70,18 @@ def judge(family: Sequence[Question], *, keys_agree: bool = False) -> list[Answe
         if not _untested(question):
             least = 0.0 if keys_agree else p_values.get(question.key, 0.0)
             p_values[question.key] = max(question.comparison.p, least)
-    adjusted = _benjamini_hochberg(p_values)
-    # The p-value under which one more test would survive the correction.
-    discoveries = sum(p < ALPHA for p in adjusted.values())
-    level = ALPHA * min((discoveries + 1) / max(len(adjusted), 1), 1)
+    adjusted, level = correct(p_values)
     return [
         _untested(each) or _tested(each, p_values[each.key], adjusted[each.key], level)
         for each in family
     ]
+
+
+def correct(p_values: Mapping[Hashable, float]) -> tuple[dict[Hashable, float], float]:
+    """Give the adjusted p-values, and the level under which one more test would be a finding."""
+    adjusted = _benjamini_hochberg(p_values)
+    discoveries = sum(p < ALPHA for p in adjusted.values())
+    return adjusted, ALPHA * min((discoveries + 1) / max(len(adjusted), 1), 1)
 
 
 def _untested(question: Question) -> Answer | None:
@@ -97,7 +101,7 @@ def _tested(question: Question, p: float, p_adjusted: float, level: float) -> An
     else:
         verdict = INCONCLUSIVE
         if margin and question.patients:
-            needed = _patients_needed(found, margin, question.patients, level)
+            needed = patients_to_settle(found, margin, question.patients, level)
     return Answer(verdict, found.gap, found.low, found.high, p, p_adjusted, needed)
 
 
@@ -111,7 +115,7 @@ def _benjamini_hochberg(p_values: Mapping[Hashable, float]) -> dict[Hashable, fl
     return {test: adjusted[test] for test in p_values}
 
 
-def _patients_needed(
+def patients_to_settle(
     comparison: Comparison, margin: Margin, patients: int, level: float
 ) -> int | None:
     """Estimate how large the group must be to settle an inconclusive comparison, if it can be.
@@ -122,7 +126,11 @@ def _patients_needed(
     growth = min(_growth_to_detect(comparison, level), _growth_to_fit(comparison, margin))
     if math.isinf(growth):
         return None
-    needed = max(patients * growth, patients + 1)
+    return rounded_up(max(patients * growth, patients + 1))
+
+
+def rounded_up(needed: float) -> int:
+    """Keep two digits of a planning figure."""
     step = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
     return int(math.ceil(needed / step) * step)
 

@@ -1,15 +1,21 @@
 """What the commands find: typed rows, result classes, storage and gates."""
 
-from deid_audit.results.audit import (
-    AUDIT,
+from deid_audit.results.audit import AUDIT, AuditResult
+from deid_audit.results.audit_rows import (
+    AnswerRow,
     AuditComparisonRow,
-    AuditResult,
     BlindSpotRow,
     CauseRow,
+    ChanceRow,
+    DecisionRow,
     DifferenceRow,
+    ExposureRow,
     GapRow,
     GroupRow,
+    HeadToHeadRow,
     LabelRow,
+    StratumRow,
+    tier_and_kind,
 )
 from deid_audit.results.base import (
     AnyResult,
@@ -28,7 +34,8 @@ from deid_audit.results.benchmark import (
     ThresholdRow,
     WorstGroupRow,
 )
-from deid_audit.results.gates import Gate, distinct_rows, in_scope
+from deid_audit.results.gates import Gate, GateCheck, distinct_rows, in_scope, measured_rates
+from deid_audit.results.limits import check_limits
 from deid_audit.results.mitigation import (
     BASELINE,
     BETTER,

@@ -1,128 +1,50 @@
-"""The result of an audit, and the rows of its tables."""
+"""The result of an audit."""
 
-from dataclasses import dataclass
-from math import nan
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from deid_audit.core import UNKNOWN
+from deid_audit.core import UNKNOWN, InputError
+from deid_audit.results.audit_rows import (
+    BlindSpotRow,
+    CauseRow,
+    ChanceRow,
+    DecisionRow,
+    DifferenceRow,
+    ExposureRow,
+    GapRow,
+    GroupRow,
+    HeadToHeadRow,
+    LabelRow,
+    StratumRow,
+)
 from deid_audit.results.base import AttributeRow, CorpusResult, Schema, SkippedRow
-from deid_audit.results.gates import Gate, check_gate, in_scope
-from deid_audit.results.rows import ComparisonRow, GroupKey, OptionalCount, OptionalText
+from deid_audit.results.gates import Gate, GateCheck, check_gate, gap_checks, in_scope
+from deid_audit.results.limits import (
+    check_limits,
+    max_exposed_check,
+    messages,
+    min_recall_check,
+    no_worse_check,
+)
+from deid_audit.results.rows import TableRow, empty_table, rows_of
+
+# The tables that results before format 3 lack.
+_LATER_TABLES: dict[str, type[TableRow]] = {
+    "exposure": ExposureRow,
+    "decision": DecisionRow,
+    "head_to_head": HeadToHeadRow,
+    "chance_matches": ChanceRow,
+    "strata": StratumRow,
+    "premarking": DecisionRow,
+}
 
 
-class GroupRow(GroupKey):
-    """A row of `groups`: a group's counts, and each of `RATES` with its interval."""
-
-    notes: int
-    patients: int
-    tp: int
-    fp: int
-    fn: int
-    tn: int
-    notes_exposed: int
-    patients_exposed: int
-    recall: float
-    recall_low: float
-    recall_high: float
-    precision: float
-    precision_low: float
-    precision_high: float
-    f1: float
-    f1_low: float
-    f1_high: float
-    fpr: float
-    fpr_low: float
-    fpr_high: float
-    npv: float
-    npv_low: float
-    npv_high: float
-    fn_fp_ratio: float
-    fn_fp_ratio_low: float
-    fn_fp_ratio_high: float
-    miss_rate: float
-    miss_rate_low: float
-    miss_rate_high: float
-    leaks_per_patient: float
-    leaks_per_patient_low: float
-    leaks_per_patient_high: float
-    loss_rate: float
-    loss_rate_low: float
-    loss_rate_high: float
-    omission_rate: float
-    omission_rate_low: float
-    omission_rate_high: float
-    few_errors: OptionalText
-
-
-class AuditComparisonRow(ComparisonRow):
-    """The last columns of `gaps`, `labels` and `differences`."""
-
-    patients_needed: OptionalCount = pd.NA
-    few_errors: bool = False
-
-
-class GapRow(GroupKey, AuditComparisonRow):
-    """A row of `gaps`: one rate of a group against its reference."""
-
-    reference: str
-    metric: str
-    rate: str
-    value: float
-
-
-class BlindSpotRow(GroupKey):
-    """A row of `blind_spots`: a gap in a harm that its metric's rate does not show."""
-
-    reference: str
-    metric: str
-    harm: str
-    value: float
-    reference_value: float
-    gap: float
-    low: float
-    high: float
-    p_adjusted: float
-    rate: str
-    rate_gap: float
-
-
-class LabelRow(GroupKey, AuditComparisonRow):
-    """A row of `labels`: a group's recall on one gold label."""
-
-    label: str
-    patients: int
-    tp: int
-    fn: int
-    recall: float
-    recall_low: float
-    recall_high: float
-    reference: OptionalText = nan
-    contribution: float = nan
-
-
-class CauseRow(GroupKey):
-    """A row of `causes`: a recall gap, split into mix and same type."""
-
-    reference: str
-    gap: float = nan
-    mix: float = nan
-    mix_low: float = nan
-    mix_high: float = nan
-    same_type: float = nan
-    same_type_low: float = nan
-    same_type_high: float = nan
-
-
-class DifferenceRow(AuditComparisonRow):
-    """A row of `differences`: one rate of two systems, on the same patients."""
-
-    system: str
-    reference_system: str
-    attribute: str
-    group: str
-    rate: str
-    value: float
+def _no_rows(name: str) -> pd.DataFrame:
+    return empty_table(_LATER_TABLES[name])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -132,6 +54,12 @@ class AuditResult(CorpusResult):
     Each table is a DataFrame and a CSV file of that name. docs/results.md lists the columns.
 
     Args:
+        exposure: The patients who have an identifier visible, by tier and kind, in each group.
+        decision: Whether each group is worse off in the primary question.
+        head_to_head: Whether each system protects worse than each other one.
+        chance_matches: With known identifiers, the exposure that is owed to chance.
+        strata: With a design, each stratum's patients and weight.
+        premarking: With a design, whether the patients annotated without pre-marks fare worse.
         groups: Each system's counts and rates, overall and in each group.
         gaps: Each group against its reference, rate by rate, with verdicts.
         blind_spots: The harms with a gap that their fairness metric does not show.
@@ -155,27 +83,82 @@ class AuditResult(CorpusResult):
     labels: pd.DataFrame
     causes: pd.DataFrame
     differences: pd.DataFrame
+    exposure: pd.DataFrame = field(default_factory=partial(_no_rows, "exposure"))
+    decision: pd.DataFrame = field(default_factory=partial(_no_rows, "decision"))
+    head_to_head: pd.DataFrame = field(default_factory=partial(_no_rows, "head_to_head"))
+    chance_matches: pd.DataFrame = field(default_factory=partial(_no_rows, "chance_matches"))
+    strata: pd.DataFrame = field(default_factory=partial(_no_rows, "strata"))
+    premarking: pd.DataFrame = field(default_factory=partial(_no_rows, "premarking"))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        lacking = _LATER_TABLES.keys() - state.keys()
+        super().__setstate__(state | {name: _no_rows(name) for name in lacking})
 
     def __repr__(self) -> str:
         names = [system["name"] for system in self.systems]
         return f"<AuditResult of {names} on {self.groups['notes'].iloc[0]} notes>"
 
-    def gate(self, *, fail_on_gap: bool = False, require_margin: bool = False) -> Gate:
-        """Apply the gates of `--fail-on-gap` and `--require-margin`.
+    def gate(
+        self,
+        *,
+        fail_on_gap: bool = False,
+        require_margin: bool = False,
+        max_exposed: float | None = None,
+        min_recall: float | None = None,
+        no_worse_than: str | None = None,
+    ) -> Gate:
+        """Apply these gates to every system, or with no argument, those that `audit` was given.
 
         Args:
             fail_on_gap: Fail if any comparison's verdict is `gap`. A small sample passes this by
                 deciding nothing.
             require_margin: Fail unless every comparison of recall is `within_margin`.
+            max_exposed: Fail if a larger share of patients has a direct identifier visible,
+                overall or in a group of at least `min_patients`.
+            min_recall: Fail if recall is lower, overall or in such a group.
+            no_worse_than: Fail if another system is shown to protect worse than this one.
 
         Returns:
             An outcome with `passed`, which is also its truth value, and a message for each gate
             in `messages`. With no gate, it has passed.
+
+        Raises:
+            InputError: A share or a name is wrong, or the result is too old for the gate.
         """
+        limits = max_exposed, min_recall, no_worse_than
+        is_bare = not fail_on_gap and not require_margin and limits == (None, None, None)
+        if is_bare and (stated := self.settings.get("gates")):
+            return self.gate(**stated)
         gaps = in_scope(self.gaps, self.settings)
         known = self.groups[self.groups["group"] != UNKNOWN].groupby("attribute")["group"].nunique()
         undivided = [name for name in self.settings["by"] if known.get(name, 0) < 2]
-        return check_gate(gaps, undivided, fail_on_gap=fail_on_gap, require_margin=require_margin)
+        equality = check_gate(
+            gaps, undivided, fail_on_gap=fail_on_gap, require_margin=require_margin
+        )
+        names = [system["name"] for system in self.systems]
+        check_limits(names, *limits)
+        if "primary" not in self.settings and (max_exposed is not None or no_worse_than):
+            raise InputError("this result is from before exposure was counted; audit again")
+        checks = [check for name in names for check in self._checks(name, *limits)]
+        return Gate(
+            equality.passed and all(check.passed for check in checks),
+            (*equality.messages, *messages(checks)),
+            (*checks, *gap_checks(gaps, names, fail_on_gap, require_margin)),
+        )
+
+    def _checks(
+        self, system: str, max_exposed: float | None, min_recall: float | None, other: str | None
+    ) -> Iterator[GateCheck]:
+        least = self.settings["min_patients"]
+        if max_exposed is not None:
+            exposure = rows_of(self.exposure, ExposureRow, system=system)
+            yield max_exposed_check(system, exposure, max_exposed, least)
+        if min_recall is not None:
+            groups = rows_of(self.groups, GroupRow, system=system)
+            yield min_recall_check(system, groups, min_recall, least)
+        if other not in (None, system):
+            rows = rows_of(self.head_to_head, HeadToHeadRow, system=system, reference_system=other)
+            yield no_worse_check(system, rows, str(other))
 
 
 AUDIT = Schema(
@@ -189,4 +172,5 @@ AUDIT = Schema(
     differences=DifferenceRow,
     attributes=AttributeRow,
     skipped=SkippedRow,
+    **_LATER_TABLES,
 )

@@ -1,7 +1,8 @@
 """Pass or fail, for continuous integration."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import nan
 
 import pandas as pd
 
@@ -10,11 +11,32 @@ from deid_audit.metrics import GAP, RATES, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
 
 
 @dataclass(frozen=True)
+class GateCheck:
+    """One gate on one system, as a report words it."""
+
+    # An argument of `AuditResult.gate`, and its value.
+    gate: str
+    system: str
+    limit: float | str
+    passed: bool
+    # False for a pass that the intervals do not bear out, and where nothing could be checked.
+    is_certain: bool = False
+    # The worst group and its figure. Empty for the gates on gaps, and where nothing was checked.
+    attribute: str = ""
+    group: str = ""
+    question: str = ""
+    value: float = nan
+    # The worst end of any group's interval; for `no_worse_than`, the other system's value.
+    bound: float = nan
+
+
+@dataclass(frozen=True)
 class Gate:
     """The outcome of a result's gates: true if all passed, with a message for each."""
 
     passed: bool
     messages: tuple[str, ...]
+    checks: tuple[GateCheck, ...] = field(default=(), repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -26,10 +48,32 @@ def distinct_rows(gaps: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_scope(gaps: pd.DataFrame, settings: Mapping[str, object]) -> pd.DataFrame:
-    """Leave out the rates that count FP if the audit was narrowed, since it has none."""
-    if settings["only_labels"] or settings["ignore_labels"]:
-        return gaps[gaps["rate"].isin([name for name, rate in RATES.items() if not rate.needs_fp])]
-    return gaps
+    """Leave out the rates that an audit with these settings cannot measure."""
+    return gaps[gaps["rate"].isin(measured_rates(settings))]
+
+
+def measured_rates(settings: Mapping[str, object]) -> list[str]:
+    """A false positive has no label to narrow by, and partial gold tells no ordinary word."""
+    if settings.get("partial_gold"):
+        return [name for name, rate in RATES.items() if not rate.needs_whole_gold]
+    is_narrowed = settings["only_labels"] or settings["ignore_labels"]
+    return [name for name, rate in RATES.items() if not (is_narrowed and rate.needs_fp)]
+
+
+def gap_checks(
+    gaps: pd.DataFrame, systems: Sequence[str], fail_on_gap: bool, require_margin: bool
+) -> Iterator[GateCheck]:
+    """Apply the gates of `check_gate` to each system by itself."""
+    for system in systems:
+        rows = gaps[gaps["system"] == system]
+        verdicts = set(rows["verdict"])
+        if fail_on_gap:
+            is_certain = GAP in verdicts or verdicts == {WITHIN_MARGIN}
+            yield GateCheck("fail_on_gap", system, True, GAP not in verdicts, is_certain)
+        if require_margin:
+            recalls = set(rows.loc[rows["rate"] == "recall", "verdict"])
+            passed = recalls == {WITHIN_MARGIN}
+            yield GateCheck("require_margin", system, True, passed, passed or GAP in recalls)
 
 
 def check_gate(

@@ -103,10 +103,18 @@ def rows_of(table: pd.DataFrame, row_type: type[AnyRow], /, **equal: object) -> 
 
 def columns(row_type: type[Any]) -> Columns:
     """List a row's columns as declared, with those that it inherits as a comparison last."""
-    bases = [base for base in row_type.__bases__ if issubclass(base, ComparisonRow)]
+    bases = [base for base in row_type.__bases__ if hasattr(base, "p_adjusted")]
     last = {each.name for base in bases for each in fields(base)}
-    ordered = sorted(fields(row_type), key=lambda each: each.name in last)
+    own = {name: place for place, name in enumerate(row_type.__annotations__)}
+    ordered = sorted(
+        fields(row_type), key=lambda each: own.get(each.name, len(own) if each.name in last else -1)
+    )
     return {each.name: _DTYPES[each.type] for each in ordered}
+
+
+def empty_table(row_type: type[TableRow]) -> pd.DataFrame:
+    types = columns(row_type)
+    return pd.DataFrame(columns=list(types)).astype(types)
 
 
 def rate_columns(estimates: Mapping[str, Estimate]) -> dict[str, Any]:

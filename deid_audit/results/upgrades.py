@@ -2,7 +2,7 @@
 
 To add a column or a table, declare it in its row or its `Schema`, and add a format to `UPGRADES`:
 
-    3: [add_column("audit", "groups", "weight", 1.0), add_table("audit", "exposure")],
+    4: [add_column("audit", "groups", "weight", 1.0), add_table("audit", "visits")],
 
 A new table is also a field of the result's class, which defaults to an empty DataFrame.
 """
@@ -45,6 +45,14 @@ def _add_notices(document: Document) -> None:
 # For each format, the steps that lead to it from the one before.
 UPGRADES: dict[int, list[Step]] = {
     2: [_add_notices],
+    3: [
+        add_table("audit", "exposure"),
+        add_table("audit", "decision"),
+        add_table("audit", "head_to_head"),
+        add_table("audit", "chance_matches"),
+        add_table("audit", "strata"),
+        add_table("audit", "premarking"),
+    ],
 }
 
 

@@ -1,0 +1,96 @@
+"""Is any group worse off? One-sided tests of a harm, corrected as a family of their own."""
+
+import math
+import sys
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from deid_audit.metrics.comparisons import Comparison
+from deid_audit.metrics.estimates import ALPHA, Estimate
+from deid_audit.metrics.verdicts import (
+    TOO_SMALL,
+    Answer,
+    Margin,
+    correct,
+    patients_to_settle,
+    rounded_up,
+)
+
+WORSE_OFF = "worse"
+NOT_WORSE = "not_worse"
+CANNOT_TELL = "cannot_tell"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A group's harm beside its reference's. The larger is the worse."""
+
+    # Contrasts with the same key are one test.
+    key: Hashable
+    group: Estimate
+    reference: Estimate
+    comparison: Comparison
+    is_too_small: bool
+    patients: int
+
+    @property
+    def p(self) -> float:
+        """The one-sided p-value."""
+        half = self.comparison.p / 2
+        return half if self.group.value > self.reference.value else 1 - half
+
+
+def decide(
+    family: Sequence[Contrast], margin: float, ratio_margin: float, *, tolerant: bool = True
+) -> list[Answer]:
+    """Answer `worse`, `not_worse`, `cannot_tell` or `too_small` for each contrast, in order.
+
+    With `tolerant`, a gap that is real but within both margins is `not_worse`.
+    """
+    tested = [each for each in family if not each.is_too_small and not math.isnan(each.p)]
+    adjusted, level = correct({each.key: each.p for each in tested})
+    answers = []
+    for each in family:
+        found = each.comparison
+        if each.is_too_small:
+            answers.append(Answer(TOO_SMALL, found.gap))
+            continue
+        p_adjusted = adjusted.get(each.key, math.nan)
+        is_within = _is_within(each, margin, ratio_margin)
+        # Exposing 2% of a group against 0.2% is inside a margin of 0.02, and still matters.
+        is_slight = is_within and each.group.value <= ratio_margin * each.reference.value
+        needed = None
+        if p_adjusted < ALPHA and not (tolerant and is_slight):
+            verdict = WORSE_OFF
+        elif is_within:
+            verdict = NOT_WORSE
+        else:
+            verdict, needed = CANNOT_TELL, _needed(each, margin, ratio_margin, level)
+        answers.append(
+            Answer(verdict, found.gap, found.low, found.high, each.p, p_adjusted, needed)
+        )
+    return answers
+
+
+def _is_within(contrast: Contrast, margin: float, ratio_margin: float) -> bool:
+    group, high = contrast.group, contrast.comparison.high
+    if not group.rate.compared_as_ratio:
+        return high <= margin
+    # A ratio of next to no errors can never be bounded, but a group with none can be.
+    return high <= ratio_margin or (group.value == 0 and group.interval[1] <= margin)
+
+
+def _needed(contrast: Contrast, margin: float, ratio_margin: float, level: float) -> int | None:
+    group, patients = contrast.group, contrast.patients
+    if group.value == 0:
+        enough = math.log(ALPHA / 2) / math.log1p(-margin)
+        growth = enough / group.effective_size
+        if group.rate.compared_as_ratio or contrast.reference.value == 0:
+            return rounded_up(max(patients * growth, patients + 1))
+    if math.isnan(contrast.p):
+        return None
+    is_ratio = group.rate.compared_as_ratio
+    upper_only = Margin(sys.float_info.min, ratio_margin, True) if is_ratio else Margin(-1, margin)
+    # Only a gap against the group can be detected, and a one-sided level is half a two-sided one.
+    found = replace(contrast.comparison, p=min(2 * contrast.p, 1.0))
+    return patients_to_settle(found, upper_only, patients, 2 * level)
