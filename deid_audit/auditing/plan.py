@@ -8,13 +8,17 @@ from deid_audit.anonymizers import Adapter, invalid_notes
 from deid_audit.auditing.cohorts import make_cohorts, patient_numbers
 from deid_audit.auditing.provenance import describe_inputs, describe_system, overlap_warnings
 from deid_audit.auditing.settings import CorpusSettings
+from deid_audit.auditing.weighting import Weighting, by_column, by_design
 from deid_audit.core import ALL, SYNTHETIC, Corpus, Note, Notice, is_synthetic, warn
-from deid_audit.groups import assign_groups
+from deid_audit.groups import Design, assign_groups
 from deid_audit.results import AnyResult, AttributeRow, Schema, SkippedRow, TableRow
 
 
 class Plan:
-    """The notes that every system can serve, and the groups that they fall in."""
+    """The notes that every system can serve, and the groups that they fall in.
+
+    `weights` is the design of a drawn sample, or the name of a column of weights.
+    """
 
     def __init__(
         self,
@@ -22,16 +26,24 @@ class Plan:
         systems: Sequence[Adapter],
         settings: CorpusSettings,
         references: Mapping[str, str] | None = None,
+        weights: Design | str | None = None,
     ) -> None:
         self._corpus, self._settings = corpus, settings
         self._assignment = assign_groups(corpus, settings.by, settings.bands, settings.sex_m)
         coverages = [each.coverage(corpus.texts()) for each in systems]
         invalid, skip_warnings = invalid_notes(corpus, systems, coverages, settings.skip_invalid)
         self.kept = [note_id not in invalid for note_id in corpus.facts.ids]
+        patient_of = patient_numbers(compress(corpus.facts.patient_ids, self.kept))
+        self.weighting = Weighting()
+        if isinstance(weights, Design):
+            self.weighting = by_design(weights, corpus, self.kept)
+        elif weights:
+            self.weighting = by_column(weights, corpus, self.kept, patient_of)
         self.cohorts = make_cohorts(
             [grouping.restricted(self.kept) for grouping in self._assignment.groupings],
-            patient_numbers(compress(corpus.facts.patient_ids, self.kept)),
+            patient_of,
             references,
+            self.weighting.weights,
         )
         self._systems = [
             describe_system(*each, invalid) for each in zip(systems, coverages, strict=True)
@@ -41,6 +53,7 @@ class Plan:
             *self._assignment.warnings,
             *(warning for coverage in coverages for warning in coverage.warnings),
             *skip_warnings,
+            *self.weighting.warnings,
             *self._synthetic_warnings(),
         ]
         warn(self._warnings)

@@ -23,6 +23,8 @@ def describe_inputs(corpus: Corpus) -> dict[str, Any]:
             "notes_with_patient_id": sum(map(bool, corpus.facts.patient_ids)),
         }
     }
+    if corpus.gold == "partial" or corpus.looked_for:
+        found["corpus"]["looked_for"] = list(corpus.looked_for)
     if corpus.table:
         found["groups"] = {"path": corpus.table.source, "sha256": corpus.table.sha256}
     return found

@@ -2,19 +2,27 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
+from os import PathLike
 
 from deid_audit import defaults
 from deid_audit.anonymizers import Anonymizers, as_adapters
 from deid_audit.auditing.cause_tables import cause_rows, label_rows
-from deid_audit.auditing.counting import audited_labels, count_notes
-from deid_audit.auditing.decision_tables import decision_rows, head_to_head_rows
+from deid_audit.auditing.chance import chance_rows, chance_warnings, with_decoys
+from deid_audit.auditing.counting import NoteCounts, audited_labels, count_notes
+from deid_audit.auditing.decision_tables import (
+    decision_rows,
+    head_to_head_rows,
+    protection_questions,
+)
 from deid_audit.auditing.exposure_tables import exposure_rows
 from deid_audit.auditing.plan import Plan
 from deid_audit.auditing.rate_tables import blind_spot_rows, difference_rows, gap_rows, group_rows
 from deid_audit.auditing.settings import AuditSettings
-from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, listing, warn
+from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, listing, require_gold, warn
+from deid_audit.groups import read_design, with_design
 from deid_audit.identifiers import Kinds
-from deid_audit.metrics import FEW_ERRORS_BELOW, TWO_OR_MORE, kinds_in
+from deid_audit.metrics import FEW_ERRORS_BELOW, TWO_OR_MORE, WORSE_OFF, kinds_in
 from deid_audit.results import AUDIT, AuditResult, GapRow, TableRow, check_limits, tier_and_kind
 from deid_audit.running import Execution, Progress, Resume, Scheduler
 
@@ -26,6 +34,8 @@ def audit(
     *,
     primary: str = defaults.PRIMARY,
     kinds: Mapping[str, str] | None = None,
+    weight: str | None = None,
+    design: str | PathLike[str] | None = None,
     max_exposed: float | None = None,
     min_recall: float | None = None,
     no_worse_than: str | None = None,
@@ -61,6 +71,9 @@ def audit(
             exposed in a tier or a kind, such as `"direct"` or `"patient_name"`. Fix it before
             you look at a result.
         kinds: By gold label, its kind of identifier, where its name does not tell.
+        weight: The attribute that says how many of the warehouse's patients each one stands for.
+        design: The `design.json` of `sample`, for its annotated notes. It gives their patients,
+            groups and weights. With either, every rate and test speaks of the whole warehouse.
         max_exposed, min_recall, no_worse_than, fail_on_gap, require_margin: The gates that the
             report states and `AuditResult.gate` applies. That method describes them.
         reference: By attribute, the group to compare the others with. By default, each group is
@@ -78,8 +91,8 @@ def audit(
         skip_invalid: Leave out, for every anonymizer, the notes whose saved predictions or
             redacted texts do not fit them. By default, those are an error.
         sex_m: What a sex of `M` means, `"female"` or `"male"`. By default, the data tells.
-        seed: Seeds the global generators of Python, NumPy and torch for the anonymizers. The
-            statistics draw no random numbers.
+        seed: Seeds the global generators of Python, NumPy and torch for the anonymizers, and
+            the choice of patients for `chance_matches`. The statistics draw no random numbers.
         timeout: The seconds that an anonymizer may take on one note. By default there is no
             limit, but for 600 with `command:`.
         jobs: The number of processes that run the anonymizers.
@@ -96,7 +109,7 @@ def audit(
         InputError: A setting, the notes, their groups or saved predictions cannot be used.
         AnonymizerError: An anonymizer failed, ran out of time or returned something unusable.
     """
-    corpus, label_kinds = as_corpus(corpus), Kinds(kinds)
+    corpus, label_kinds = require_gold(as_corpus(corpus)), Kinds(kinds)
     gates = {
         "max_exposed": max_exposed,
         "min_recall": min_recall,
@@ -108,6 +121,9 @@ def audit(
         by=by,
         primary=primary,
         kinds=label_kinds.stated,
+        partial_gold=corpus.gold == "partial",
+        weight=weight,
+        design=None if design is None else str(design),
         gates={name: limit for name, limit in gates.items() if limit is not None},
         reference=reference,
         age_bands=age_bands,
@@ -124,17 +140,38 @@ def audit(
     execution = Execution(
         jobs=jobs, scheduler=scheduler, resume=resume, seed=settings.seed, progress=progress
     )
+    drawn = None if design is None else read_design(design)
+    corpus = with_design(corpus, drawn) if drawn else corpus
     labels = audited_labels(corpus, settings.only_labels, settings.ignore_labels)
     label_kinds.check(corpus.facts.labels, corpus.source)
     _check_primary(corpus, labels, label_kinds, settings.primary)
     systems = as_adapters(anonymizers, settings.threshold, timeout)
     check_limits([system.name for system in systems], max_exposed, min_recall, no_worse_than)
-    plan = Plan(corpus, systems, settings, settings.reference)
-    counts = count_notes(plan.notes(), systems, labels, label_kinds, execution)
+    plan = Plan(corpus, systems, settings, settings.reference, drawn or settings.weight)
+    notes, known = plan.notes(), list(compress(corpus.known(), plan.kept))
+    if has_decoys := any(known):
+        notes = with_decoys(notes, known, plan.cohorts, set(labels), settings.seed)
+    counts = count_notes(notes, systems, labels, label_kinds, execution)
 
+    tables, findings = _tables(counts, labels, plan, settings, has_decoys=has_decoys)
+    warnings = [*_partial_gold_warnings(corpus), *label_kinds.warnings(labels), *findings]
+    warn(warnings)
+    return plan.result(AUDIT, tables, [*execution.warnings, *warnings])
+
+
+def _tables(
+    counts: Mapping[str, NoteCounts],
+    labels: Sequence[str],
+    plan: Plan,
+    settings: AuditSettings,
+    *,
+    has_decoys: bool,
+) -> tuple[dict[str, list[TableRow]], list[Notice]]:
+    """Turn the counts into the rows of every table, with the warnings that these call for."""
     cohorts = plan.cohorts
+    arms = plan.weighting.premarking_cohorts(cohorts[0])
     tables: dict[str, list[TableRow]] = {name: [] for name in AUDIT.tables}
-    warnings = list(label_kinds.warnings(labels))
+    warnings: list[Notice] = []
     for name, counted in counts.items():
         tokens = counted.words.tokens
         gaps = gap_rows(name, tokens, cohorts, settings)
@@ -146,11 +183,28 @@ def audit(
         tables["labels"] += label_rows(name, counted.words, labels, cohorts, settings)
         tables["causes"] += cause_rows(name, counted.words, cohorts, settings.min_patients)
         warnings += _few_error_warnings(name, gaps)
+        if has_decoys:
+            chance = chance_rows(name, counted, cohorts)
+            tables["chance_matches"] += chance
+            warnings += chance_warnings(chance, settings.margin)
+        if arms:
+            questions = protection_questions(counted, settings)
+            premarking = decision_rows(name, counted, arms, settings, questions)
+            tables["premarking"] += premarking
+            if any(row.answer == WORSE_OFF for row in premarking):
+                warnings.append(Notice("premarking_flattered", system=name))
     words = {name: counted.words for name, counted in counts.items()}
     tables["differences"] += difference_rows(words, cohorts, settings)
     tables["head_to_head"] += head_to_head_rows(counts, cohorts, settings)
-    warn(warnings)
-    return plan.result(AUDIT, tables, [*execution.warnings, *warnings])
+    tables["strata"] += plan.weighting.strata
+    return tables, warnings
+
+
+def _partial_gold_warnings(corpus: Corpus) -> Iterator[Notice]:
+    if corpus.gold == "partial":
+        yield Notice("partial_gold")
+    if corpus.looked_for:
+        yield Notice("same_register")
 
 
 def _check_primary(corpus: Corpus, labels: Sequence[str], kinds: Kinds, primary: str) -> None:

@@ -46,6 +46,7 @@ class AuditSettings(CorpusSettings):
     kinds: dict[str, str] = Field(default_factory=dict)
     partial_gold: bool = False
     weight: str | None = None
+    design: str | None = None
     # The arguments of `AuditResult.gate` that were given.
     gates: dict[str, bool | float | str] = Field(default_factory=dict)
 
@@ -101,6 +102,8 @@ class AuditSettings(CorpusSettings):
     def _agree(self) -> Self:
         if self.only_labels and self.ignore_labels:
             raise ValueError("give --only-labels or --ignore-labels, not both")
+        if self.weight and self.design:
+            raise ValueError("give --weight or --design, not both: a design holds the weights")
         audited = [",".join(names) for names in self.by]
         for attribute in self.reference:
             if attribute not in audited:

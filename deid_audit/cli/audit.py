@@ -1,5 +1,6 @@
 """`deid-audit audit`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -34,6 +35,14 @@ def command(
     kind: Annotated[
         list[str] | None,
         Option(metavar="LABEL=KIND", help="The kind of a gold label whose name does not tell."),
+    ] = None,
+    design: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The design.json of `sample`: speak of the whole warehouse."),
+    ] = None,
+    weight: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="How many of the warehouse's patients each one stands for."),
     ] = None,
     reference: Annotated[
         list[str] | None,
@@ -93,7 +102,7 @@ def command(
     from deid_audit.report import REPORT_NAME, check_results_folder
     from deid_audit.results import AUDIT
 
-    check_results_folder(out, AUDIT, filter(None, (corpus, groups, config)))
+    check_results_folder(out, AUDIT, filter(None, (corpus, groups, design, config)))
     references = flags.pairs("--reference", "ATTRIBUTE=GROUP", reference)
     kinds = flags.pairs("--kind", "LABEL=KIND", kind)
     with progress_bar("Reading notes"):
@@ -116,6 +125,8 @@ def command(
                 by or (),
                 primary=primary,
                 kinds=kinds,
+                weight=weight,
+                design=design,
                 max_exposed=max_exposed,
                 min_recall=min_recall,
                 no_worse_than=no_worse_than,

@@ -32,5 +32,5 @@ from deid_audit.groups.ids import (
 from deid_audit.groups.joining import with_patients
 from deid_audit.groups.readings import AGES_FROM_DATES
 from deid_audit.groups.register import checked_kinds
-from deid_audit.groups.sources import LOOKS_MISSING, gather
+from deid_audit.groups.sources import LOOKS_MISSING, gather, stated_names, stated_values
 from deid_audit.groups.table import as_key, with_groups
