@@ -35,7 +35,7 @@ class Weighting:
         strata, patient_of = self.weights.strata, everyone.notes.patient_of
         arms = 2 * strata + self.is_premarked
         sizes = np.bincount(arms, minlength=2 * strata.max() + 2)
-        in_both = sizes.reshape(-1, 2).all(axis=1)[strata]
+        in_both = sizes.reshape(-1, 2).min(axis=1)[strata] > 0
         if not in_both.any():
             return []
         weights = Weights(np.bincount(strata, self.weights.of_patient)[strata] / sizes[arms], arms)

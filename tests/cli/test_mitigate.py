@@ -66,7 +66,7 @@ def test_mitigate_says_what_helped_and_writes_results_that_read_back(run_planted
 
     stored = result_files(da.read_result(out))
     assert {name: (out / name).read_bytes().decode() for name in MITIGATE.file_names} == stored
-    assert json.loads(stored["mitigate.json"])["format"] == 2
+    assert json.loads(stored["mitigate.json"])["format"] == 3
     assert stored["mitigation.csv"].startswith("method,seed,split,attribute,group,")
     changes = pd.read_csv(out / "changes.csv")
     assert {"method", "attribute", "group", "rate", "gap", "low", "high", "p"} < set(changes)
