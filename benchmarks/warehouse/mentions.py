@@ -4,6 +4,7 @@ import re
 from random import Random
 
 from benchmarks.warehouse.patients import Patient
+from benchmarks.warehouse.sentences import Sentences
 from deid_audit.identifiers import MONTHS
 
 # A text, the kind of the patient's identifier that it is, if any, and the form that it has.
@@ -48,7 +49,8 @@ def heading(patient: Patient, rng: Random) -> list[Piece]:
     return _within(rng.choice(_HEADINGS), (name, "patient_name", "heading"))
 
 
-def name_sentence(patient: Patient, rng: Random) -> list[Piece]:
+def name_sentence(patient: Patient, real: Sentences, rng: Random) -> list[Piece]:
+    """Name the patient. Half of the sentences are real, and said `el paciente` in that place."""
     form, name = _name(patient, rng)
     titles = ("la Sra. ", "Dña. ", "doña ") if patient.female else ("el Sr. ", "D. ", "don ")
     title = ""
@@ -56,7 +58,8 @@ def name_sentence(patient: Patient, rng: Random) -> list[Piece]:
         title = titles[0] if rng.random() < 0.8 else ""
     elif rng.random() < 0.2:
         title = rng.choice(titles)
-    sentence = rng.choice(_SENTENCES).replace("{}", title + "{}")
+    sentence = rng.choice(rng.choice((_SENTENCES, real.of_the_patient)))
+    sentence = sentence.replace("{}", title + "{}")
     sentence = sentence.replace(" a el ", " al ").replace(" de el ", " del ")
     if sentence.startswith("{}"):
         name = name[0].upper() + name[1:]

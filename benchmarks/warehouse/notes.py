@@ -63,7 +63,7 @@ def simulate(
 
 def _body(patient: Patient, real: Sentences, count: int, rate: float, rng: Random) -> list[Piece]:
     parts = [[(sentence, "", "")] for sentence in rng.choices(real.every, k=count)]
-    parts += [name_sentence(patient, rng) for _ in range(3) if rng.random() < rate]
+    parts += [name_sentence(patient, real, rng) for _ in range(3) if rng.random() < rate]
     parts += [other_sentence(patient, rng) for _ in range(2) if rng.random() < rate]
     parts += [trap(patient, real, rng) for _ in range(2) if rng.random() < rate]
     rng.shuffle(parts)

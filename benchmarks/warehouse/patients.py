@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from benchmarks.real_counts import data_folder
 from deid_audit.core import folded
-from deid_audit.identifiers import PARTICLES, shipped_lists
+from deid_audit.identifiers import PARTICLES, KnownIdentifier, shipped_lists
 from deid_audit.surrogates import write_dni, write_nie
 
 
@@ -35,6 +35,10 @@ NATIONALITIES = {
     "Ucrania": Tradition(6, "UA BG", "slavic", "(ENKO|CHUK|OV|SKI)$"),
     "Pakistán": Tradition(5, "PK IN", "south-asian", "(ULLAH|DDIN|KHT.R|^SINGH|^KAUR|^BIBI)$"),
     "Reino Unido": Tradition(5, "GB", None, "(SON|LEY|FORD|WOOD)$|^MC|^O "),
+}
+COLUMN_KINDS = {
+    **{"nombre": "patient_name", "NHC": "id_number", "DNI": "id_number"},
+    **{"teléfono": "contact", "correo": "contact", "domicilio": "address"},
 }
 _STREET_TYPES = ("Calle", "Calle", "Calle", "Avenida", "Plaza", "Paseo", "Camino", "Carretera")
 _NO_ACCENT = str.maketrans("łøŁØ'", "loLO ")
@@ -74,6 +78,12 @@ def draw_patients(count: int, rng: Random) -> Iterator[Patient]:
         if record not in records:
             records.add(record)
             yield _patient(rng.choices(list(NATIONALITIES), shares)[0], record, rng)
+
+
+def known_of(patient: Patient, columns: Iterable[str] = COLUMN_KINDS) -> list[KnownIdentifier]:
+    """The birth date and some columns of the register."""
+    known = [KnownIdentifier(COLUMN_KINDS[name], patient.register[name]) for name in columns]
+    return [*known, KnownIdentifier("date", patient.born.isoformat())]
 
 
 def draw_given(nationality: str, female: bool, rng: Random) -> str:

@@ -11,11 +11,15 @@ from deid_audit.core import folded
 from deid_audit.formats import read_notes
 from deid_audit.identifiers import WORD
 
+_THE_PATIENT = re.compile(r"\b(?:[Ee]l|[Ll]a) paciente\b")
+
 
 class Sentences(NamedTuple):
     every: list[str]
     # By folded word, the sentences that use it in lower case.
     using: dict[str, list[str]]
+    # Those that say `el paciente` or `la paciente`, with `{}` in its place.
+    of_the_patient: list[str]
 
 
 @cache
@@ -39,4 +43,7 @@ def real_sentences(held_out: bool) -> Sentences:
     for sentence in every:
         for word in dict.fromkeys(filter(str.islower, WORD.findall(sentence))):
             using[fold(word)].append(sentence)
-    return Sentences(every, dict(using))
+    gapped = (
+        _THE_PATIENT.sub("{}", sentence, count=1) for sentence in every if "{" not in sentence
+    )
+    return Sentences(every, dict(using), [sentence for sentence in gapped if "{}" in sentence])

@@ -1,15 +1,22 @@
 """Look for a patient's known identifiers in one note."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
-from deid_audit.core import InputError, Span, folded
+from deid_audit.core import InputError, Span
+from deid_audit.identifiers.known.addresses import find_addresses, find_postcode
+from deid_audit.identifiers.known.dates import find_date
+from deid_audit.identifiers.known.folding import FoldedNote, Stretch, tokens_of
+from deid_audit.identifiers.known.names import find_names
+from deid_audit.identifiers.known.numbers import find_number, find_phone
+from deid_audit.identifiers.known.phrases import find_emails, find_phrase
+from deid_audit.identifiers.known.spellings import Person
+from deid_audit.identifiers.known.vocabulary import entries
 from deid_audit.identifiers.labels import TIERS
-from deid_audit.identifiers.words import WORD, words_of
 
 # An age changes from note to note, and the words for sex and kinship are said of anyone.
 KNOWN_KINDS = tuple(kind for kind in TIERS if kind not in ("age", "sex", "kinship"))
+_NAME_KINDS = ("patient_name", "relative_name", "staff")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,14 +40,66 @@ class KnownIdentifier:
 
 
 def find_known(text: str, known: Sequence[KnownIdentifier]) -> list[Span]:
-    """Find where a note mentions known identifiers. Each span is labelled with its kind."""
-    spans: list[Span] = []
+    """Find where a note mentions the identifiers that are known of its patient.
+
+    Args:
+        text: The note, exactly as stored.
+        known: The register's values. Those of one kind of name are parts of one name.
+
+    Returns:
+        Spans in order, labelled by kind. None overlaps another: the longer one stays.
+    """
+    values: dict[str, list[str]] = {}
     for each in known:
-        if each.kind == "patient_name":
-            words = set(words_of(each.value))
-            found = [m for m in WORD.finditer(text) if m[0][0].isupper() and folded(m[0]) in words]
+        if (tokens := tuple(tokens_of(each.value))) and tokens not in entries("blanks"):
+            values.setdefault(each.kind, []).append(each.value)
+    if not values or not text:
+        return []
+
+    note = FoldedNote(text)
+    found = [
+        (*stretch, kind)
+        for kind in _NAME_KINDS
+        for person in _people(kind, values.get(kind, []))
+        for stretch in find_names(note, person)
+    ]
+    name_edges = {place for start, end, _ in found for place in (start, end)}
+    for kind, of_kind in values.items():
+        if kind == "address":
+            found += ((*stretch, kind) for stretch in find_addresses(note, of_kind))
         else:
-            value = re.escape(each.value.strip())
-            found = list(re.finditer(rf"(?i)(?<!\w){value}(?!\w)", text)) if value else []
-        spans += (Span(*match.span(), each.kind) for match in found)
-    return sorted(set(spans))
+            found += ((*s, kind) for v in of_kind for s in _find_value(note, kind, v, name_edges))
+    return [note.span(*each) for each in _without_overlaps(found, len(note.low))]
+
+
+def _people(kind: str, values: list[str]) -> list[Person]:
+    """The values of a kind are parts of one name, but for several whole names of other people."""
+    if kind != "patient_name" and all(" " in value.strip() for value in values):
+        return [Person(kind, [value]) for value in values]
+    return [Person(kind, values)] if values else []
+
+
+def _find_value(note: FoldedNote, kind: str, value: str, name_edges: Set[int]) -> Iterator[Stretch]:
+    if kind == "date":
+        yield from find_date(note, value)
+    elif kind == "id_number" or (kind == "staff" and any(map(str.isdigit, value))):
+        yield from find_number(note, value, name_edges)
+    elif kind == "contact" and "@" in value:
+        yield from find_emails(note, value)
+        yield from find_phone(note, " ".join(part for part in value.split() if "@" not in part))
+    elif kind == "contact" and sum(map(str.isdigit, value)) > 5:
+        yield from find_phone(note, value)
+    elif kind == "place" and value.strip().isdigit():
+        yield from find_postcode(note, value.strip().zfill(5))
+    elif kind not in _NAME_KINDS:
+        yield from find_phrase(note, value, is_proper=kind not in ("occupation", "trait"))
+
+
+def _without_overlaps(found: list[tuple[int, int, str]], size: int) -> list[tuple[int, int, str]]:
+    """Keep the longest, and of two alike the graver kind."""
+    taken, kept = bytearray(size), []
+    for start, end, kind in sorted(found, key=lambda f: (f[0] - f[1], KNOWN_KINDS.index(f[2]))):
+        if 1 not in taken[start:end]:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append((start, end, kind))
+    return sorted(kept)

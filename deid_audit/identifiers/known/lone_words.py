@@ -1,0 +1,147 @@
+"""Whether one word of a known name, by itself, names a person where it stands."""
+
+import re
+from functools import cache
+
+from deid_audit.identifiers.known.context import Context
+from deid_audit.identifiers.known.folding import FoldedNote
+from deid_audit.identifiers.known.roles import Role
+from deid_audit.identifiers.known.spellings import RIVAL, SHORT, SLIP, Part
+from deid_audit.identifiers.known.vocabulary import (
+    any_names,
+    beside_names,
+    grammar_words,
+    is_ordinary,
+    listed,
+    looks_spanish,
+    particles,
+)
+
+_MAILBOX = re.compile(r"[\w.-]{0,40}@")
+_BEFORE_A_NAME = frozenset({"a", "con", "de", "para", "segun", "por", "y", "que"})
+
+
+def is_doubtful(note: FoldedNote, part: Part) -> bool:
+    """Whether the word has another meaning that we know of, or is misspelt."""
+    if part.how in (SLIP, RIVAL):
+        return True
+    key, written = note.low[part.start : part.end], note.cased[part.start : part.end]
+    if part.how == SHORT and (written[-1] == "ª" or key == "ma"):
+        return False
+    if key in listed("acronyms") and not written.istitle():
+        return True
+    is_special = key in listed("symbols", "eponyms", "towns") or key in particles()
+    return is_special or is_ordinary(note.spelling(part.start, part.end))
+
+
+def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
+    """A doubtful word needs a capital in mid-sentence, or words that are said of a person."""
+    note, previous, following = context.note, context.before[0], context.after[0]
+    key, written = note.low[part.start : part.end], note.cased[part.start : part.end]
+    is_word = is_ordinary(note.spelling(part.start, part.end))
+    if role == "title":
+        return not (is_word and written.islower()) or _ends_phrase(context) or key in any_names()
+    if role == "field" and (not is_word or _fills_field(context, key)):
+        return True
+    if _is_code(context) or (following.key in listed("results") and following.gap == " "):
+        return False
+    is_near = previous.gap in (" ", "\n")
+    if is_near and previous.key == "en" and (is_word or not context.starts_with_given_name):
+        return False
+
+    has_article = is_near and previous.key in listed("articles")
+    has_capital = written[0].isupper() and not written.isupper()
+    is_acronym = written.isupper() and len(key) < 5 and not context.in_capitals
+    if not is_acronym and not is_doubtful(note, part):
+        return has_capital or key in any_names() or (not has_article and _may_name(context, key))
+    if has_article or (_has_value(context) and not context.is_subject):
+        return False
+    # Few words are one slip away from a long name.
+    if part.how == SLIP and has_capital and len(key) > 6 and not looks_spanish(key):
+        return True
+    is_marked = has_capital and not context.opens_sentence
+    if _is_spoken_of(context, key, is_marked=is_marked, is_word=is_word):
+        return True
+    if not is_marked or key in listed("symbols", "calendar", "eponyms", "towns"):
+        return False
+    # Not a heading's `Ojo Izquierdo`.
+    return not is_near or previous.key in beside_names()
+
+
+def _may_name(context: Context, key: str) -> bool:
+    """For a word that no list has, and without a capital of its own: it may be a rare word."""
+    previous = context.before[0]
+    if context.is_subject or _is_spoken_of(context, key, is_marked=False, is_word=False):
+        return True
+    if context.written.isupper() and not context.in_capitals:
+        return True
+    if context.written.islower() and not context.note.is_lower_around(context.start):
+        return False
+    is_placed = previous.key in _BEFORE_A_NAME or bool(previous.gap.strip(" "))
+    return is_placed and _ends_phrase(context) and not looks_spanish(key) and len(key) > 2
+
+
+def _fills_field(context: Context, key: str) -> bool:
+    """`Paciente: Dolores.`, but not `Informe del paciente: Dolores leves`."""
+    if context.before[0].key not in listed("patient_fields"):
+        return True
+    is_alone = bool(context.after[0].gap.strip(" ")) or context.after[0].key in listed("headings")
+    return is_alone and key not in listed("descriptions")
+
+
+def _is_code(context: Context) -> bool:
+    """Part of an e-mail address or of `B12`, or the town after a postcode."""
+    previous, following = context.before[0], context.after[0]
+    is_glued = not (previous.gap and following.gap) and len(context.written) < 5
+    is_town = len(previous.key) == 5 and previous.key.isdigit() and previous.gap == " "
+    is_mailbox = previous.gap == "@" or bool(_MAILBOX.match(context.note.low, context.end))
+    return is_glued or is_mailbox or (is_town and not context.is_subject)
+
+
+def _has_value(context: Context) -> bool:
+    """`Li 0,8`, `Cuello:`, `ANA +`."""
+    following = context.after[0]
+    sign = following.gap.strip(" ")[:1]
+    return sign in (":", "+", "=", "<", ">") or (following.key.isdigit() and not sign)
+
+
+def _ends_phrase(context: Context) -> bool:
+    """Whether no noun or adjective follows, as one does in `con su hija`."""
+    following = context.after[0]
+    is_free = following.key in grammar_words() or following.key in listed("verbs")
+    return is_free or not context.runs_on(following)
+
+
+def _is_spoken_of(context: Context, key: str, *, is_marked: bool, is_word: bool) -> bool:
+    """Whether it is the subject of a person's verb, or the one who is told, seen or visited."""
+    previous, earlier = context.before[:2]
+    if key in listed("descriptions", "clitics") and not is_marked:
+        # `Blanco refiere` opens with a name, and `Solo refiere` or `Varón, de 45 años` do not.
+        is_adverb = key in listed("clitics", "adverbs") or context.after[0].gap != " "
+        return not is_adverb and context.is_subject and context.opens_sentence
+    if context.is_subject:
+        opens_clause = bool(previous.gap.strip(" ")) or previous.key in listed("openers")
+        if opens_clause or (previous.key not in ("de", "del") and (is_marked or not is_word)):
+            return True
+    if previous.gap not in (" ", "\n") or not (is_marked or _ends_phrase(context)):
+        return False
+    if previous.key == "de":
+        may_own = is_marked or not is_word
+        if earlier.key in listed("affairs"):
+            return may_own and (key not in listed("calendar") or context.is_subject)
+        return earlier.key in listed("relatives", "kin_groups")
+    if previous.key == "con":
+        return earlier.key.startswith(_stems("talking"))
+    is_town = key in listed("towns")
+    if previous.key in ("a", "para") and is_marked and not is_town:
+        is_time = key in listed("calendar") and (previous.key == "para" or earlier.key.isdigit())
+        return not is_time and earlier.key not in listed("calendar")
+    if previous.key == "a":
+        stems = _stems("addressing") if is_town else _stems("addressing", "sending")
+        return any(token.key.startswith(stems) for token in context.before[1:4])
+    return previous.key in listed("arrivals")
+
+
+@cache
+def _stems(*names: str) -> tuple[str, ...]:
+    return tuple(listed(*names))

@@ -1,0 +1,101 @@
+"""The matcher's word lists, read once and only when first used."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from deid_audit.identifiers.known.folding import fold, tokens_of
+from deid_audit.identifiers.name_lists import names_that_are_words, shipped_lists
+from deid_audit.identifiers.words import PARTICLES, kinship_words
+
+# Endings that make a word Spanish, though no list of ours has it.
+_SPANISH_ENDING = re.compile(
+    r"(?:[cs]ion|mente|ndo|mos|[ai]d[oa]s?|ic[oa]|dad|ento|[gmpcfs]ia|[aei]r(?:se|l[aeo])?)$"
+)
+
+
+@cache
+def _lists() -> dict[str, str]:
+    return tomllib.loads((Path(__file__).with_name("data") / "words.toml").read_text("utf-8"))
+
+
+@cache
+def listed(*names: str) -> frozenset[str]:
+    """The folded words of some lists in data/words.toml."""
+    return frozenset(word for name in names for word in tokens_of(_lists()[name]))
+
+
+@cache
+def entries(name: str) -> tuple[tuple[str, ...], ...]:
+    """A list whose entries have several words."""
+    return tuple(tuple(tokens_of(entry)) for entry in _lists()[name].split(","))
+
+
+@cache
+def heads(name: str) -> dict[str, str]:
+    """For each word of a list's entries, the first word of its entry."""
+    return {word: entry[0] for entry in entries(name) for word in entry}
+
+
+@cache
+def particles() -> frozenset[str]:
+    return PARTICLES | listed("particles")
+
+
+@cache
+def grammar_words() -> frozenset[str]:
+    return listed("function_words", "articles", "clitics", "openers")
+
+
+@cache
+def beside_names() -> frozenset[str]:
+    """The words that stand next to a name without being part of it."""
+    fields = ("headings", "patient_fields", "name_fields")
+    return grammar_words() | listed("verbs", "titles", "relatives", "staff", *fields)
+
+
+@cache
+def given_names() -> frozenset[str]:
+    from faker.providers.person.es_ES import Provider
+
+    ours = (name for each in shipped_lists().values() for name in (*each.female, *each.male))
+    return frozenset(tokens_of(" ".join((*ours, *Provider.first_names)))) - PARTICLES
+
+
+@cache
+def surnames() -> frozenset[str]:
+    from faker.providers.person.es_ES import Provider
+
+    ours = (name for each in shipped_lists().values() for name in each.surnames)
+    return frozenset(tokens_of(" ".join((*ours, *Provider.last_names)))) - PARTICLES
+
+
+@cache
+def any_names() -> frozenset[str]:
+    return given_names() | surnames()
+
+
+def is_ordinary(spelling: str) -> bool:
+    """Whether a word in lower case is a Spanish one. `tomas` is; `tomás` is not."""
+    return spelling in _ordinary_spellings() or fold(spelling) in beside_names()
+
+
+def looks_spanish(key: str) -> bool:
+    return is_ordinary(key) or key in particles() or bool(_SPANISH_ENDING.search(key))
+
+
+@cache
+def _ordinary_spellings() -> frozenset[str]:
+    from faker.providers.lorem.es_ES import Provider
+
+    frequent = (word for word in Provider.word_list if fold(word) not in any_names())
+    accented = {*_lists()["also_names"].split(), *frequent}
+    folded_lists = ("descriptions", "verbs", "calendar", "headings", "relatives", "results")
+    return frozenset(accented).union(
+        map(fold, accented),
+        listed(*folded_lists, "eponym_heads", "affairs", "staff", "places", "own_places"),
+        grammar_words(),
+        kinship_words(),
+        names_that_are_words(),
+    )
