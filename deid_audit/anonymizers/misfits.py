@@ -1,10 +1,11 @@
 """Notes whose saved output is missing, or made for another text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import starmap
 from pathlib import Path
 
 from deid_audit.anonymizers.base import Adapter, Coverage
-from deid_audit.core import Corpus, InputError, Notice, counted, listing, shortlist
+from deid_audit.core import Corpus, InputError, Note, Notice, Texts, counted, listing, shortlist
 from deid_audit.groups import SCIENTIFIC_NOTATION, how_ids_differ, lost_digits
 
 SKIP_HINT = "--skip-invalid leaves such notes out"
@@ -38,23 +39,37 @@ def invalid_notes(
     return ids, warnings
 
 
+def corpus_of(notes: Iterable[tuple[str, str]]) -> Corpus:
+    """The corpus that these ids and texts come from, which knows their place in an export."""
+    return notes.corpus if isinstance(notes, Texts) else Corpus(starmap(Note, notes))
+
+
 def refuse_unmatched(
-    path: Path, noun: str, missing: Collection[str], unused: Collection[str] = ()
+    path: Path,
+    noun: str,
+    missing: Collection[str],
+    unused: Collection[str],
+    corpus: Corpus,
+    keys: Collection[str] = (),
 ) -> None:
-    """Refuse saved output that lacks the `missing` notes, or has the `unused` ones besides."""
-    if difference := how_ids_differ(missing, unused):
+    """Refuse saved output that lacks the `missing` notes, which were looked up by these `keys`.
+
+    The `unused` ids may show why. An export's may be record numbers, and are never quoted.
+    """
+    if not missing:
+        return
+    may_quote = corpus.facts.origins is None and 0 < len(unused) <= len(missing)
+    if difference := how_ids_differ(keys or missing, unused):
         cause = f"the ids differ in {difference}; write them as the notes do"
     else:
-        cause = SCIENTIFIC_NOTATION if missing and any(map(lost_digits, unused)) else ""
+        cause = SCIENTIFIC_NOTATION if any(map(lost_digits, unused)) else ""
+    problem = f"{path}: no {noun} for {counted(len(missing), 'note')}"
     if cause:
-        raise InputError(
-            f"{path}: no {noun} for {counted(len(missing), 'note')}: {listing(missing, most=5)}; "
-            f"it has {listing(unused, most=5)} instead: {cause}"
-        )
-    problems = []
-    if missing:
-        problems.append(f"no {noun} for {counted(len(missing), 'note')}: {listing(missing)}")
-    if unused:
-        problems.append(f"no note for {counted(len(unused), noun)}: {listing(unused)}")
-    if problems:
-        raise InputError(f"{path}: {'; '.join(problems)}")
+        instead = f"it has {listing(unused, most=5)} instead: " if may_quote else ""
+        raise InputError(f"{problem}: {listing(missing, most=5)}; {instead}{cause}")
+    besides = f"; no note for {counted(len(unused), noun)}: {listing(unused)}" if may_quote else ""
+    raise InputError(f"{problem}: {listing(missing)}{besides}")
+
+
+def unused_warnings(path: Path, unused: int) -> list[Notice]:
+    return [Notice("saved_notes_unused", source=path, rows=unused)] if unused else []

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import starmap
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from deid_audit.anonymizers.base import Adapter, Coverage, path_digest, text_digest
-from deid_audit.anonymizers.misfits import refuse_unmatched
-from deid_audit.core import InputError, Notice, Span, Spool, refuse_repeated_ids
+from deid_audit.anonymizers.misfits import corpus_of, refuse_unmatched, unused_warnings
+from deid_audit.core import Corpus, InputError, Notice, Span, Spool, refuse_repeated_ids
 from deid_audit.formats import (
     Annotation,
     AnnotationTuple,
@@ -47,6 +47,10 @@ class _Prediction(NamedTuple):
     def names_its_text(self) -> bool:
         return self.text is not None or self.text_sha256 is not None
 
+    @property
+    def is_of_empty_cell(self) -> bool:
+        return self.text == "" or self.text_sha256 == text_digest("")
+
     def fits_as_it_is(self, text: str) -> bool:
         is_same = self.text in (None, text) and _has_digest(text, self.text_sha256)
         return is_same and not self.tokenized and fit_exactly(self.annotations, text)
@@ -56,6 +60,10 @@ class _Prediction(NamedTuple):
         return Record(
             note_id, "", annotations, self.text, self.text_sha256, tokenized=self.tokenized
         )
+
+
+_NOTHING = _Prediction([], None, None, tokenized=False)
+_NOTES_TO_TELL = 100
 
 
 class SavedPredictions(Adapter):
@@ -88,6 +96,8 @@ class SavedPredictions(Adapter):
             super().__init__(spec, spec, f"sha256:{text_digest(repr([ids, *self._stored]))}")
         self.path = path
         self._positions = {note_id: position for position, note_id in enumerate(ids)}
+        # By a note's id, the one that it has here, where the two differ.
+        self._aliases: dict[str, str] = {}
         self._reading_warnings = repairs.warnings(str(path))
         self._keeps_empty_spans = False
 
@@ -103,7 +113,9 @@ class SavedPredictions(Adapter):
     def tag(self, ids: Sequence[str], texts: Sequence[str]) -> list[list[Span]]:
         found = []
         for note_id, text in zip(ids, texts, strict=True):
-            if (saved := self._prediction(note_id)).fits_as_it_is(text):
+            if (saved := self._prediction(note_id)) is _NOTHING and text.strip():
+                raise InputError(f"{self.path}: no prediction for 1 note: {note_id}")
+            if saved.fits_as_it_is(text):
                 found.append(list(stated_spans(saved.annotations)))
             else:
                 found.append(self._placed(saved.record(note_id), text, Repairs()))
@@ -112,11 +124,12 @@ class SavedPredictions(Adapter):
     def coverage(self, notes: Iterable[tuple[str, str]]) -> Coverage:
         repairs = Repairs()
         invalid, unverified, missing, unused = {}, set(), [], dict(self._positions)
-        for note_id, text in notes:
-            if note_id not in self._positions:
-                missing.append(note_id)
+        corpus = corpus_of(notes)
+        self._aliases = self._best_aliases(corpus)
+        for note_id, text in corpus.texts():
+            if unused.pop(self._aliases.get(note_id, note_id), None) is None:
+                missing += [note_id] * bool(text.strip())
                 continue
-            del unused[note_id]
             saved = self._prediction(note_id)
             if not saved.fits_as_it_is(text):
                 try:
@@ -130,12 +143,35 @@ class SavedPredictions(Adapter):
                 repairs.add(note_id, Notice("offsets_shifted", habit=shift))
             if not saved.names_its_text:
                 unverified.add(note_id)
-        refuse_unmatched(self.path, "prediction", missing, unused)
+        refuse_unmatched(self.path, "prediction", missing, unused, corpus)
         warnings = [*self._reading_warnings, *repairs.warnings(str(self.path))]
+        spare = (_Prediction(*self._stored[position]) for position in unused.values())
+        warnings += unused_warnings(self.path, sum(not each.is_of_empty_cell for each in spare))
         return Coverage(invalid, frozenset(unverified), warnings)
 
+    def _best_aliases(self, corpus: Corpus) -> dict[str, str]:
+        """An export's ids depend on the flags that it was read with, which may have been others."""
+        ids, origins = corpus.facts.ids, corpus.facts.origins
+        if not origins:
+            return {}
+        forms = ("{0.row_id}", "{0.row}", "{0.row_id}.{0.column}", "{0.row}.{0.column}")
+        namings = [ids, *(list(map(form.format, origins)) for form in forms)]
+
+        def merit(names: list[str]) -> tuple[int, int]:
+            head = zip(names, islice(corpus.texts(), _NOTES_TO_TELL), strict=False)
+            fitting = sum(
+                _Prediction(*self._stored[self._positions[name]]).fits_as_it_is(text)
+                for name, (_, text) in head
+                if name in self._positions
+            )
+            return len(self._positions.keys() & names), fitting
+
+        best = max((names for names in namings if len(set(names)) == len(ids)), key=merit)
+        return {} if best is ids else dict(zip(ids, best, strict=True))
+
     def _prediction(self, note_id: str) -> _Prediction:
-        return _Prediction(*self._stored[self._positions[note_id]])
+        position = self._positions.get(self._aliases.get(note_id, note_id))
+        return _Prediction(*self._stored[position]) if position is not None else _NOTHING
 
     def _placed(self, record: Record, text: str, repairs: Repairs) -> list[Span]:
         if not self._keeps_empty_spans:

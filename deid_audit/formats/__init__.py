@@ -1,6 +1,7 @@
 """Notes from files and to files. One module a tool, and `rows/` for layouts that none owns."""
 
 from deid_audit.formats.conll import looks_like_conll
+from deid_audit.formats.copies import copy_rows
 from deid_audit.formats.corpus import corpus_from_records, read_notes
 from deid_audit.formats.datasets import frame_table, object_name
 from deid_audit.formats.detection import read_object, read_records

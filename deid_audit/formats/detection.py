@@ -125,8 +125,16 @@ def read_object(table: object, *, predicted: bool = False) -> Iterator[Record]:
     return read_rows([doccano.without_imported_spans(rows)], predicted)
 
 
-def plain_parts(source: object, wanted: Sequence[str], apart: Path | None) -> list[Part] | None:
-    """The rows of each file, if `source` is of a kind that may be a bare export."""
+def plain_parts(
+    source: object,
+    wanted: Sequence[str],
+    apart: Path | None,
+    table: Callable[[Path], Located] | None = None,
+) -> list[Part] | None:
+    """The rows of each file, if `source` is of a kind that may be a bare export.
+
+    `table` reads a table, if not by its `wanted` columns.
+    """
     if not isinstance(source, Path):
         return [(datasets.object_rows(source, datasets.object_name(source)), None)]
     if not os.path.lexists(source):
@@ -140,13 +148,13 @@ def plain_parts(source: object, wanted: Sequence[str], apart: Path | None) -> li
     rows_of: dict[Reader | None, Callable[[Path], Located]] = {
         _json: json_rows,
         _ARROW: datasets.arrow_rows,
-        _TABLE: partial(table_fields, wanted=wanted),
+        _TABLE: table or partial(table_fields, wanted=wanted),
     }
     if reader is _ARROW:
         datasets.refuse_mixed_splits(files, source)
     if files and (read := rows_of.get(reader) if reader or wanted else text_fields):
         return [(read(file), file.stem if is_folder else None) for file in files]
-    if wanted:
+    if wanted and not table:
         raise InputError(f"{source}: is not a table, so it has no --column '{wanted[0]}'")
     return None
 
@@ -187,6 +195,12 @@ def holds_marks(fields: Fields, *, surely: bool) -> bool:
     ):
         return True
     return not all(map(is_blank, lists)) or any(fits(fields) for fits, _ in _ROW_READERS)
+
+
+def is_of_a_tool(fields: Fields) -> bool:
+    """Whether only a tool's own reader finds the note in a row."""
+    has_text = columns.find(fields, columns.TEXT)
+    return layouts.has_offsets(fields) or (not has_text and any(f(fields) for f, _ in _ROW_READERS))
 
 
 def _folder_files(folder: Path, apart: Path | None) -> list[Path]:

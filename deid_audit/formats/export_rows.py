@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from deid_audit.core import InputError
@@ -13,8 +14,10 @@ from deid_audit.formats.rows.note_columns import TableScan, check_found, is_head
 from deid_audit.formats.rows.row import Fields, with_default_ids
 from deid_audit.formats.rows.values import is_blank
 from deid_audit.io import (
+    MOST_TITLE_ROWS,
     check_note_length,
     delimited_rows,
+    header_index,
     is_workbook,
     read_opening,
     read_sheets,
@@ -25,6 +28,7 @@ from deid_audit.io import (
 
 # A file's rows, and the stem that names them if they have no id: None for a file on its own.
 Part = tuple[Located, str | None]
+Sheet = Iterable[tuple[int, list[str]]]
 
 
 @dataclass(slots=True, repr=False)
@@ -97,13 +101,20 @@ def _text(value: object, key: str, origin: str) -> str:
     return "" if is_blank(value) else cell_id(value) or str(value)
 
 
-def table_fields(path: Path, wanted: Sequence[str]) -> Located:
-    """The rows of a CSV or TSV file, or of each sheet that has one of the wanted columns."""
+def table_fields(path: Path, wanted: Sequence[str], *, any_columns: bool = False) -> Located:
+    """The rows of a CSV or TSV file, or of each sheet that has one of the wanted columns.
+
+    With `any_columns`, the wanted names only help to find the header.
+    """
     refuse_old_excel(path)
+    likeness = partial(is_header, wanted=wanted)
+    sheets: Iterable[Sheet]
     if is_sheet := is_workbook(read_opening(path, 4)):
-        sheets: Iterable[Iterable[tuple[int, list[str]]]] = read_sheets(path, hidden=True)
+        sheets = read_sheets(path, hidden=True)
     else:
-        sheets = [delimited_rows(path, *sniff_delimiter(path, partial(is_header, wanted=wanted)))]
+        sheets = [delimited_rows(path, *sniff_delimiter(path, likeness))]
+    if any_columns:
+        sheets, wanted = _from_likeliest_header(sheets, likeness)
     found: set[str] = set()
     choices: list[str] = []
     for sheet in sheets:
@@ -126,6 +137,26 @@ def table_fields(path: Path, wanted: Sequence[str]) -> Located:
     # An empty file lacks notes, not a column.
     if choices:
         check_found(found, wanted, str(path), choices)
+
+
+def _from_likeliest_header(
+    sheets: Iterable[Sheet], likeness: Callable[[Sequence[str]], int]
+) -> tuple[list[Sheet], list[str]]:
+    """The sheets that have the likeliest header of any, from there down, and its names."""
+    found = []
+    for sheet in sheets:
+        rows = (row for row in sheet if any(map(str.strip, row[1])))
+        if head := list(islice(rows, MOST_TITLE_ROWS)):
+            cells = [[cell.strip() for cell in each] for _, each in head]
+            start = header_index(cells, None) or 0
+            # A title such as `Informe` is narrower than the table.
+            index = start + (header_index(cells[start:], likeness) or 0)
+            if likeness(cells[index]) <= max(likeness(cells[start]), 1):
+                index = start
+            merit = likeness(cells[index]), sum(map(len, chain(*cells)))
+            found.append((merit, list(filter(None, cells[index])), chain(head[index:], rows)))
+    names = max(found, key=lambda each: each[0])[1] if found else []
+    return [rows for _, header, rows in found if set(header) == set(names)], names
 
 
 def text_fields(path: Path) -> Located:

@@ -27,6 +27,7 @@ from deid_audit.io.tables import (
     NoNotesError,
     Table,
     delimited_rows,
+    header_index,
     read_table,
     sniff_delimiter,
     stream_table,
@@ -34,6 +35,7 @@ from deid_audit.io.tables import (
 from deid_audit.io.text import (
     BOM,
     LONE_SURROGATE,
+    current_encoding,
     decode_text,
     encodable,
     explain_read_errors,

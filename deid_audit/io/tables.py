@@ -81,7 +81,7 @@ def _from_header(
 ) -> tuple[list[str], Iterator[NumberedRow]] | None:
     rows = (row for row in sheet if any(map(str.strip, row[1])))
     head = list(islice(rows, MOST_TITLE_ROWS))
-    if (index := _header_index([cells for _, cells in head], is_header)) is None:
+    if (index := header_index([cells for _, cells in head], is_header)) is None:
         return None
     # Of a header on two rows, the lower names the columns. A cell merged over both stands in each.
     if is_header and index + 1 < len(head):
@@ -100,7 +100,8 @@ def _width(cells: Sequence[str]) -> int:
     return max((number for number, cell in enumerate(cells, start=1) if cell.strip()), default=0)
 
 
-def _header_index(head: Sequence[Sequence[str]], is_header: IsHeader | None) -> int | None:
+def header_index(head: Sequence[Sequence[str]], is_header: IsHeader | None) -> int | None:
+    """Which of a table's first rows is most like the header, or else the first of full width."""
     if is_header is None:
         usual = max(2, median_high([_width(cells) for cells in head] or [0]))
         found = [index for index, cells in enumerate(head) if _width(cells) >= usual]
@@ -115,7 +116,7 @@ def sniff_delimiter(path: Path, is_header: IsHeader | None) -> tuple[str, bool]:
     found = []
     for delimiter in _DELIMITERS:
         head = [_loosely_split(line, delimiter) for line in lines]
-        if (index := _header_index(head, is_header)) is not None:
+        if (index := header_index(head, is_header)) is not None:
             has_spaces = f"{delimiter} " in lines[index]
             if is_header is None:
                 return delimiter, has_spaces

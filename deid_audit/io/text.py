@@ -42,6 +42,11 @@ def use_encoding(name: str | None) -> Iterator[None]:
         _stated.reset(token)
 
 
+def current_encoding() -> str | None:
+    """What `use_encoding` has been told, for a file that is read later."""
+    return _stated.get()
+
+
 @contextmanager
 def explain_read_errors(path: Path) -> Iterator[None]:
     """Turn an `OSError` into an `InputError` that names `path`."""

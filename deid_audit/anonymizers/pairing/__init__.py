@@ -1,0 +1,1 @@
+"""Pairing the rows of a vendor's copy with the notes that they were made from."""
