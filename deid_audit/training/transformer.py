@@ -14,7 +14,7 @@ from deid_audit.anonymizers.hf.adapter import Tagger
 from deid_audit.anonymizers.hf.decoding import OUTSIDE
 from deid_audit.anonymizers.hf.opening import open_model, quietly
 from deid_audit.anonymizers.hf.pieces import Integers, Splitter, windows
-from deid_audit.core import InputError, Note, Span, listing, usable_devices
+from deid_audit.core import InputError, Note, Span, gpu_memory_errors, listing, usable_devices
 from deid_audit.training.data import sentence_starts
 from deid_audit.training.settings import Tuning
 from deid_audit.training.workspace import Arrays
@@ -29,8 +29,12 @@ _DEFAULT_WINDOW = 256
 # The tag that the loss skips.
 _IGNORED = -100
 
+# For the model and the optimizer's memory, which no smaller batch makes room for.
+_IF_FULL = "free some, or use --freeze-layers, a smaller model or --device cpu"
+
 
 class TransformerLearner:
+    @gpu_memory_errors(_IF_FULL)
     def __init__(self, spec: str, notes: Sequence[Note], tuning: Tuning, seed: int) -> None:
         self._tuning = tuning
         self._device = _device(tuning.device)
@@ -71,6 +75,7 @@ class TransformerLearner:
             random=random,
         )
 
+    @gpu_memory_errors(_IF_FULL)
     def learn(self, batch: list[Window], rate: float, seed: int) -> float:
         torch.manual_seed(seed)
         inputs = self._splitter.inputs([ids for ids, _ in batch], self._device)
@@ -79,18 +84,17 @@ class TransformerLearner:
         for row, (_, tags) in enumerate(batch):
             labels[row, first : first + len(tags)] = torch.from_numpy(tags)
         self._model.train()
-        try:
+        with gpu_memory_errors("lower --batch-size or --window"):
             with torch.autocast(self._device.type, torch.bfloat16, enabled=self._in_bfloat16):
                 loss = self._model(**inputs, labels=labels.to(self._device)).loss
             loss.backward()
-        except torch.OutOfMemoryError:
-            raise InputError("the GPU ran out of memory; lower --batch-size or --window") from None
         torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
         self._optimizer.param_groups[0]["lr"] = rate
         self._optimizer.step()
         self._optimizer.zero_grad()
         return float(loss.detach())
 
+    @gpu_memory_errors(_IF_FULL)
     def predict(self, texts: Sequence[str]) -> list[list[Span]]:
         tagger = Tagger(self._model.eval(), self._splitter, self._window)
         return [scored.spans for scored in tagger.score(texts)]
@@ -104,6 +108,7 @@ class TransformerLearner:
         }
         return weights, memory
 
+    @gpu_memory_errors(_IF_FULL)
     def restore(self, weights: Arrays, optimizer: Arrays) -> None:
         with torch.no_grad():
             for name, weight in self._weights.items():
@@ -172,7 +177,11 @@ def epoch_batches(
 def _device(name: str) -> torch.device:
     usable = usable_devices()
     if name not in ("auto", *usable):
-        raise InputError(f"--device {name}: torch finds no such device here")
+        lacks_cuda = name == "cuda" and torch.version.cuda is None
+        why = f", since torch {torch.__version__} was built without CUDA" if lacks_cuda else ""
+        raise InputError(
+            f"--device {name}: torch finds no such device here{why}; give {' or '.join(usable)}"
+        )
     return torch.device(usable[0] if name == "auto" else name)
 
 

@@ -223,6 +223,24 @@ def test_a_model_that_needs_its_own_code_is_refused(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("message", "told"),
+    [
+        ("CUDA out of memory. Tried to allocate 2.00 MiB", "the GPU ran out of memory"),
+        ("CUDA error: CUBLAS_STATUS_ALLOC_FAILED", "the GPU ran out of memory"),
+        ("CUDA error: device-side assert triggered", "it raised RuntimeError"),
+    ],
+)
+def test_a_full_gpu_is_told_from_other_failures(tmp_path, monkeypatch, message, told):
+    def fail(*_, **__):
+        raise RuntimeError(message)
+
+    tagger = load_anonymizer(f"hf:{save_lookup_model(tmp_path, BIO)}")
+    monkeypatch.setattr(torch.nn.Linear, "forward", fail)
+    with pytest.raises(AnonymizerError, match=told):
+        tagger.predict(["Ana"])
+
+
 def test_weights_that_are_not_numbers_never_count_as_nothing_found(tmp_path):
     save_lookup_model(tmp_path, {"Ana": {"B-PER": float("nan")}})
     with pytest.raises(AnonymizerError, match="not numbers"):

@@ -226,6 +226,29 @@ def test_bad_settings_get_one_line_and_leave_nothing(
     assert not (tmp_path / "model").exists()
 
 
+def test_a_torch_without_cuda_is_named_as_the_cause(tmp_path, encoder, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.version.cuda", None)
+    with pytest.raises(InputError, match=r"--device cuda: .* built without CUDA; give .*cpu"):
+        train(NOTES, tmp_path, model=encoder, device="cuda")
+
+
+@pytest.mark.parametrize(
+    ("where", "advice"),
+    [
+        ("torch.Tensor.backward", "lower --batch-size"),
+        ("torch.optim.AdamW.step", "--freeze-layers"),
+    ],
+)
+def test_a_full_gpu_gets_the_advice_that_helps(tmp_path, encoder, monkeypatch, where, advice):
+    def fail(*_, **__):
+        raise RuntimeError("CUDA out of memory.")
+
+    monkeypatch.setattr(where, fail)
+    with pytest.raises(InputError, match=f"the GPU ran out of memory.*{advice}"):
+        train(NOTES, tmp_path, model=encoder)
+
+
 def test_notes_without_spans_and_folders_of_others_are_refused(corpus, tmp_path):
     with pytest.raises(InputError, match="no gold spans to learn"):
         train([note("Sin cambios.")], tmp_path / "model")

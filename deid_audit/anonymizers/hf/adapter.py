@@ -13,7 +13,7 @@ from deid_audit.anonymizers.base import BadOutputError, Scored, ScoringAdapter
 from deid_audit.anonymizers.hf.decoding import OUTSIDE, decode, parse_tag
 from deid_audit.anonymizers.hf.opening import open_model
 from deid_audit.anonymizers.hf.pieces import Pieces, Splitter, windows
-from deid_audit.core import InputError, listing, usable_devices
+from deid_audit.core import InputError, gpu_memory_errors, listing, usable_devices
 
 _PIECES_PER_CPU_BATCH = 1_024
 _PIECES_PER_GPU_BATCH = 16_384
@@ -91,7 +91,8 @@ class HfAnonymizer(ScoringAdapter):
                 f"{spec}: id2label in its config.json must name '{OUTSIDE}' and at least one "
                 f"entity tag, but has {listing(names, most=5)}"
             )
-        model = opened.model.to(usable_devices()[0]).eval()
+        with gpu_memory_errors():
+            model = opened.model.to(usable_devices()[0]).eval()
         self._tagger = Tagger(
             model, Splitter(opened.tokenizer), opened.longest_window, by_first_piece=by_first_piece
         )
@@ -99,5 +100,6 @@ class HfAnonymizer(ScoringAdapter):
         short = Path(name).expanduser().resolve().name
         super().__init__(f"{short}-first" if by_first_piece else short, spec, described)
 
+    @gpu_memory_errors(error=BadOutputError)
     def _score(self, texts: Sequence[str]) -> list[Scored]:
         return self._tagger.score(texts, self.threshold)

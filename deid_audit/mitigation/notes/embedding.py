@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from deid_audit.core import InputError, require_extra, usable_devices
+from deid_audit.core import InputError, gpu_memory_errors, require_extra, usable_devices
 from deid_audit.identifiers import Mention, MentionKind
 from deid_audit.io import encodable
 from deid_audit.metrics import Floats
@@ -107,6 +107,7 @@ def _by_encoder(
     return unit_rows((means - centre) @ axes.T), unit_rows((in_passages - centre) @ axes.T)
 
 
+@gpu_memory_errors()
 def _encode(spec: str, texts: Sequence[str]) -> Floats:
     """Average a Hugging Face encoder's last layer over each text's tokens."""
     import torch
