@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from deid_audit.core import InputError, usable_devices
+from deid_audit.core import InputError, gpu_memory_errors, usable_devices
 from deid_audit.mcrage.denoiser import Denoiser, Schedule
 from deid_audit.mcrage.settings import DiffusionSettings
 
@@ -36,6 +37,16 @@ class ConditionalDiffusion:
     denoiser: Denoiser = field(repr=False)
     centre: Floats = field(repr=False)
     scale: Floats = field(repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the weights on the CPU, so that a machine without the GPU can open them."""
+        device = str(self.denoiser.clock.device)
+        return vars(self) | {"denoiser": deepcopy(self.denoiser).cpu(), "device": device}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if _is_present(device := state.pop("device", "cpu")):
+            state["denoiser"].to(device)
+        vars(self).update(state)
 
     @classmethod
     def train(
@@ -71,7 +82,8 @@ class ConditionalDiffusion:
         centre, scale = values.mean(axis=0), values.std(axis=0)
         standard = torch.from_numpy((values - centre) / np.where(scale > 0, scale, 1)).float()
         denoiser = new_denoiser(settings, values.shape[1], int(conditions.max()) + 1, seed)
-        _fit(denoiser.to(choose_device(device)), standard, conditions, settings, seed)
+        with gpu_memory_errors():
+            _fit(denoiser.to(choose_device(device)), standard, conditions, settings, seed)
         return cls(settings, denoiser, centre, scale)
 
     def sample(self, cells: ArrayLike, *, seed: int = 0, guidance: float = 0.0) -> Floats:
@@ -104,6 +116,7 @@ class ConditionalDiffusion:
             raise InputError("sampling diverged; lower learning_rate or guidance")
         return standard * self.scale + self.centre
 
+    @gpu_memory_errors()
     @torch.inference_mode()
     def _draw(self, cells: Tensor, guidance: float, generator: torch.Generator) -> Tensor:
         schedule, device = Schedule(self.settings.timesteps), self.denoiser.clock.device
@@ -129,10 +142,19 @@ def new_denoiser(settings: DiffusionSettings, columns: int, cells: int, seed: in
 
 
 def choose_device(name: str) -> torch.device:
-    usable = usable_devices()
-    if name != "auto" and str(name).partition(":")[0] not in usable:
+    usable = _devices()
+    if name != "auto" and not _is_present(str(name)):
         raise InputError(f"device={name!r}: this machine has {', '.join(['auto', *usable])}")
     return torch.device(usable[0] if name == "auto" else name)
+
+
+def _devices() -> list[str]:
+    """List each kind of device, the fastest first, and then any further CUDA cards."""
+    return [*usable_devices(), *(f"cuda:{at}" for at in range(1, torch.cuda.device_count()))]
+
+
+def _is_present(device: str) -> bool:
+    return device.removesuffix(":0") in _devices()
 
 
 @torch.enable_grad()

@@ -12,7 +12,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save
 
-from deid_audit.core import InputError, Key
+from deid_audit.core import InputError, Key, gpu_memory_errors
 from deid_audit.io import private_file
 from deid_audit.mcrage.columns import Categorical, Encoding, Implied, Numeric
 from deid_audit.mcrage.diffusion import ConditionalDiffusion, choose_device, new_denoiser
@@ -63,15 +63,19 @@ def read_model(path: Path, device: str) -> tuple[Fitted, dict[str, Any]]:
             header = json.loads(file.metadata()[_HEADER])
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if (found := header["format"]) == FORMAT:
-            return _fitted(header, tensors, chosen), dict(header["parameters"])
+            fitted, parameters = _fitted(header, tensors), dict(header["parameters"])
     except Exception:
         raise InputError(f"{path}: is damaged, or is not what MCRAGE.save writes") from None
-    raise InputError(f"{path}: has format {found!r}, and this release reads {FORMAT}; upgrade it")
+    if found != FORMAT:
+        raise InputError(
+            f"{path}: has format {found!r}, and this release reads {FORMAT}; upgrade it"
+        )
+    with gpu_memory_errors():
+        fitted.diffusion.denoiser.to(chosen)
+    return fitted, parameters
 
 
-def _fitted(
-    header: dict[str, Any], tensors: dict[str, torch.Tensor], device: torch.device
-) -> Fitted:
+def _fitted(header: dict[str, Any], tensors: dict[str, torch.Tensor]) -> Fitted:
     centre, scale = tensors.pop("centre").numpy(), tensors.pop("scale").numpy()
     settings = DiffusionSettings(**header["settings"])
     keys = [tuple(key) for key in header["keys"]]
@@ -82,7 +86,7 @@ def _fitted(
         [_dtype_from_json(dtype) for dtype in header["dtypes"]],
         [_KINDS[kind](**fields) for kind, fields in header["columns"]],
     )
-    diffusion = ConditionalDiffusion(settings, denoiser.to(device), centre, scale)
+    diffusion = ConditionalDiffusion(settings, denoiser, centre, scale)
     return Fitted(diffusion, encoding, keys, header["from_table"])
 
 

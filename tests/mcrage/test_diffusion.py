@@ -1,5 +1,7 @@
 """The diffusion model against distributions whose answer is known, and the measures of quality."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -94,6 +96,20 @@ def test_torchs_global_generator_is_left_alone():
 def test_a_cell_that_was_not_trained_is_refused(model):
     with pytest.raises(InputError, match="cells 0 to 2"):
         model.sample([3])
+
+
+def test_a_pickle_draws_the_same_rows(model):
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).sample([0, 2]), model.sample([0, 2]))
+
+
+@pytest.mark.parametrize("written", [{}, {"device": "cuda:99"}], ids=["no device", "absent GPU"])
+def test_a_pickle_opens_on_the_cpu_unless_its_device_is_here(model, written):
+    state = model.__getstate__()
+    del state["device"]
+    opened = object.__new__(ConditionalDiffusion)
+    opened.__setstate__(state | written)
+    assert opened.denoiser.clock.is_cpu
+    assert opened.sample([0, 2]) == pytest.approx(model.sample([0, 2]), abs=0.01)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

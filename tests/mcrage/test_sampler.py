@@ -205,6 +205,7 @@ def test_bad_data_gets_a_clear_error(change, message):
         {"guidance": 1, "condition_dropout": 0},
         {"sensitive_columns": "sex"},
         {"device": "abacus"},
+        {"device": "cpu:x"},
         {"sampling_strategy": 1.5},
         {"sampling_strategy": {1: 5}},
         {"categorical_features": [9]},
