@@ -36,7 +36,8 @@ def find_addresses(note: FoldedNote, values: Sequence[str]) -> Iterator[Stretch]
             if len(tokens) > 1 and tokens[0] in heads("street_types"):
                 yield from find_phrase(note, " ".join(tokens), is_proper=True)
             continue
-        seed = max(address.name, key=lambda word: (word.isalpha(), len(word)))
+        # The last word of some length, since the first ones are often abbreviated.
+        seed = max(reversed(address.name), key=lambda word: (word.isalpha(), min(len(word), 4)))
         slips = slips_of(seed, note.words_like(seed)) if len(seed) >= _SHORTEST_WITH_SLIP else []
         for spelling in (seed, *slips):
             for start in note.places_of(spelling):

@@ -15,9 +15,12 @@ from deid_audit.identifiers.known.vocabulary import (
     looks_spanish,
     surnames,
 )
+from deid_audit.identifiers.words import words_of
 
-_SENTENCE_END = re.compile(r"[.:;!?¿¡\n•*>|=-]")
-_AGE = re.compile(r"(?:,\s(?:de\s)?|\s?\()\d{1,3}\s(?:anos|meses|a\b)(?!\sde\sevol)")
+_SENTENCE_END = re.compile(r"[.:!?¿¡\n•*>|=-]")
+_AGE = re.compile(
+    r"(?:,\s(?:de\s)?|\s?\(|\sde\s(?=[2-9]\d))\d{1,3}\s(?:anos|meses|a\b)(?!\sde\s(?:evol|dura))"
+)
 _LINKS = frozenset({"de", "del", "la", "las", "los", "el", "al", "ben", "i"})
 
 
@@ -36,6 +39,9 @@ class Context:
         """Whether it and its neighbours are in capitals, so that case tells nothing."""
         if not self.written.replace("ª", "").isupper():
             return False
+        following = self.after[0]
+        if following.gap == " " and len(following.key) > 4 and following.written.isupper():
+            return True
         near = [t.written for t in (*self.before[:3], *self.after[:3]) if t.key.isalpha()]
         return 2 * sum(map(str.isupper, near)) >= len(near)
 
@@ -51,7 +57,9 @@ class Context:
             if not (self.runs_on(token) or has_stop) or token.written.istitle():
                 break
             if token.key in listed("verbs"):
-                return True
+                # `Su ingreso` and `su consulta` have no verb.
+                is_noun = not at and token.written.lower() in listed("also_nouns")
+                return not (is_noun and self.written.lower() in grammar_words())
             if token.key not in listed("clitics") and not token.key.endswith("mente"):
                 break
         return bool(_AGE.match(self.note.low, self.end))
@@ -104,17 +112,20 @@ class Context:
             return is_sure and not (is_before and self.is_subject)
         if token.key in any_names():
             return not (links and is_ordinary(token.key) and not token.written.istitle())
-        if links or token.written.isupper() != self.written.isupper():
+        is_strange, is_one_word = not looks_spanish(token.key), len(words_of(self.written)) == 1
+        if links:
+            # `Rosa de Bengala`
+            return not is_before and is_one_word and is_strange and token.written.istitle()
+        if token.written.isupper() != self.written.isupper():
             return False
         is_first_word = is_before and _SENTENCE_END.search(beyond.gap)
         if token.gap == "-":
             return True
         if token.written.istitle() and not is_first_word:
-            # `En Cardiología Ana refiere…`
-            return not (is_before and self.is_subject and looks_spanish(token.key))
+            # Not `En Cardiología Ana refiere…`, nor `Ana Gil Buen estado`.
+            return is_strange or (not self.is_subject if is_before else is_one_word)
         # Case tells nothing. Any verb may follow a name, but few words come right before one.
-        is_strange = len(token.key) > 2 and not looks_spanish(token.key)
-        return is_before and is_strange and not self.is_subject
+        return is_before and is_strange and len(token.key) > 2 and not self.is_subject
 
 
 def _is_initial(letter: Token, earlier: Token) -> bool:

@@ -122,12 +122,13 @@ class FoldedNote:
         return f" {_decoded(_tables()[1].take(self._codes))} "
 
     def words_like(self, word: str) -> set[str]:
-        """The words that start with its letter, or differ from it only at their start."""
-        found = set(_starting_with(word[0]).findall(self._letters))
-        if len(word) > 4:
-            for at in occurrences(self._letters, f"{word[2:]} "):
-                start = self._letters.rfind(" ", max(at - 4, 0), at + 1) + 1
-                found.add(self._letters[start : at + len(word) - 2] if start else word)
+        """The words that start or end as it does. One slip cannot change both ends."""
+        letters, kept = self._letters, 1 + (len(word) > 5)
+        found = set(_starting_with(word[:kept]).findall(letters))
+        ending = f"{word[kept + 1 :]} "
+        for at in occurrences(letters, ending) if len(word) > 4 else ():
+            if start := letters.rfind(" ", max(at - kept - 3, 0), at + 1) + 1:
+                found.add(letters[start : at + len(ending) - 1])
         return found
 
     def places_of(self, words: str) -> list[int]:
@@ -187,9 +188,9 @@ def occurrences(text: str, part: str) -> list[int]:
     return places
 
 
-@lru_cache(maxsize=256)
-def _starting_with(letter: str) -> re.Pattern[str]:
-    return re.compile(f" ({re.escape(letter)}[^ ]*)")
+@lru_cache(maxsize=1024)
+def _starting_with(letters: str) -> re.Pattern[str]:
+    return re.compile(f" ({re.escape(letters)}[^ ]*)")
 
 
 def _is_letter(character: str) -> bool:

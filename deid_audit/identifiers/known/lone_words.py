@@ -6,7 +6,7 @@ from functools import cache
 from deid_audit.identifiers.known.context import Context
 from deid_audit.identifiers.known.folding import FoldedNote
 from deid_audit.identifiers.known.roles import Role
-from deid_audit.identifiers.known.spellings import RIVAL, SHORT, SLIP, Part
+from deid_audit.identifiers.known.spellings import NEAR, RIVAL, SHORT, SLIP, Part
 from deid_audit.identifiers.known.vocabulary import (
     any_names,
     beside_names,
@@ -23,7 +23,7 @@ _BEFORE_A_NAME = frozenset({"a", "con", "de", "para", "segun", "por", "y", "que"
 
 def is_doubtful(note: FoldedNote, part: Part) -> bool:
     """Whether the word has another meaning that we know of, or is misspelt."""
-    if part.how in (SLIP, RIVAL):
+    if part.how in (SLIP, NEAR, RIVAL):
         return True
     key, written = note.low[part.start : part.end], note.cased[part.start : part.end]
     if part.how == SHORT and (written[-1] == "ª" or key == "ma"):
@@ -53,7 +53,8 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
     has_capital = written[0].isupper() and not written.isupper()
     is_acronym = written.isupper() and len(key) < 5 and not context.in_capitals
     if not is_acronym and not is_doubtful(note, part):
-        return has_capital or key in any_names() or (not has_article and _may_name(context, key))
+        is_listed = key in any_names() and (len(key) > 3 or not written.islower())
+        return has_capital or is_listed or (not has_article and _may_name(context, key))
     if has_article or (_has_value(context) and not context.is_subject):
         return False
     # Few words are one slip away from a long name.
@@ -78,7 +79,8 @@ def _may_name(context: Context, key: str) -> bool:
     if context.written.islower() and not context.note.is_lower_around(context.start):
         return False
     is_placed = previous.key in _BEFORE_A_NAME or bool(previous.gap.strip(" "))
-    return is_placed and _ends_phrase(context) and not looks_spanish(key) and len(key) > 2
+    is_strange = key in any_names() or (len(key) > 2 and not looks_spanish(key))
+    return is_placed and is_strange and _ends_phrase(context)
 
 
 def _fills_field(context: Context, key: str) -> bool:
@@ -115,10 +117,15 @@ def _ends_phrase(context: Context) -> bool:
 def _is_spoken_of(context: Context, key: str, *, is_marked: bool, is_word: bool) -> bool:
     """Whether it is the subject of a person's verb, or the one who is told, seen or visited."""
     previous, earlier = context.before[:2]
-    if key in listed("descriptions", "clitics") and not is_marked:
+    if previous.key in listed("patient_fields") and is_marked:
+        return key not in listed("descriptions")
+    if key in listed("descriptions", "clitics", "relatives") and not is_marked:
         # `Blanco refiere` opens with a name, and `Solo refiere` or `Varón, de 45 años` do not.
-        is_adverb = key in listed("clitics", "adverbs") or context.after[0].gap != " "
-        return not is_adverb and context.is_subject and context.opens_sentence
+        if key in listed("clitics", "adverbs"):
+            return False
+        if previous.key not in ("a", "con", "de") or context.opens_sentence:
+            has_verb = context.after[0].gap == " " and context.after[0].key != "de"
+            return has_verb and context.is_subject and context.opens_sentence
     if context.is_subject:
         opens_clause = bool(previous.gap.strip(" ")) or previous.key in listed("openers")
         if opens_clause or (previous.key not in ("de", "del") and (is_marked or not is_word)):

@@ -7,7 +7,16 @@ from deid_audit.identifiers.known.context import Context
 from deid_audit.identifiers.known.folding import FoldedNote, Stretch, Token
 from deid_audit.identifiers.known.lone_words import is_doubtful, names_a_person
 from deid_audit.identifiers.known.roles import role_of
-from deid_audit.identifiers.known.spellings import EXACT, INITIAL, RIVAL, SHORT, SLIP, Part, Person
+from deid_audit.identifiers.known.spellings import (
+    EXACT,
+    INITIAL,
+    NEAR,
+    RIVAL,
+    SHORT,
+    SLIP,
+    Part,
+    Person,
+)
 from deid_audit.identifiers.known.vocabulary import (
     any_names,
     given_names,
@@ -16,12 +25,12 @@ from deid_audit.identifiers.known.vocabulary import (
     listed,
 )
 
-_SPACE = r"(?: {1,3}| {0,2}\n {0,8})"
+_SPACE = r"(?: {1,12}| {0,2}\n {0,8})"
 _PARTICLE = rf"(?:del?|las?|los|el|al|d[ao]s?|b[ei]n|v[ao]n|i|y)(?:{_SPACE}|-)"
 _INITIAL = rf"(?:[a-z](?:\.a?{_SPACE}?|{_SPACE}|'))"
 _JOINT = re.compile(
     rf"(?: ?,)?(?:{_SPACE}|[-'_/*^]| - |-\n)?(?:{_PARTICLE}){{0,2}}(?P<initials>{_INITIAL}{{0,2}})"
-    rf"(?:{_PARTICLE}){{0,2}}"
+    rf"(?:, ?)?(?:{_PARTICLE}){{0,2}}"
 )
 _ONE_WORD = re.compile(r"\s(?:del?\s)?([^\W\d_]{2,20})(\.?)\s")
 _CLOSE = re.compile(rf"\.?(?:{_SPACE}|['-])?")
@@ -122,7 +131,9 @@ def _mention(note: FoldedNote, person: Person, run: list[Part]) -> Stretch | Non
     spelt = {word for part in run if part.how not in (INITIAL, RIVAL) for word in part.words}
     is_whole = person.core <= spelt
     # A patient may be a doctor, or sign a consent.
-    is_unique = len(person.core) > 1 and is_whole and all(part.how != SLIP for part in run)
+    is_unique = (
+        len(person.core) > 1 and is_whole and all(part.how not in (SLIP, NEAR) for part in run)
+    )
     if role in ("place", "eponym") and not (is_unique and (role == "eponym" or context.is_subject)):
         return None
     is_anothers = role in _OTHERS[person.kind]
@@ -175,7 +186,7 @@ def _is_stray(note: FoldedNote, part: Part, sure: int) -> bool:
     key = note.low[part.start : part.end]
     if part.how == RIVAL:
         return sure < 2 or key in given_names() or key not in any_names()
-    if part.how == SLIP and is_ordinary(key):
+    if part.how == NEAR or (part.how == SLIP and is_ordinary(key)):
         return not sure or not note.cased[part.start : part.end].istitle()
     return False
 

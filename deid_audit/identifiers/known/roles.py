@@ -14,6 +14,7 @@ _QUOTES = " \"«“'"
 _AFTER_ABBREVIATION = (".", "/", "./", "/.", ".-")
 # After these, a new clause may start.
 _LOOSE = (",", "(", "\n", ",\n")
+_SEVERAL_DOCTORS = ("dres", "dras", "drs", "doctores", "doctoras")
 _SAINTS = ("san", "sant", "santa", "santo")
 
 
@@ -52,6 +53,12 @@ def _role_before(context: Context) -> Role | None:
         if found := _person(token, earlier, is_owner) or _thing(context, token, earlier, is_owner):
             # `El ambulatorio del Sr. Gil` is not `calle Don Gil`.
             return role if role and has_of else found
+        # `Su marido, el Sr. Gil, …`
+        if role and at == 1 and key in ("el", "la") and "," in earlier.gap:
+            is_kin = earlier.key in listed("relatives") and not context.is_subject
+            return "relative_name" if is_kin else role
+        if key == "y" and any(each.key in _SEVERAL_DOCTORS for each in context.before):
+            continue
         if key in ("de", "del", "la", "las", "los"):
             has_of = has_of or key in ("de", "del")
         elif gap not in (",", "(") and (len(key) == 1) == is_short and context.may_be_name(token):
@@ -121,5 +128,5 @@ def _thing(context: Context, token: Token, earlier: Token, is_owner: bool) -> Ro
         return "place"
     if key in listed("own_places"):
         return "place" if not is_owner and _opens_phrase(earlier) else None
-    is_eponym = key in listed("eponym_heads") and not context.starts_with_given_name
-    return "eponym" if is_eponym else None
+    is_their_ailment = key in listed("ailments") and context.starts_with_given_name
+    return "eponym" if key in listed("eponym_heads") and not is_their_ailment else None

@@ -22,8 +22,10 @@ from deid_audit.identifiers.known.vocabulary import (
 )
 from deid_audit.identifiers.words import PARTICLES
 
-# How a word of the note stands for one of the register. A rival is a slip that is another name.
-EXACT, SHORT, SLIP, RIVAL, INITIAL = "exact", "short", "slip", "rival", "initial"
+# How a word of the note stands for one of the register.
+EXACT, SHORT, INITIAL = "exact", "short", "initial"
+# A slip in a short word is only `NEAR`, and one that gives another name is a `RIVAL`.
+SLIP, NEAR, RIVAL = "slip", "near", "rival"
 
 _SHORTEST_WITH_SLIP = 5
 # What an export leaves of an `Ñ` that it could not encode.
@@ -102,11 +104,10 @@ class Person:
                     yield joined, pair, EXACT
         for word, present in alike.items():
             for at in range(1, len(word) - 1):
-                if word[:at] in present:
+                if word[:at] in present or word[at:] in present:
                     yield f"{word[:at]} {word[at:]}", (word,), EXACT
             for form in _short_forms().get(word, ()):
-                if form in present or form[0] != word[0]:
-                    yield form, (word,), SHORT
+                yield form, (word,), SHORT
         for word, present in alike.items():
             if "ll" in word:
                 yield word.replace("ll", "y"), (word,), SLIP
@@ -158,15 +159,16 @@ def _short_forms() -> dict[str, tuple[str, ...]]:
 
 
 def _kind_of_slip(word: str, other: str) -> str | None:
-    if min(len(word), len(other)) < 4 or other in grammar_words():
+    if min(len(word), len(other)) < 3 or other in grammar_words():
         return None
     if _sound(word) == _sound(other):
         return SLIP
-    if max(len(word), len(other)) < _SHORTEST_WITH_SLIP:
-        return None
     # `Mario` and `María`, or `Ivanov` and `Ivanova`, are two people, listed or not.
     is_other_sex = word.rstrip("ao") == other.rstrip("ao")
-    return RIVAL if is_other_sex or other in any_names() else SLIP
+    is_rival = is_other_sex or other in any_names()
+    if min(len(word), len(other)) < 4 or max(len(word), len(other)) < _SHORTEST_WITH_SLIP:
+        return None if is_rival or is_ordinary(other) else NEAR
+    return RIVAL if is_rival else SLIP
 
 
 def _sound(word: str) -> str:

@@ -11,7 +11,7 @@ from deid_audit.identifiers.words import PARTICLES, kinship_words
 
 # Endings that make a word Spanish, though no list of ours has it.
 _SPANISH_ENDING = re.compile(
-    r"(?:[cs]ion|mente|ndo|mos|[ai]d[oa]s?|ic[oa]|dad|ento|[gmpcfs]ia|[aei]r(?:se|l[aeo])?)$"
+    r"(?:[cs]ion|mente|mos|[ai]d[oa]s?|i[cv][oa]|dad|ento|[gmpcfs]ia|(?:ndo|[aei]r)(?:se|l[aeo])?)$"
 )
 
 
@@ -52,7 +52,9 @@ def grammar_words() -> frozenset[str]:
 def beside_names() -> frozenset[str]:
     """The words that stand next to a name without being part of it."""
     fields = ("headings", "patient_fields", "name_fields")
-    return grammar_words() | listed("verbs", "titles", "relatives", "staff", *fields)
+    return grammar_words() | listed(
+        "verbs", "titles", "staff_titles", "relatives", "staff", *fields
+    )
 
 
 @cache
