@@ -10,21 +10,23 @@ import quopri
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import permutations
 from urllib.parse import unquote_to_bytes
 
-from deid_audit.anonymizers.alignment.matching import Units, spelling
+from deid_audit.anonymizers.alignment.units import Units, spelled_words, spelling
 from deid_audit.core import INVISIBLE
 from deid_audit.identifiers import MEDDOCAN_LABELS
 
 Decoder = Callable[[str], str]
+Escape = tuple[re.Pattern[str], Decoder]
 
 _MOST_LAYERS = 8
 _CODE_PAGES = ("cp1252", "cp850", "cp437", "mac_roman")
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_ASCII = bytes(range(0x80))
 _HEX = "[0-9a-fA-F]"
 # For text that was written in one code page and read in another.
 _MISREADINGS = [
@@ -41,8 +43,9 @@ _PLACEHOLDER = "\ue000"
 MASK_SIGNS = f"*#█■▇●•·_?\ufffd{_PLACEHOLDER}"
 # Masks made of letters or digits: XXXX, xxxx, NNNN and the zeros of a blurred postcode.
 MASK_IN_WORD = re.compile(r"X+|xx+|\bx\b|([^\W\d_])\1{2,}|(?<=\d\d)([09])\2{2,}")
-_BRACKETED = re.compile(r"[\[<{]{1,3}\*{0,2}(/?[^\W\d_][\w /-]{0,60})\*{0,2}[\]>}]{1,3}")
+_BRACKETED = re.compile(r"[\[<{][\[<{]{0,2}\*{0,2}(/?[^\W\d_][\w /-]{0,60})\*{0,2}[\]>}]{1,3}")
 _BARE_LABEL = re.compile(r"\b([A-Z]+(?:_[A-Z0-9]+)+)\b")
+_UNDERSCORED = re.compile(r"_(?<=[A-Z]_)[A-Z0-9]")
 _NUMBERING = re.compile(r"[_-]?(?<![\d ])\d{1,2}$")
 _OTHER_LABEL_WORDS = """
     de apellido apellidos paciente medico persona fecha nacimiento direccion domicilio lugar ciudad
@@ -97,45 +100,80 @@ def _misread_utf8(code_page: str) -> tuple[str, Decoder]:
     return pattern, lambda garbled: bytes(map(byte_of.__getitem__, garbled)).decode("utf-8")
 
 
-_ESCAPES: list[tuple[re.Pattern[str], Decoder]] = [
-    (re.compile(pattern), decoder)
-    for pattern, decoder in (
+def _repeated(escape: str) -> str:
+    """Unlike `(?:…)+`, this lets `re` skip to the first character."""
+    return f"(?:{escape})(?:{escape})*"
+
+
+def _compiled(*escapes: tuple[str, Decoder]) -> list[Escape]:
+    return [(re.compile(pattern), decoder) for pattern, decoder in escapes]
+
+
+# By a character that a text must hold for them to be worth a search.
+_ESCAPES = {
+    "\\": _compiled(
         # JSON, Python, Java and C.
         (
-            rf"(?:\\u{_HEX}{{4}}|\\U{_HEX}{{8}}|\\N\{{[A-Z -]+\}}|\\[nrtf\\])+",
+            _repeated(rf"\\u{_HEX}{{4}}|\\U{_HEX}{{8}}|\\N\{{[A-Z -]+\}}|\\[nrtf\\]"),
             _backslashed_characters,
         ),
-        (rf"(?:\\x{_HEX}{{2}}|\\[0-3][0-7]{{2}})+", _backslashed_bytes),
-        # JavaScript, Perl, R and Excel.
-        (
-            rf"\\[ux]\{{{_HEX}{{2,5}}\}}|%u{_HEX}{{4}}|<U\+{_HEX}{{4,8}}>|_x{_HEX}{{4}}_",
-            _code_point,
-        ),
-        (rf"(?:<[89a-f]{_HEX}>)+", _hexadecimal_bytes),
-        (r"&#?\w{2,32};?", html.unescape),
-        (rf"(?:%{_HEX}{{2}})+", lambda escapes: _text(unquote_to_bytes(escapes))),
-        (r"(?:=[0-9A-F]{2}|=\r?\n)+", lambda escapes: _text(quopri.decodestring(escapes.encode()))),
-        (r"\+A[A-Za-z0-9+/]{2,}-?", lambda escape: escape.encode().decode("utf-7")),
+        (_repeated(rf"\\x{_HEX}{{2}}|\\[0-3][0-7]{{2}}"), _backslashed_bytes),
+        # JavaScript and Perl.
+        (rf"\\[ux]\{{{_HEX}{{2,5}}\}}", _code_point),
         # RTF. A character's number is followed by what older readers show in its place.
         (rf"\\u-?[1-9]\d{{1,4}} ?(?:\\'{_HEX}{{2}}|\?)", _rtf_character),
         (r"\\u[1-9]\d\d(?!\d) ?[A-Za-z]?", _rtf_character),
-        (rf"(?:\\'{_HEX}{{2}})+", _hexadecimal_bytes),
+        (_repeated(rf"\\'{_HEX}{{2}}"), _hexadecimal_bytes),
         (r"\\(?:par|line|tab)\b ?", lambda word: "\t" if "tab" in word else "\n"),
-        # Soft hyphens and characters without width.
-        (f"[{INVISIBLE}]", lambda _: ""),
-        *map(_misread_utf8, ("latin-1", *_CODE_PAGES)),
-    )
-]
+    ),
+    "%": _compiled(
+        (rf"%u{_HEX}{{4}}", _code_point),
+        (_repeated(f"%{_HEX}{{2}}"), lambda escapes: _text(unquote_to_bytes(escapes))),
+    ),
+    # R.
+    "<": _compiled(
+        (rf"<U\+{_HEX}{{4,8}}>", _code_point), (_repeated(f"<[89a-f]{_HEX}>"), _hexadecimal_bytes)
+    ),
+    # Excel.
+    "_": _compiled((f"_x{_HEX}{{4}}_", _code_point)),
+    "&": _compiled((r"&#?\w{2,32};?", html.unescape)),
+    "=": _compiled(
+        (
+            _repeated(r"=[0-9A-F]{2}|=\r?\n"),
+            lambda escapes: _text(quopri.decodestring(escapes.encode())),
+        )
+    ),
+    "+": _compiled((r"\+A[A-Za-z0-9+/]{2,}-?", lambda escape: escape.encode().decode("utf-7"))),
+}
+# Soft hyphens and characters without width.
+_INVISIBLE: Escape = (re.compile(f"[{INVISIBLE}]"), lambda _: "")
+_MISREAD_UTF8 = _compiled(*map(_misread_utf8, ("latin-1", *_CODE_PAGES)))
 
 
-def _respelled(anonymized: str, original: str) -> str:
+def _escapes_in(text: str) -> Iterator[Escape]:
+    """The kinds of escape that the text may hold."""
+    for character, escapes in _ESCAPES.items():
+        if character in text:
+            yield from escapes
+    if any(map(text.__contains__, INVISIBLE)):
+        yield _INVISIBLE
+    # Misread UTF-8 has two characters in a row that are not ASCII, as few Spanish words have.
+    marked, runs, start = text.encode("ascii", "replace"), [], -1
+    while (start := marked.find(b"??", start + 1)) >= 0:
+        runs.append(text[start : start + 4])
+    if runs:
+        joined = " ".join(runs)
+        yield from (escape for escape in _MISREAD_UTF8 if escape[0].search(joined))
+
+
+def _respelled(anonymized: str, original: Units) -> str:
     """The anonymized text, with its words spelled as the original spells them."""
     text = anonymized
     for _ in range(_MOST_LAYERS):
         likely, possible = _readings(text, original)
         if not likely and not possible:
             break
-        kept = partial(_letters_in_common, _words(original))
+        kept = partial(_letters_in_common, _words(original.text))
         so_far = kept(text)
         better = [(n, -len(each), each) for each in likely if (n := kept(each)) >= so_far]
         better += [(n, -len(each), each) for each in possible if (n := kept(each)) > so_far]
@@ -145,10 +183,14 @@ def _respelled(anonymized: str, original: str) -> str:
     return text
 
 
-def _readings(text: str, original: str) -> tuple[set[str], set[str]]:
+def _readings(text: str, units: Units) -> tuple[set[str], set[str]]:
     """Those that undo only escapes that the original lacks, and those that need evidence."""
-    likely, possible = set(), set(_in_other_code_pages(text, original))
-    for pattern, decoder in _ESCAPES:
+    original = units.text
+    likely, possible = set(), set(_in_other_code_pages(text, units))
+    both = f"{text} {original}"
+    for pattern, decoder in _escapes_in(both):
+        if not pattern.search(both):
+            continue
         found, own = (_decoded(pattern, decoder, each) for each in (text, original))
         # Text may have been escaped twice, and be no nearer after the first step.
         reading, left = text, found
@@ -166,12 +208,42 @@ def _readings(text: str, original: str) -> tuple[set[str], set[str]]:
     return likely, possible - likely - {text}
 
 
-def _in_other_code_pages(text: str, original: str) -> Iterator[str]:
-    own = set(unicodedata.normalize("NFC", original))
-    new = set(text) - own
-    for table in _MISREADINGS:
-        if any(table.get(ord(character)) in own for character in new):
-            yield text.translate(table)
+def _in_other_code_pages(text: str, original: Units) -> Iterator[str]:
+    """The readings in which a character that the original lacks completes a word of it."""
+    own = _beyond_ascii(original.text)
+    if not (new := _beyond_ascii(text).strip(own)):
+        return
+    own = _beyond_ascii(unicodedata.normalize("NFC", original.text))
+    odd = set(new).difference(own)
+    tables = {number for shown in odd for meant, number in _meanings(shown) if meant in own}
+    if not tables:
+        return
+    chunks = " ".join({chunk for shown in odd for chunk in _chunks_with(shown, text)})
+    readings = {number: spelled_words(chunks.translate(_MISREADINGS[number])) for number in tables}
+    words = set().union(*readings.values()).difference(spelled_words(chunks))
+    completed = {word for word in words if word in original}
+    for number, reading in readings.items():
+        if not completed.isdisjoint(reading):
+            yield text.translate(_MISREADINGS[number])
+
+
+def _chunks_with(character: str, text: str) -> Iterator[str]:
+    """What stands between two spaces, wherever it holds the character."""
+    end = 0
+    while (place := text.find(character, end)) >= 0:
+        start, end = text.rfind(" ", 0, place) + 1, text.find(" ", place) % (len(text) + 1)
+        yield text[start:end]
+
+
+@lru_cache(maxsize=1024)
+def _meanings(shown: str) -> list[tuple[str, int]]:
+    """The letters that a character may be a misreading of, each with the number of its table."""
+    return [(table[ord(shown)], n) for n, table in enumerate(_MISREADINGS) if ord(shown) in table]
+
+
+def _beyond_ascii(text: str) -> str:
+    data = text.encode("utf-8", "surrogatepass").translate(None, _ASCII)
+    return data.decode("utf-8", "surrogatepass")
 
 
 def _decoded(pattern: re.Pattern[str], decoder: Decoder, text: str) -> dict[str, str]:
@@ -198,25 +270,52 @@ def _letters_in_common(words: Counter[str], text: str) -> int:
 
 def normalize_anonymized(anonymized: str, original: Units) -> str:
     """Undo escapes and garbled accents, and write each placeholder as one sign."""
-    text = _respelled(anonymized, original.text)
+    text = _respelled(anonymized, original)
     # Where everything was put in lower case, so were the masks and the labels.
     text = unicodedata.normalize("NFC", text.upper() if text.islower() else text)
-    vocabulary = set(original.keys)
-    own = {spelling(m[1]) for m in _BARE_LABEL.finditer(original.text.upper())}
-    composed = unicodedata.normalize("NFC", original.text)
-    own_in_brackets = {spelling(m[1]) for m in _BRACKETED.finditer(composed)}
-    text = _BRACKETED.sub(lambda m: _placeholder(m, own_in_brackets, vocabulary), text)
-    return _BARE_LABEL.sub(lambda m: _placeholder(m, own, vocabulary), text)
+    if _has_brackets(text):
+        composed = (
+            unicodedata.normalize("NFC", original.text) if _has_brackets(original.text) else ""
+        )
+        text = _with_placeholders(_BRACKETED, text, composed, original)
+    if "_" in text and _UNDERSCORED.search(text):
+        capitals = original.text.upper() if "_" in original.text else ""
+        text = _with_placeholders(_BARE_LABEL, text, capitals, original)
+    return text
 
 
-def _placeholder(match: re.Match[str], own: Set[str], vocabulary: Set[str]) -> str:
+def _has_brackets(text: str) -> bool:
+    return "[" in text or "<" in text or "{" in text
+
+
+def _with_placeholders(pattern: re.Pattern[str], text: str, source: str, original: Units) -> str:
+    """Replace the labels, but for those that `source`, a form of the original, has too."""
+    own = {spelling(match[1]) for match in pattern.finditer(source)}
+    placeholders: dict[str, str] = {}
+
+    def replace(match: re.Match[str]) -> str:
+        label = match[1]
+        if label not in placeholders:
+            placeholders[label] = _placeholder(label, own, original)
+        return placeholders[label] or match[0]
+
+    return pattern.sub(replace, text)
+
+
+def _placeholder(label: str, own: set[str], original: Units) -> str:
     """A word of the note stays, unless the whole is a well-known label: [PEDRO] hides nothing."""
-    whole = spelling(match[1])
-    if whole in own or (whole in vocabulary and whole not in _LABEL_WORDS):
-        return match[0]
-    words = [spelling(word) for word in re.findall(r"[^\W_]+", _NUMBERING.sub("", match[1]))]
+    whole, words = _label_words(label)
+    if whole in own or (whole not in _LABEL_WORDS and whole in original):
+        return ""
     if _LABEL_WORDS.issuperset(words):
         return _PLACEHOLDER
-    if not match[1].isupper():
-        return match[0]
-    return _PLACEHOLDER + "".join(f" {word} " for word in words if word in vocabulary)
+    if not label.isupper():
+        return ""
+    return _PLACEHOLDER + "".join(f" {word} " for word in words if word in original)
+
+
+@lru_cache(maxsize=1024)
+def _label_words(label: str) -> tuple[str, list[str]]:
+    """The spelling of the whole, and of each word but for a number at the end."""
+    words = re.findall(r"[^\W_]+", _NUMBERING.sub("", label))
+    return spelling(label), [spelling(word) for word in words]

@@ -1,20 +1,27 @@
 """The spans that an anonymizer hid. In doubt, a character counts as visible."""
 
+import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import compress, groupby
 
-from deid_audit.anonymizers.alignment.changes import Change
+from deid_audit.anonymizers.alignment.changes import Change, find_changes
 from deid_audit.anonymizers.alignment.fidelity import check_fidelity
-from deid_audit.anonymizers.alignment.matching import Units, match_words, spelling
+from deid_audit.anonymizers.alignment.matching import Box, match_words
 from deid_audit.anonymizers.alignment.normalizing import normalize_anonymized
+from deid_audit.anonymizers.alignment.units import Units, spelling
 from deid_audit.core import Span
 
 # A word of one or two letters may come back by chance, so it has moved only if it is this near.
 _NEAR = 6
 _FEW = 4
+# What became of each unit of the original.
+_KEPT, _LOST_SIGN, _LOST_WORD, _PARTLY_LOST = range(4)
+_AS_LOST = bytes.maketrans(b"\0\1", bytes([_LOST_SIGN, _LOST_WORD]))
+# From a hidden word to the last that only lost signs part from it.
+_HIDDEN_RUN = re.compile(rb"[\2\3](?:[\1-\3]*[\2\3])?")
 
 
 @dataclass(frozen=True)
@@ -29,55 +36,88 @@ def recover(original: str, anonymized: str) -> Recovered:
         return Recovered([])
     old = Units(original)
     new = Units(normalize_anonymized(anonymized, old))
-    if old.letters() == new.letters():
+    if old.has_the_letters_of(new):
         return Recovered([])
     matching = match_words(old, new)
-    changes = [
-        Change(old, new, matching, left, right)
-        for left, right in pairwise([(-1, -1), *matching.pairs, (len(old), len(new))])
-        if any(old.is_word[left[0] + 1 : right[0]]) or any(new.is_word[left[1] + 1 : right[1]])
-    ]
+    changes = find_changes(old, new, matching.gaps)
     check_fidelity(old, new, changes)
-    seen = {word: letters for change in changes for word, letters in change.visibility()}
-    for word in matching.kept & seen.keys():
-        del seen[word]
-    for word in _moved(old, changes, list(seen)):
-        del seen[word]
-    hidden = [span for word, letters in seen.items() for span in _hidden(old, word, letters)]
-    has_stand_ins = any(change.stand_ins and change.words for change in changes)
-    return Recovered(_joined(old, hidden, matching.kept), has_stand_ins)
+
+    fates, lost = bytearray(len(old)), old.is_word.translate(_AS_LOST)
+    for start, stop, _, _ in matching.gaps:
+        fates[start:stop] = lost[start:stop]
+    for unit in matching.also_kept:
+        fates[unit] = _KEPT
+    replacing = [change for change in changes if change.stand_ins]
+    if replacing:
+        for word in _moved(old, new, matching.gaps, replacing, fates):
+            fates[word] = _KEPT
+    seen = {word: letters for each in changes if each.seen for word, letters in each.seen.items()}
+    for word in seen:
+        if fates[word]:
+            fates[word] = _PARTLY_LOST
+    return Recovered(_spans(old, fates, seen), any(change.size for change in replacing))
 
 
-def _moved(old: Units, changes: Sequence[Change], lost: Sequence[int]) -> Iterator[int]:
+def _moved(
+    old: Units, new: Units, gaps: Sequence[Box], changes: Sequence[Change], fates: bytearray
+) -> Iterator[int]:
     """Words that left their place and turn up elsewhere, as in a key at the foot of the note.
 
     Where most new words are made up, one that is not is chance, unless it replaces nothing.
     """
-    by_key = defaultdict(list)
-    for word in lost:
-        by_key[old.keys[word]].append(word)
-    known = [spelling(new) in by_key for each in changes if each.words for new in each.stand_ins]
+    before, after = old.numbers, new.numbers
+    written = {after[word] for change in changes for word in change.stand_ins}
+    by_number = defaultdict(list)
+    for start, stop, _, _ in gaps:
+        if not written.isdisjoint(before[start:stop]):
+            for word in range(start, stop):
+                if fates[word] and before[word] in written:
+                    by_number[before[word]].append(word)
+    if not by_number:
+        return
+    sizes = [change.size for change in changes]
+    known = [after[w] in by_number for each in compress(changes, sizes) for w in each.stand_ins]
     are_made_up = known.count(False) > max(known.count(True), _FEW)
-    for change in changes:
-        if are_made_up and change.words and len(change.stand_ins) < 2 * (len(change.words) + _FEW):
+    for change, lost in zip(changes, sizes, strict=True):
+        if are_made_up and lost and len(change.stand_ins) < 2 * (lost + _FEW):
             continue
-        for key in map(spelling, change.stand_ins):
-            if words := by_key.get(key):
-                after = bisect(words, change.place)
-                word = min(
-                    words[max(after - 1, 0) : after + 1], key=lambda w: abs(w - change.place)
-                )
-                if len(key) > 2 or abs(word - change.place) <= _NEAR:
+        for stand_in in change.stand_ins:
+            if words := by_number.get(after[stand_in]):
+                place = change.place
+                nearest = bisect(words, place)
+                word = min(words[max(nearest - 1, 0) : nearest + 1], key=lambda w: abs(w - place))
+                if new.sizes[stand_in] > 2 or abs(word - place) <= _NEAR:
                     words.remove(word)
                     yield word
 
 
-def _hidden(old: Units, word: int, seen: bytearray) -> Iterator[tuple[int, int, int]]:
-    """The word's number, with the start and end of each run of its hidden characters."""
-    start, end = old.bounds[word]
-    if not any(seen):
-        yield word, start, end
-        return
+def _spans(old: Units, fates: bytearray, seen: Mapping[int, bytearray]) -> list[Span]:
+    """Neighbours on one line make one span, unless something that was kept parts them."""
+    text, starts, ends = old.text, old.starts, old.ends
+    spans = []
+    for run in _HIDDEN_RUN.finditer(fates):
+        first, stop = run.span()
+        start, end = starts[first], ends[stop - 1]
+        if _PARTLY_LOST not in run[0] and text.find("\n", start, end) < 0:
+            spans.append(Span(start, end))
+            continue
+        # Where the last span ends, if the next may be joined to it.
+        open_end = None
+        for word in range(first, stop):
+            if fates[word] == _LOST_SIGN:
+                continue
+            bounds = [(starts[word], ends[word])]
+            for start, end in _hidden(old, word, seen[word]) if word in seen else bounds:
+                if open_end and start == starts[word] and "\n" not in text[open_end:start]:
+                    start = spans.pop().start
+                spans.append(Span(start, end))
+            open_end = ends[word] if spans and spans[-1].end == ends[word] else None
+    return spans
+
+
+def _hidden(old: Units, word: int, seen: bytearray) -> Iterator[tuple[int, int]]:
+    """The start and end of each run of a word's hidden characters."""
+    start = old.starts[word]
     visible: list[bool] = []
     letter = 0
     for character in old.written(word):
@@ -88,19 +128,5 @@ def _hidden(old: Units, word: int, seen: bytearray) -> Iterator[tuple[int, int, 
     for is_visible, run in groupby(visible):
         end = start + len(list(run))
         if not is_visible:
-            yield word, start, end
+            yield start, end
         start = end
-
-
-def _joined(old: Units, hidden: Sequence[tuple[int, int, int]], kept: set[int]) -> list[Span]:
-    """Neighbours on one line make one span, unless something that was kept parts them."""
-    spans: list[Span] = []
-    previous = 0
-    for word, start, end in hidden:
-        if spans and kept.isdisjoint(range(previous + 1, word)):
-            between = old.text[spans[-1].end : start]
-            if not any(each == "\n" or spelling(each) for each in between):
-                start = spans.pop().start
-        spans.append(Span(start, end))
-        previous = word
-    return spans
