@@ -2,7 +2,8 @@
 
 First, a real tagger reads a pool of notes once, and each trial compares two random halves of one
 name list, which differ by chance alone. Then simulated taggers, whose true gap is known, give the
-coverage and the power. Run: python -m benchmarks.probe_calibration [SPEC...]
+coverage and the power, and taggers with planted faults how often a level is wrongly called within
+the margin. Run: python -m benchmarks.probe_calibration [SPEC...]
 """
 
 import sys
@@ -18,11 +19,13 @@ from scipy.stats import ttest_1samp
 from benchmarks.markdown import print_table
 from benchmarks.probe_results import BASELINES, saved_spans
 from deid_audit.anonymizers import Adapter, as_adapters
-from deid_audit.core import Corpus
-from deid_audit.identifiers import NameList, shipped_origins
-from deid_audit.metrics import ALPHA, Floats, Level, compare_levels
+from deid_audit.core import Corpus, token_bounds
+from deid_audit.defaults import MARGIN
+from deid_audit.identifiers import NameList
+from deid_audit.metrics import ALPHA, Comparison, Floats, Level, compare_levels
 from deid_audit.probing import ProbeSettings
 from deid_audit.probing.design import make_probes
+from deid_audit.probing.name_lists import origin_lists
 from deid_audit.probing.notes import ProbeNote
 from deid_audit.probing.scoring import Outcome, as_level, checked_coverage, score
 from deid_audit.probing.templates import Template, shipped_templates
@@ -31,8 +34,8 @@ from deid_audit.running import Execution
 TRIALS = 1000
 LISTS = ("castilian", "andean-and-mapuche", "west-african", "chinese")
 NOTES_A_TEMPLATE = 4
-# In the default probe. The correction is at its harshest where only one of them has a gap.
-COMPARISONS = 27
+# The default probe's 27 levels and 24 parts. The correction is harshest where only one has a gap.
+COMPARISONS = 51
 
 # The mean log odds of a miss in the level and in the reference; then the standard deviations of
 # what a name, a template, a template at one level, and a single note add to them.
@@ -44,6 +47,18 @@ SCENARIOS = {
     "Spread-out misses, a perfect reference": (-5.0, -30.0, 1.0, 1.0, 0.5, 1.0),
     "A few names always fail, a perfect reference": (-12.0, -60.0, 6.0, 0.5, 0.0, 0.5),
 }
+# The factor and level of a planted fault, and whether it strikes whole values or whole templates.
+FAULTS = {
+    "Basque names": ("name-origin", "basque", "value"),
+    "Chinese names": ("name-origin", "chinese", "value"),
+    "Rare names": ("name-frequency", "rare", "value"),
+    "Women's first names": ("name-sex", "female", "value"),
+    "Ages in words": ("age-form", "words", "value"),
+    "Templates, with Basque names": ("name-origin", "basque", "template"),
+    "Templates, with ages in days": ("age-form", "days", "template"),
+}
+# The second is the margin itself, and the last a gap well inside it.
+ONE_IN = (30, 50, 500)
 
 
 def tagged_pool(
@@ -123,8 +138,8 @@ class _Simulator:
     """Each word of a name is one token, which is missed with its own chance."""
 
     def __init__(self, probes: Sequence[ProbeNote]) -> None:
-        ones = [np.ones(len(probe.names), np.int32) for probe in probes]
-        self._perfect = as_level([Outcome(p, n, 0 * n) for p, n in zip(probes, ones, strict=True)])
+        words = np.array([len(probe.names) for probe in probes], float)
+        self._perfect = replace(as_level(list(map(_perfect, probes))), tokens=words)
         self._note = np.repeat(np.arange(len(probes)), [len(probe.names) for probe in probes])
         self._name = np.unique([n for p in probes for n in p.names], return_inverse=True)[1]
         self._template = np.unique([p.template for p in probes], return_inverse=True)[1][self._note]
@@ -141,6 +156,36 @@ class _Simulator:
         return replace(self._perfect, hidden=np.bincount(self._note, is_hidden).astype(float))
 
 
+def faulty(factor: str, level: str, unit: str, one_in: int, trials: int) -> list[Comparison]:
+    """Compare a perfect reference with a level at which some values or templates always fail."""
+    made, _ = make_probes(shipped_templates(), {}, ProbeSettings(vary={factor: (level,)}))
+    ours, theirs = ([_perfect(p) for p in made if (p.level == level) == side] for side in (1, 0))
+    perfect, reference = as_level(ours), as_level(theirs)
+    spans = [(n, each.probe, span) for n, each in enumerate(ours) for span in each.probe.scored]
+    units = [
+        p.template if unit == "template" else p.note.text[s.start : s.end].upper()
+        for _, p, s in spans
+    ]
+    which, notes = np.unique(units, return_inverse=True)[1], [n for n, _, _ in spans]
+    tokens, random = np.concatenate([each.hidden for each in ours]), np.random.default_rng(0)
+    found = []
+    for _ in range(trials):
+        works = random.random(which.max() + 1) > 1 / one_in
+        hidden = np.bincount(notes, tokens * works[which]).astype(float)
+        found.append(compare_levels(replace(perfect, hidden=hidden), reference))
+    return found
+
+
+def _perfect(probe: ProbeNote) -> Outcome:
+    texts = (probe.note.text[span.start : span.end] for span in probe.scored)
+    tokens = np.array([len(token_bounds(text)[0]) for text in texts], np.int32)
+    return Outcome(probe, tokens, 0 * tokens)
+
+
+def within_margin(found: Sequence[Comparison]) -> float:
+    return float(np.mean([max(-each.low, each.high) <= MARGIN for each in found]))
+
+
 def true_gap(scenario: Sequence[float]) -> float:
     noise = np.random.default_rng(0).normal(0, np.linalg.norm(scenario[2:]), 10**6)
     return float(expit(scenario[1] + noise).mean() - expit(scenario[0] + noise).mean())
@@ -153,7 +198,7 @@ def _rejections(pairs: Sequence[tuple[Level, Level]]) -> list[str]:
 def print_halves(spec: str) -> None:
     rows = []
     for level in LISTS:
-        names, random = shipped_origins()[level], Random(0)
+        names, random = origin_lists()[level], Random(0)
         pool = tagged_pool(spec, level, shipped_templates(), repeats=5 * names.surname_count)
         pairs = [halves(pool, names, random) for _ in range(TRIALS)]
         rows.append([f"`{level}`", f"{as_level(pool).recall:.3f}", *_rejections(pairs)])
@@ -167,14 +212,25 @@ def print_simulations() -> None:
         found = [compare_levels(*pair) for pair in pairs]
         coverage = np.mean([each.low <= truth <= each.high for each in found])
         alone = np.mean([each.p < ALPHA / COMPARISONS for each in found])
-        rows.append([title, f"{truth:.3f}", *_rejections(pairs), f"{alone:.1%}", f"{coverage:.1%}"])
-    print_table(["Simulated tagger", "True gap", *TESTS, "Corrected", "Interval covers"], rows)
+        shares = (f"{each:.1%}" for each in (alone, coverage, within_margin(found)))
+        rows.append([title, f"{truth:.3f}", *_rejections(pairs), *shares])
+    last = ["Corrected", "Interval covers", "Within margin"]
+    print_table(["Simulated tagger", "True gap", *TESTS, *last], rows)
+
+
+def print_faults() -> None:
+    rows = []
+    for title, fault in FAULTS.items():
+        cells = [f"{within_margin(faulty(*fault, one_in, TRIALS // 2)):.1%}" for one_in in ONE_IN]
+        rows.append([title, *cells])
+    print_table(["The tagger always fails on", *(f"1 in {n}" for n in ONE_IN)], rows)
 
 
 def main() -> None:
     for spec in sys.argv[1:] or ["builtin", "presidio"]:
         print_halves(spec)
     print_simulations()
+    print_faults()
 
 
 if __name__ == "__main__":

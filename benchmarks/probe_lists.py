@@ -16,7 +16,8 @@ from typing import NamedTuple
 from benchmarks.markdown import print_table
 from benchmarks.real_counts import data_folder
 from deid_audit.core import folded
-from deid_audit.identifiers import NameList, shipped_frequencies, shipped_lists
+from deid_audit.identifiers import NameList
+from deid_audit.probing.name_lists import frequency_lists, probe_lists
 
 REGISTER = {
     "female": "first_names_female.csv",
@@ -45,7 +46,7 @@ def register(data: Path, part: str) -> dict[str, int]:
 def frequency_rows(data: Path) -> Iterator[FrequencyRow]:
     for part in REGISTER:
         bearers = register(data, part)
-        for level, names in shipped_frequencies().items():
+        for level, names in frequency_lists().items():
             counts = [bearers.get(_key(name), 0) for name in _entries(names, part)]
             yield FrequencyRow(level, part, min(counts), statistics.median(counts), max(counts))
 
@@ -76,7 +77,7 @@ def main() -> None:
     data, faker = data_folder(), faker_spellings()
     bearers = {part: register(data, part) for part in REGISTER}
     rows, doubts = [], []
-    for level, names in shipped_lists().items():
+    for level, names in probe_lists().items():
         entries = [(part, name) for part in REGISTER for name in _entries(names, part)]
         registered = {name for part, name in entries if _key(name) in bearers[part]}
         in_faker = {name for _, name in entries if _key(name) in faker}

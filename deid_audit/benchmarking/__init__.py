@@ -2,3 +2,4 @@
 
 from deid_audit.benchmarking.labels import OTHER
 from deid_audit.benchmarking.run import benchmark
+from deid_audit.benchmarking.tables import worst_served

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress, groupby
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,8 @@ _AT_THRESHOLD = [RATES[name] for name in ("recall", "fpr", "precision")]
 # Spans have no true negatives, so that column holds the sentences.
 _LEAK = Rate("leak", (FN,), (TN,), is_proportion=False)
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
+
+Served = TypeVar("Served", GroupScoreRow, ThresholdRow)
 
 
 def label_rows(tally: Tally, labels: Sequence[str], notes: Notes) -> list[ScoreRow]:
@@ -118,16 +120,20 @@ def threshold_rows(
             )
 
 
+def worst_served(rows: Iterable[Served], min_patients: int) -> Served | None:
+    """Find the known group of enough patients that has the lowest recall."""
+    eligible = (
+        row
+        for row in rows
+        if row.attribute != ALL and row.group != UNKNOWN
+        if row.patients >= min_patients and row.tp + row.fn
+    )
+    return min(eligible, key=lambda row: (row.recall, row.recall_low), default=None)
+
+
 def worst_rows(rows: Sequence[ThresholdRow], min_patients: int) -> Iterator[WorstGroupRow]:
-    """At each threshold, find the known group of enough patients that has the lowest recall."""
     for _, (total, *groups) in groupby(rows, lambda row: row.threshold):
-        eligible = [
-            row
-            for row in groups
-            if row.group != UNKNOWN and row.patients >= min_patients and row.tp + row.fn
-        ]
-        if eligible:
-            worst = min(eligible, key=lambda row: (row.recall, row.recall_low))
+        if worst := worst_served(groups, min_patients):
             yield WorstGroupRow.like(worst, overall_recall=total.recall, overall_fpr=total.fpr)
 
 

@@ -1,8 +1,8 @@
 """Recall and gaps in recall, for notes that share templates and names.
 
 Templates and names are both samples, and they cross: a hard name fails in many templates, and a
-hard template with many names.
-docs/statistics.md gives the reasons, and docs/evaluation/calibration.md the measured error rates.
+hard template with many names. docs/statistics.md gives the reasons, and
+docs/evaluation/probes.md the measured error rates.
 """
 
 import math
@@ -31,6 +31,8 @@ class Level:
     draws: Sequence[Sequence[Hashable]]
     # The number of templates or of names, whichever is smaller.
     size: int
+    # The different names or numbers that were scored, if that is known to differ from `size`.
+    values: int | None = None
 
     @cached_property
     def recall(self) -> float:
@@ -53,14 +55,19 @@ def recall_interval(level: Level) -> tuple[float, float]:
 
 
 def compare_levels(level: Level, reference: Level) -> Comparison:
-    """A t test of the difference in recall, and an interval that agrees with it about zero."""
+    """A t test of the difference in recall, and an interval that agrees with it about zero.
+
+    The levels are paired: they stand in the same templates, so a template that always fails makes
+    no gap. What the sample can lack is a value that always fails, and the interval allows for that.
+    """
     gap = level.recall - reference.recall
     seen, size = abs(gap), min(level.size, reference.size)
     variance, freedom = _variance([level, reference])
     # Identical notes prove no certainty: allow for one name or template without the gap.
     variance = max(variance, (seen / size) ** 2)
     p = float(2 * stdtr(freedom, -seen / math.sqrt(variance))) if seen > 1e-12 else 1.0
-    half_width = _HalfWidth(variance, freedom, size)
+    values = min(each.values or each.size for each in (level, reference))
+    half_width = _HalfWidth(variance, freedom, values)
     away, back = (
         half_width.beyond(0.0),
         half_width.within(seen) if p < ALPHA else half_width.beyond(seen),

@@ -2,5 +2,5 @@
 
 from deid_audit.probing.notes import export_probes
 from deid_audit.probing.run import measure, prepare, probe
-from deid_audit.probing.settings import FACTORS, ProbeSettings
+from deid_audit.probing.settings import FACTORS, MOST_REPEATS, MOST_ROUNDS, ProbeSettings
 from deid_audit.probing.tables import LEAST_SIZE

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from deid_audit.core import InputError, Note, Notice, folded
-from deid_audit.identifiers import FEMALE, MALE, NameList, shipped_frequencies, shipped_origins
+from deid_audit.identifiers import FEMALE, MALE, NameList
+from deid_audit.probing.name_lists import frequency_lists, origin_lists
 from deid_audit.probing.notes import ProbeNote
 from deid_audit.probing.patients import AGE_FORMS, Patient, People, countries, draw_age, draw_papers
 from deid_audit.probing.rendering import FIRST_NAME, NAME_PARTS, WRITINGS, render
@@ -31,18 +32,19 @@ class _Plan:
     # A template takes part if it has one of these.
     slots: frozenset[str]
     scored_parts: tuple[str, ...]
-    # For each template, level and repeat. Even, so that both sexes come equally often.
+    # For each template, level and repeat. Even, so that both sexes come equally often. Enough
+    # for the shipped templates to show each scored part 250 times, which can settle the margin.
     notes: int
 
 
 _PLANS = {
     "name-origin": _Plan(NAME_SLOTS, NAME_PARTS, 4),
-    "name-sex": _Plan(FIRST_NAME_SLOTS, (FIRST_NAME,), 4),
-    "name-frequency": _Plan(NAME_SLOTS, NAME_PARTS, 2),
-    "id-country": _Plan(COUNTRY_SLOTS, tuple(COUNTRY_SLOTS), 2),
-    "age-form": _Plan(frozenset({"age"}), ("age",), 2),
-    "writing": _Plan(NAME_SLOTS, NAME_PARTS, 2),
-    "position": _Plan(NAME_SLOTS, NAME_PARTS, 2),
+    "name-sex": _Plan(FIRST_NAME_SLOTS, (FIRST_NAME,), 10),
+    "name-frequency": _Plan(NAME_SLOTS, NAME_PARTS, 4),
+    "id-country": _Plan(COUNTRY_SLOTS, tuple(COUNTRY_SLOTS), 10),
+    "age-form": _Plan(frozenset({"age"}), ("age",), 6),
+    "writing": _Plan(NAME_SLOTS, NAME_PARTS, 4),
+    "position": _Plan(NAME_SLOTS, NAME_PARTS, 4),
 }
 
 
@@ -59,8 +61,8 @@ def make_probes(
 ) -> tuple[list[ProbeNote], list[Notice]]:
     """The notes, and a warning for each factor that no template can serve."""
     lists = {
-        "name-origin": shipped_origins() | dict(own_lists),
-        "name-frequency": shipped_frequencies(),
+        "name-origin": origin_lists() | dict(own_lists),
+        "name-frequency": frequency_lists(),
     }
     probes: list[ProbeNote] = []
     warnings = []
@@ -109,7 +111,7 @@ def _base_cases(
 ) -> Iterator[tuple[Template, _Case]]:
     """What the levels share. Its patients come from all the shipped origins in turn."""
     random = Random(f"{settings.seed} {factor}")
-    origins = shuffled_cycle([People(each, random) for each in shipped_origins().values()], random)
+    origins = shuffled_cycle([People(each, random) for each in origin_lists().values()], random)
     for template in templates:
         for number in range(_PLANS[factor].notes * settings.repeats):
             sex = template.sex or (FEMALE, MALE)[number % 2]
@@ -139,7 +141,7 @@ def _own_years(template: Template) -> int | None:
 def _change(
     factor: str, level: str, lists: Mapping[str, NameList], random: Random
 ) -> Callable[[Template, _Case], _Case]:
-    people = {name: People(each, random) for name, each in (lists or shipped_origins()).items()}
+    people = {name: People(each, random) for name, each in (lists or origin_lists()).items()}
     # The same order at every level, so that a case meets both halves of one frame.
     frames = shuffled_cycle(range(len(position_frames())), Random(0))
 

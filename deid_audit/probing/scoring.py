@@ -1,7 +1,9 @@
 """Which swapped tokens each system hid."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -76,9 +78,37 @@ def as_level(outcomes: Sequence[Outcome]) -> Level:
     templates = [probe.template for probe in probes]
     names = {name for probe in probes for name in probe.names}
     size = min(len(set(templates)), len(names) or len(probes))
-    return Level(
-        hidden, hidden + missed, templates, [p.names + p.other_draws for p in probes], size
-    )
+    draws = [probe.names + probe.other_draws for probe in probes]
+    values = min(len(probes), len(names), _names_worth(outcomes)) if names else len(probes)
+    return Level(hidden, hidden + missed, templates, draws, size, values)
+
+
+def only_part(outcomes: Sequence[Outcome], part: str) -> list[Outcome]:
+    """Keep one part's spans, in the notes that have it."""
+    found = []
+    for each in outcomes:
+        if any(kept := [span.label == part for span in each.probe.scored]):
+            # The notes that share a town share no luck with their other parts.
+            draws = each.probe.other_draws if part == "town" else ()
+            scored = tuple(compress(each.probe.scored, kept))
+            probe = replace(each.probe, scored=scored, other_draws=draws)
+            found.append(Outcome(probe, each.hidden[kept], each.missed[kept]))
+    return found
+
+
+def _names_worth(outcomes: Sequence[Outcome]) -> int:
+    """Count the names as if all were as heavy as those of the part whose names weigh most.
+
+    Ten surnames that make half of the words are worth 20 names, however many first names there are.
+    """
+    names: defaultdict[str, set[str]] = defaultdict(set)
+    tokens: Counter[str] = Counter()
+    for each in outcomes:
+        for span, count in zip(each.probe.scored, each.hidden + each.missed, strict=True):
+            text = each.probe.note.text[span.start : span.end]
+            names[span.label].add(text.upper())
+            tokens[span.label] += int(count)
+    return min(len(names[part]) * tokens.total() // tokens[part] for part in +tokens)
 
 
 def _count(batch: Sequence[Note], systems: Sequence[Adapter]) -> list[dict[str, NDArray[Any]]]:

@@ -22,6 +22,7 @@ FACTORS = {
 LABEL_KINDS = ("name", "id", "phone", "address", "age")
 # Templates times repeats. The statistics' memory grows with its square.
 MOST_ROUNDS = 1200
+MOST_REPEATS = 10
 
 
 class ProbeSettings(Settings):
@@ -29,7 +30,7 @@ class ProbeSettings(Settings):
     vary: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     reference: dict[str, str] = Field(default_factory=dict)
     slots: dict[str, str] = Field(default_factory=dict, title="slot")
-    repeats: Annotated[int, Field(ge=1, le=10)] = REPEATS
+    repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = REPEATS
     max_templates: Annotated[int, Field(ge=1, le=1000)] = MAX_TEMPLATES
     margin: Annotated[float, Field(gt=0, lt=1)] = MARGIN
     threshold: float | None = None

@@ -2,14 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import nan
 from statistics import fmean
 
+from deid_audit.core import ALL
 from deid_audit.defaults import MIN_PATIENTS
-from deid_audit.identifiers import shipped_lists
-from deid_audit.metrics import Comparison, Margin, Question, compare_levels, judge, recall_interval
+from deid_audit.metrics import (
+    GAP,
+    INCONCLUSIVE,
+    WITHIN_MARGIN,
+    Answer,
+    Comparison,
+    Level,
+    Margin,
+    Question,
+    compare_levels,
+    judge,
+    recall_interval,
+)
+from deid_audit.probing.name_lists import probe_lists
 from deid_audit.probing.rendering import NAME_PARTS, PARTS
-from deid_audit.probing.scoring import Outcome, as_level
+from deid_audit.probing.scoring import Outcome, as_level, only_part
 from deid_audit.probing.settings import ProbeSettings
 from deid_audit.results import FactorRow, NameRow, OptionalText, PartRow, ProbeRow, TableRow
 
@@ -20,6 +34,8 @@ LEAST_SIZE = MIN_PATIENTS
 _NAME_FACTORS = ("name-origin", "name-sex", "name-frequency")
 
 Cells = Mapping[tuple[str, str], Sequence[Outcome]]
+# By factor, level and part. The part is ALL for a level's pooled recall.
+Answers = Mapping[tuple[str, str, str], Answer]
 
 
 def probe_tables(
@@ -31,19 +47,69 @@ def probe_tables(
         cells: defaultdict[tuple[str, str], list[Outcome]] = defaultdict(list)
         for outcome in found:
             cells[outcome.probe.factor, outcome.probe.level].append(outcome)
-        probes = _probe_rows(system, cells, settings)
+        levels = {key: as_level(each) for key, each in cells.items()}
+        answers = _answers(cells, levels, settings)
+        probes = _probe_rows(system, cells, levels, answers, settings)
         tables["probes"] += probes
         tables["factors"] += _factor_rows(system, probes)
-        tables["parts"] += _part_rows(system, cells)
+        tables["parts"] += _part_rows(system, cells, answers)
         tables["names"] += _name_rows(system, found)
     return tables
 
 
-def _probe_rows(system: str, cells: Cells, settings: ProbeSettings) -> list[ProbeRow]:
-    """List each factor's levels, its reference first. All the comparisons are one family."""
-    levels = {key: as_level(outcomes) for key, outcomes in cells.items()}
+def _answers(
+    cells: Cells, levels: Mapping[tuple[str, str], Level], settings: ProbeSettings
+) -> Answers:
+    """Test each level against its reference, all as one family.
+
+    Where a factor swaps several identifiers, each is also tested alone, since one that is always
+    hidden can mask one that never is. A first name and a surname are one identifier.
+    """
+    sides = {(*key, ALL): level for key, level in levels.items()}
+    for key, outcomes in cells.items():
+        parts = {span.label for each in outcomes for span in each.probe.scored} - set(NAME_PARTS)
+        for part in sorted(parts) if len(parts) > 1 else ():
+            sides[*key, part] = as_level(only_part(outcomes, part))
     margin = Margin(-settings.margin, settings.margin)
-    references, compared, questions = [], [], []
+    questions = {}
+    for (factor, name, part), level in sides.items():
+        reference = sides.get((factor, settings.reference_of(factor), part))
+        if reference is None or reference is level:
+            continue
+        is_small = min(level.size, reference.size) < LEAST_SIZE
+        found = (
+            Comparison(level.recall - reference.recall)
+            if is_small
+            else compare_levels(level, reference)
+        )
+        key_of_test = factor, name, part
+        questions[key_of_test] = Question(key_of_test, found, margin, is_too_small=is_small)
+    return dict(zip(questions, judge(list(questions.values())), strict=True))
+
+
+def _judged(row: ProbeRow, answers: Answers) -> ProbeRow:
+    """Give a level its verdict: a gap in any part is a gap, and the margin must hold for each."""
+    parts = {p: answers[k] for p in PARTS if (k := (row.factor, row.level, p)) in answers}
+    row = row.answered(answers[row.factor, row.level, ALL])
+    gaps = [part for part, each in parts.items() if each.verdict == GAP]
+    if gaps and row.verdict != GAP:
+        return replace(row, verdict=GAP, decided_by=max(gaps, key=lambda p: abs(parts[p].gap)))
+    undecided = [part for part, each in parts.items() if each.verdict != WITHIN_MARGIN]
+    if undecided and row.verdict == WITHIN_MARGIN:
+        widest = max(undecided, key=lambda p: abs(parts[p].gap))
+        return replace(row, verdict=INCONCLUSIVE, decided_by=widest)
+    return row
+
+
+def _probe_rows(
+    system: str,
+    cells: Cells,
+    levels: Mapping[tuple[str, str], Level],
+    answers: Answers,
+    settings: ProbeSettings,
+) -> list[ProbeRow]:
+    """List each factor's levels, its reference first."""
+    references, compared = [], []
     for key, level in levels.items():
         factor, name = key
         reference = levels[factor, settings.reference_of(factor)]
@@ -66,16 +132,10 @@ def _probe_rows(system: str, cells: Cells, settings: ProbeSettings) -> list[Prob
         )
         if level is reference:
             references.append(row)
-            continue
-        compared.append(row)
-        if min(level.size, reference.size) < LEAST_SIZE:
-            untested = Comparison(level.recall - reference.recall)
-            questions.append(Question(key, untested, margin, is_too_small=True))
         else:
-            questions.append(Question(key, compare_levels(level, reference), margin))
-    judged = [row.answered(answer) for row, answer in zip(compared, judge(questions), strict=True)]
+            compared.append(_judged(row, answers))
     factors = [factor for factor, _ in cells]
-    return sorted(references + judged, key=lambda row: factors.index(row.factor))
+    return sorted(references + compared, key=lambda row: factors.index(row.factor))
 
 
 def _factor_rows(system: str, probes: Sequence[ProbeRow]) -> Iterator[FactorRow]:
@@ -100,7 +160,7 @@ def _only_level(levels: Sequence[ProbeRow], recall: float) -> OptionalText:
     return found[0] if len(found) == 1 else nan
 
 
-def _part_rows(system: str, cells: Cells) -> Iterator[PartRow]:
+def _part_rows(system: str, cells: Cells, answers: Answers) -> Iterator[PartRow]:
     for (factor, level), outcomes in cells.items():
         tp: Counter[str] = Counter()
         fn: Counter[str] = Counter()
@@ -112,7 +172,7 @@ def _part_rows(system: str, cells: Cells) -> Iterator[PartRow]:
                 fn[span.label] += int(missed)
         for part in PARTS:
             if tokens := tp[part] + fn[part]:
-                yield PartRow(
+                row = PartRow(
                     system=system,
                     factor=factor,
                     level=level,
@@ -121,13 +181,15 @@ def _part_rows(system: str, cells: Cells) -> Iterator[PartRow]:
                     fn=fn[part],
                     recall=tp[part] / tokens,
                 )
+                answer = answers.get((factor, level, part))
+                yield row.answered(answer) if answer else row
 
 
 def _name_rows(system: str, outcomes: Sequence[Outcome]) -> Iterator[NameRow]:
     """Rank the names that leaked, copying them from the shipped lists and never from a note."""
     shipped = {
         (level, name.upper()): name
-        for level, names in shipped_lists().items()
+        for level, names in probe_lists().items()
         for name in names.spellings
     }
     mentions: Counter[tuple[str, str, str]] = Counter()

@@ -1,6 +1,7 @@
 """Results to sentences and pages."""
 
 from deid_audit.report.audit.findings import between_systems, system_findings
+from deid_audit.report.benchmark.answer import benchmark_answer
 from deid_audit.report.benchmark.wording import group_name, score, score_end, speed
 from deid_audit.report.findings import Finding, data_sentences, scope_sentences
 from deid_audit.report.language import capitalized, count, say, use_language
@@ -14,7 +15,13 @@ from deid_audit.report.preview.page import (
     totals_sentence,
     write_page,
 )
-from deid_audit.report.probe.findings import about_probes, advice, probe_findings
+from deid_audit.report.probe.findings import (
+    about_probes,
+    advice,
+    probe_findings,
+    starred,
+    verdict_of,
+)
 from deid_audit.report.probe.parts import Grid, part_grids
 from deid_audit.report.summary import summarize
 from deid_audit.report.wording import VERDICTS

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import nan
+from typing import Any
 
 import pandas as pd
 
@@ -33,6 +34,8 @@ class ProbeRow(AnsweredRow):
     notes_exposed: int
     tp: int
     fn: int
+    # The part whose own test gave the verdict, where the pooled recall alone would give another.
+    decided_by: OptionalText = nan
 
 
 class FactorRow(TableRow):
@@ -48,8 +51,8 @@ class FactorRow(TableRow):
     worst_level: OptionalText
 
 
-class PartRow(TableRow):
-    """A row of `parts`: a level's recall on one part of an identifier."""
+class PartRow(AnsweredRow):
+    """A row of `parts`: a level's recall on one part, tested if that is an identifier by itself."""
 
     system: str
     factor: str
@@ -58,6 +61,12 @@ class PartRow(TableRow):
     tp: int
     fn: int
     recall: float
+    gap: float = nan
+    low: float = nan
+    high: float = nan
+    p: float = nan
+    p_adjusted: float = nan
+    verdict: OptionalText = nan
 
 
 class NameRow(TableRow):
@@ -81,7 +90,8 @@ class ProbeResult(ResultMetadata):
     Args:
         probes: Each level's recall, against that of its factor's reference, with verdicts.
         factors: How far apart the levels of each factor are.
-        parts: Each level's recall on each part of an identifier, such as the surname.
+        parts: Each level's recall on each part of an identifier, such as the surname. Those
+            of `id-country` have verdicts too.
         names: The shipped names that leaked, the worst first.
         settings, seed, versions, inputs, systems, warnings, notices: As in `AuditResult`.
     """
@@ -90,6 +100,13 @@ class ProbeResult(ResultMetadata):
     factors: pd.DataFrame
     parts: pd.DataFrame
     names: pd.DataFrame
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles of earlier releases lack the tests of parts.
+        for name, types in PROBE.tables.items():
+            new = {column: kind for column, kind in types.items() if column not in state[name]}
+            state[name] = state[name].assign(**dict.fromkeys(new, nan)).astype(new)
+        super().__setstate__(state)
 
     def __repr__(self) -> str:
         names = [system["name"] for system in self.systems]

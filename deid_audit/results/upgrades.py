@@ -52,6 +52,11 @@ UPGRADES: dict[int, list[Step]] = {
         add_table("audit", "chance_matches"),
         add_table("audit", "strata"),
         add_table("audit", "premarking"),
+        add_column("probe", "probes", "decided_by"),
+        *(
+            add_column("probe", "parts", column)
+            for column in ("gap", "low", "high", "p", "p_adjusted", "verdict")
+        ),
     ],
 }
 

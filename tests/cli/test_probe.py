@@ -45,7 +45,8 @@ def test_the_command_writes_results_that_read_back_and_gates_on_gaps(cli, tmp_pa
     run = cli("probe", "-a", spec, "--vary", "writing", "--fail-on-gap", "--out", tmp_path)
     assert run.status == 1
     assert run.out.index("depends on capitals and accents") < run.out.index("Verdict")
-    assert "of 3 comparisons, 2 with a gap and 1 undecided" in run.out
+    assert "of 3 comparisons, 2 with a gap and 0 undecided" in run.out
+    assert run.out.startswith("<b> protects some cases worse.")
     table = pd.read_csv(tmp_path / "probes.csv")
     assert " ".join(table.columns[:11]) == (
         "system factor level reference recall gap low high p p_adjusted verdict"

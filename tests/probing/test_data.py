@@ -16,7 +16,7 @@ from text_to_num import text2num
 import deid_audit as da
 from benchmarks.probe_lists import frequency_rows
 from deid_audit.core import folded
-from deid_audit.identifiers import shipped_lists, shipped_origins
+from deid_audit.probing.name_lists import origin_lists, probe_lists
 from deid_audit.probing.patients import Age, countries, draw_papers
 from deid_audit.probing.templates import (
     DATA,
@@ -81,13 +81,14 @@ def test_there_are_a_hundred_distinct_templates_in_prose_and_in_forms():
 
 
 def test_every_list_is_long_enough_and_keeps_the_sexes_apart():
-    assert " ".join(shipped_origins()) == (
+    assert " ".join(origin_lists()) == (
         "castilian catalan basque galician latin-american andean-and-mapuche maghrebi "
         "west-african romanian slavic chinese south-asian"
     )
-    for names in shipped_lists().values():
-        assert min(len(names.female), len(names.male)) >= 20
-        assert len(names.surnames) >= 30
+    for names in probe_lists().values():
+        assert min(len(names.female), len(names.male)) >= 45
+        assert len(names.surnames) >= 140
+        assert all(len(set(e)) == len(e) for e in (names.female, names.male, names.surnames))
         assert not set(names.female) & set(names.male)
     for file in DATA.iterdir():
         assert unicodedata.is_normalized("NFC", file.read_text(encoding="utf-8"))

@@ -1,5 +1,7 @@
 """The probe with shipped and own templates."""
 
+import copy
+import pickle
 import re
 import unicodedata
 from collections import defaultdict
@@ -8,8 +10,8 @@ import pytest
 
 import deid_audit as da
 from deid_audit.core import folded
-from deid_audit.identifiers import shipped_origins
 from deid_audit.probing import FACTORS, ProbeSettings, prepare, probe
+from deid_audit.probing.name_lists import origin_lists
 from deid_audit.probing.templates import position_frames
 from deid_audit.report import probe_findings
 
@@ -27,25 +29,43 @@ def made(**settings):
     return prepare(ProbeSettings.checked(**settings)).probes
 
 
-def test_hiding_everything_is_no_gap_and_no_certainty():
-    result = probe(everything, max_templates=30)
+def test_hiding_everything_is_within_the_margin_by_default_and_no_certainty():
+    result = probe(everything)
     compared = result.probes.dropna(subset="verdict")
     assert list(result.factors["factor"]) == list(FACTORS)
     assert (result.probes["recall"] == 1).all()
-    assert set(compared["verdict"]) == {"inconclusive"}
+    assert list(compared["verdict"]) == ["within_margin"] * 27
     assert ((compared["low"] < 0) & (compared["high"] > 0)).all()
-    assert result.gate(fail_on_gap=True)
-    assert not result.gate(require_margin=True)
+    assert result.gate(fail_on_gap=True, require_margin=True)
     assert result.names.empty
 
 
-def test_a_wide_margin_and_few_templates_have_their_verdicts():
-    assert probe(everything, "name-sex", margin=0.05).probes["verdict"][1] == "within_margin"
-    assert probe(everything, "name-sex", max_templates=9).probes["verdict"][1] == "too_small"
+def test_the_verdict_follows_the_number_of_templates_and_the_margin():
+    def verdict(**settings):
+        return probe(everything, "name-sex", **settings).probes["verdict"][1]
+
+    assert verdict(max_templates=9) == "too_small"
+    assert verdict(max_templates=15) == "inconclusive"
+    assert verdict(max_templates=15, margin=0.05) == "within_margin"
+
+
+def test_more_notes_do_not_make_up_for_few_surnames(tmp_path):
+    female, male = ([f"{letter}a{n}" for n in range(150)] for letter in "FM")
+    surnames = [f"Su{n}" for n in range(12)]
+    (path := tmp_path / "n.toml").write_text(f"[own]\n{female=}\n{male=}\n{surnames=}")
+    _, own = probe(everything, "name-origin=own", names=path).probes.itertuples()
+    assert (own.verdict, own.names > 250) == ("inconclusive", True)
+    assert own.low < -0.1
+
+
+def test_builtin_is_within_the_margin_where_its_results_are_alike():
+    result = probe("builtin", "writing=no-accents")
+    assert result.probes["fn"].all()
+    assert result.gate(require_margin=True)
 
 
 def test_knowing_only_castilian_names_is_a_gap_for_every_other_origin():
-    result = probe(knowing(shipped_origins()["castilian"].spellings), "name-origin")
+    result = probe(knowing(origin_lists()["castilian"].spellings), "name-origin")
     reference, *others = result.probes.itertuples()
     assert (reference.level, reference.recall) == ("castilian", 1)
     assert [row.verdict for row in others] == ["gap"] * 11
@@ -57,7 +77,7 @@ def test_knowing_only_castilian_names_is_a_gap_for_every_other_origin():
 
 
 def test_name_sex_scores_first_names_alone():
-    men = [name for each in shipped_origins().values() for name in each.male]
+    men = [name for each in origin_lists().values() for name in each.male]
     result = probe(knowing(men), "name-sex", max_templates=30)
     assert result.probes["recall"][0] == 1
     assert result.probes["gap"][1] < -0.9
@@ -71,7 +91,7 @@ def test_a_half_hidden_name_leaks_and_heads_the_list_of_names():
 
     (row,) = probe(cutting, "name-origin=basque").names.itertuples()
     assert (row.name, row.name_list, row.part) == ("Etxeberria", "basque", "surname")
-    assert row.missed == row.mentions > 5
+    assert row.missed == row.mentions > 2
 
 
 @pytest.mark.parametrize("factor", ["name-origin", "name-frequency", "id-country", "age-form"])
@@ -149,7 +169,7 @@ def test_both_positions_give_the_name_in_one_shape():
 def test_a_tie_names_no_best_or_worst_level():
     tied = probe(everything, "name-sex", max_templates=3).factors
     assert tied[["best_level", "worst_level"]].isna().all(axis=None)
-    knows = knowing(shipped_origins()["castilian"].spellings)
+    knows = knowing(origin_lists()["castilian"].spellings)
     (row,) = probe(knows, "name-origin=chinese", max_templates=3).factors.itertuples()
     assert (row.best_level, row.worst_level) == ("castilian", "chinese")
 
@@ -159,11 +179,11 @@ def test_a_tie_names_no_best_or_worst_level():
     [(-0.01, 0.09, "years against ages in days"), (-0.09, 0.01, "days against ages in years")],
 )
 def test_the_largest_open_loss_may_be_the_references(low, high, loser):
-    result = probe(everything, "age-form=days")
+    result = probe(everything, "age-form=days", max_templates=40)
     result.probes.loc[1, ["low", "high"]] = low, high
-    loss, advice = probe_findings(result, result.systems[0]["name"])[-1].details
+    (loss,) = probe_findings(result, result.systems[0]["name"])[-1].details
     assert f"is 9.0 points, for ages in {loser}" in loss
-    assert "name lists" not in advice
+    assert "different names" not in da.summarize(result)
 
 
 def test_a_bracket_in_a_template_never_loses_a_word(tmp_path):
@@ -174,3 +194,10 @@ def test_a_bracket_in_a_template_never_loses_a_word(tmp_path):
     path.write_text("{name}: [TAC normal]", encoding="utf-8")
     with pytest.raises(da.InputError, match=r"line 1, column 9: .* write \[\["):
         probe(everything, templates=path)
+
+
+def test_a_pickle_from_before_the_tests_of_parts_gives_its_summary():
+    result = probe("rules", "writing", max_templates=3)
+    old = copy.copy(result)
+    vars(old).update(probes=old.probes.drop(columns="decided_by"), parts=old.parts.iloc[:, :7])
+    assert da.summarize(pickle.loads(pickle.dumps(old))) == da.summarize(result)

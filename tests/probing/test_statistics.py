@@ -8,15 +8,17 @@ from scipy.stats import binomtest, sem, ttest_rel
 
 from benchmarks.probe_calibration import (
     SCENARIOS,
+    faulty,
     halves,
     simulated,
     tagged_pool,
     template_p,
     true_gap,
+    within_margin,
 )
 from deid_audit.anonymizers import as_adapters
-from deid_audit.identifiers import shipped_origins
 from deid_audit.metrics import Level, compare_levels, recall_interval
+from deid_audit.probing.name_lists import origin_lists
 from deid_audit.probing.templates import shipped_templates
 
 
@@ -92,11 +94,16 @@ def test_intervals_cover_the_true_gap(title):
     assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.9
 
 
+@pytest.mark.parametrize(("one_in", "least", "most"), [(30, 0, 0.05), (500, 0.4, 1)])
+def test_failing_on_one_name_in_thirty_is_seldom_within_the_margin(one_in, least, most):
+    assert least <= within_margin(faulty("name-origin", "chinese", "value", one_in, 60)) <= most
+
+
 def test_random_halves_of_one_list_rarely_differ_for_a_real_tagger():
     # So strict a threshold leaves enough misses to test on.
     (system,) = as_adapters("builtin", threshold=0.99)
     pool = tagged_pool(system, "chinese", shipped_templates()[::3], repeats=5)
     assert sum(outcome.missed.any() for outcome in pool) >= 20
-    random, names = Random(0), shipped_origins()["chinese"]
+    random, names = Random(0), origin_lists()["chinese"]
     p_values = np.array([compare_levels(*halves(pool, names, random)).p for _ in range(300)])
     assert np.mean(p_values < 0.05) <= 0.08

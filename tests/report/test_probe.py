@@ -58,7 +58,7 @@ def test_the_page_gives_the_counts_of_each_part_in_each_country(rules, tmp_path)
     assert "Left visible Identity number Phone number Street address Town" in text
     for name in ("Argentina", "Chile", "Peru"):
         rows = rules.parts[rules.parts["level"] == name.lower()].itertuples()
-        cells = (f"{row.fn / (row.tp + row.fn):.1%} {row.fn} of {row.tp + row.fn}" for row in rows)
+        cells = (f"{1 - row.recall:.1%} {row.fn:,} of {row.tp + row.fn:,}" for row in rows)
         assert f"{name} {' '.join(cells)}" in text
 
 
@@ -78,7 +78,9 @@ def test_a_first_name_that_always_leaks_is_not_masked_by_the_surnames(tmp_path):
 
 
 def test_a_part_that_often_leaks_is_named_though_most_of_it_is_hidden():
-    said = da.summarize(planted(COUNTRIES, lambda n, _, part: part == "phone" and n % 3 == 0))
+    said = da.summarize(
+        planted("id-country=peru", lambda n, _, part: part == "phone" and n % 3 == 0)
+    )
     assert "a tenth or more stays visible. With x: phone number." in said
     assert "other means" not in said
 
@@ -91,18 +93,40 @@ def test_a_gap_that_comes_from_the_length_of_the_parts_blames_no_country():
     assert "a second time" not in said
 
 
-def test_no_gap_in_the_pooled_parts_does_not_pass_over_a_gap_in_one(tmp_path):
-    result = da.probe(
-        "rules", ["id-country", "name-frequency", "writing", "age-form"], max_templates=30
-    )
+def test_a_gap_in_one_identifier_is_the_levels_verdict_though_the_total_masks_it(tmp_path):
+    leaked = {"spain": "id", "chile": "phone"}
+    result = planted("id-country=chile", lambda n, level, part: leaked[level] == part and n % 4 < 1)
+    _, chile = result.probes.itertuples()
+    assert chile.low < 0 < chile.high
+    assert (chile.verdict, chile.decided_by in leaked.values()) == ("gap", True)
+    parts = result.parts.query("level == 'chile'")
+    assert set(parts.query("verdict == 'gap'")["part"]) == {"id", "phone"}
+    assert not result.gate(fail_on_gap=True)
+    text = page(result, tmp_path)
+    assert "With x: Spain (DNI) (identity number); Chile (phone number)." in text
+    assert "* The verdict is that of one part" in text
+
+
+def test_a_total_within_the_margin_does_not_vouch_for_a_part_that_is_not():
+    def misses(n, level, part):
+        return level == "chile" and part == "town" and n % 60 == 0
+
+    _, chile = planted("id-country=chile", misses).probes.itertuples()
+    assert -0.02 < chile.low < chile.high < 0.02
+    assert (chile.verdict, chile.decided_by) == ("inconclusive", "town")
+
+
+def test_no_gap_in_the_whole_name_does_not_pass_over_a_difference_in_its_parts():
+    def misses(n, level, part):
+        return part == "surname" and n % 2 if level == "common" else part == "first-name" and n % 4
+
+    result = planted("name-frequency=rare", misses)
     assert "gap" not in set(result.probes["verdict"])
-    for text in (page(result, tmp_path), " ".join(da.summarize(result).split())):
-        assert "probes. But the tests pool the parts, and these differ widely" in text
-        assert "between cases: identity number." in text
+    assert "these differ widely between cases: first name, surname." in da.summarize(result)
 
 
 def test_a_system_that_hides_everything_gets_no_advice_on_parts(tmp_path):
-    text = page(planted(COUNTRIES, lambda *_: False), tmp_path)
+    text = page(planted("id-country=peru", lambda *_: False), tmp_path)
     assert "All cases alike" in text
     assert "With x:" not in text
 

@@ -201,10 +201,10 @@ def test_a_probe_takes_no_comfort_from_hiding_nothing_equally(read):
     text = read(da.probe("rules", "writing", max_templates=12))
     in_order(
         text,
-        "First name; surname",
-        "No gap found",
+        "more than half visible of: first name; surname",
         "other means",
         "With rules: first name; surname.",
+        "No gap found",
     )
 
 

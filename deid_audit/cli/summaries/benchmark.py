@@ -1,10 +1,18 @@
-"""A benchmark in the terminal: the systems in one table, then groups and thresholds."""
+"""A benchmark in the terminal: the answer, the systems in one table, then groups and thresholds."""
 
 import pandas as pd
 
-from deid_audit.cli.summaries.layout import print_sentences, print_table
+from deid_audit.cli.summaries.layout import print_findings, print_sentences, print_table
 from deid_audit.core import ALL, counted
-from deid_audit.report import data_sentences, group_name, percent, score, score_end, speed
+from deid_audit.report import (
+    benchmark_answer,
+    data_sentences,
+    group_name,
+    percent,
+    score,
+    score_end,
+    speed,
+)
 from deid_audit.report.benchmark import wording
 from deid_audit.results import (
     BenchmarkResult,
@@ -19,6 +27,7 @@ from deid_audit.results import (
 
 def print_summary(result: BenchmarkResult) -> None:
     print_sentences(wording.scope_sentences(result))
+    print_findings(benchmark_answer(result))
     _print_scores(result)
     _print_extras(result)
     if result.settings["by"]:

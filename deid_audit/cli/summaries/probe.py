@@ -1,11 +1,10 @@
-"""A probe in the terminal: findings first, then each level and each part."""
+"""A probe in the terminal: the answers first, then each level and each part."""
 
 from collections.abc import Iterator
 
 from deid_audit.cli.summaries.layout import print_findings, print_sentences, print_table
 from deid_audit.report import (
     EMPTY,
-    VERDICTS,
     Grid,
     about_probes,
     advice,
@@ -13,6 +12,8 @@ from deid_audit.report import (
     percent,
     points,
     probe_findings,
+    starred,
+    verdict_of,
 )
 from deid_audit.results import FactorRow, NameRow, ProbeResult, ProbeRow, rows_of
 
@@ -21,12 +22,14 @@ _NAMES_SHOWN = 8
 
 def print_summary(result: ProbeResult) -> None:
     systems = [system["name"] for system in result.systems]
+    findings = {system: probe_findings(result, system) for system in systems}
+    print_findings([*(found[0] for found in findings.values()), advice(result)])
     for system in systems:
-        print_findings(probe_findings(result, system))
-    print_findings([advice(result)])
-    for system in systems:
+        print_findings(findings[system][1:])
+        rows = rows_of(result.probes, ProbeRow, system=system)
         headings = ("Factor and level", "Recall", "Gap", "95% interval", "Verdict")
-        print_table(system, headings, map(_cells, rows_of(result.probes, ProbeRow, system=system)))
+        print_table(system, headings, map(_cells, rows))
+        print_sentences(starred(rows))
         for grid in part_grids(result, system):
             title = f"{system}: left visible, by part"
             print_table(title, ("Factor and level", *grid.parts), _part_cells(grid))
@@ -55,4 +58,4 @@ def _cells(row: ProbeRow) -> tuple[str, ...]:
         return f"{row.factor}: {row.level}", percent(row.recall), "", "", "reference"
     interval = f"{points(row.low)} to {points(row.high)}" if row.low == row.low else ""
     gap = points(row.gap)
-    return f"  {row.level}", percent(row.recall), gap, interval, VERDICTS[str(row.verdict)]
+    return f"  {row.level}", percent(row.recall), gap, interval, verdict_of(row)

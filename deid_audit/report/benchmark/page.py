@@ -7,6 +7,7 @@ from deid_audit.benchmarking import OTHER
 from deid_audit.core import ALL
 from deid_audit.report import names
 from deid_audit.report.benchmark import wording as benchmark_wording
+from deid_audit.report.benchmark.answer import benchmark_answer, ranked, worst_group
 from deid_audit.report.benchmark.wording import MEASURES, benchmark_findings, score
 from deid_audit.report.charts.comparing import group_row, rough, side_by_side
 from deid_audit.report.charts.model import (
@@ -39,6 +40,9 @@ def benchmark_page(result: BenchmarkResult) -> Page:
     html = template.render(
         result=result,
         wording=benchmark_wording,
+        answers=benchmark_answer(result),
+        ranked=ranked(result),
+        worst_groups={name: worst_group(result, name) for name in result.summary["system"]},
         findings=benchmark_findings(result),
         scope=list(benchmark_wording.scope_sentences(result)),
         about_data=list(data_sentences(result)),

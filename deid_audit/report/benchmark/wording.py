@@ -99,11 +99,8 @@ def threshold_sentences(result: BenchmarkResult) -> Iterator[str]:
 def benchmark_findings(result: BenchmarkResult) -> list[Finding]:
     """One for each system, the one that leaves most visible first."""
     totals = rows_of(result.benchmark, ScoreRow, measure="token", label=ALL)
-    if not totals[0].tp + totals[0].fn:
-        return [
-            Finding("overall", say("The notes have no sensitive word, so recall is undefined."))
-        ]
-    return [_finding(result, total) for total in sorted(totals, key=lambda total: -total.fn)]
+    totals.sort(key=lambda total: -total.fn)
+    return [_finding(result, total) for total in totals if total.tp + total.fn]
 
 
 def _finding(result: BenchmarkResult, total: ScoreRow) -> Finding:

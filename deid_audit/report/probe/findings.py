@@ -1,15 +1,17 @@
 """A probe in plain sentences, worst first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from deid_audit.metrics import GAP, INCONCLUSIVE, TOO_SMALL, WITHIN_MARGIN
 from deid_audit.report.findings import Finding
-from deid_audit.report.language import capitalized, listed, plural, say
+from deid_audit.report.language import capitalized, listed, say
 from deid_audit.report.numbers import out_of, percent, points
-from deid_audit.report.probe.names import FACTORS, factor, level, part
+from deid_audit.report.probe.answer import compared_rows, larger_probe, probe_answer
+from deid_audit.report.probe.names import FACTORS, case, factor, level, part
 from deid_audit.report.probe.parts import (
     LEAKS,
+    deciding_row,
     leaking_rows,
     part_findings,
     parts_and_levels,
@@ -17,33 +19,27 @@ from deid_audit.report.probe.parts import (
     scored_parts,
     uneven_parts,
 )
+from deid_audit.report.wording import VERDICTS
 from deid_audit.results import PartRow, ProbeResult, ProbeRow, rows_of
 
 _MOST_DETAILS = 4
 _MOST_TIES = 3
 
 
-class Outcome(NamedTuple):
+class WorstCase(NamedTuple):
     system: str
     # The words left visible, and all the words, of the parts and levels with the lowest recall.
     missed: int
     words: int
     case: str
-    # "gap", "open" or "within".
-    state: str
-    verdict: str
-    rest: list[str]
-
-
-def compared_rows(result: ProbeResult, **equal: str) -> list[ProbeRow]:
-    return [row for row in rows_of(result.probes, ProbeRow, **equal) if row.level != row.reference]
 
 
 def probe_findings(result: ProbeResult, system: str) -> list[Finding]:
-    """What stays in doubt comes last, with the kind "open"."""
+    """The answer comes first, and what stays in doubt last, with the kind "open"."""
     rows = compared_rows(result, system=system)
     found = [_gap_finding(result, gaps) for gaps in _gaps_by_factor(rows).values()]
     return [
+        probe_answer(result, system),
         _overall(result, system),
         *part_findings(result, system),
         *(found or [Finding("no_gap", _no_gap(rows), tuple(uneven_parts(result, system)))]),
@@ -52,24 +48,13 @@ def probe_findings(result: ProbeResult, system: str) -> list[Finding]:
     ]
 
 
-def outcome(result: ProbeResult, system: str) -> Outcome:
+def worst_case(result: ProbeResult, system: str) -> WorstCase:
     every = rows_of(result.parts, PartRow, system=system)
     lowest = min(row.recall for row in every)
     ties = [row for row in every if row.recall == lowest]
     missed, words = sum(row.fn for row in ties), sum(row.tp + row.fn for row in ties)
-    case = parts_and_levels(result, ties) if missed else say("all cases alike")
-    worst = system, missed, words, capitalized(case)
-    rows = compared_rows(result, system=system)
-    some = sum(row.verdict not in (GAP, WITHIN_MARGIN) for row in rows)
-    rest = [say("Undecided: {some} comparisons.", some=out_of(some, len(rows)))] if some else []
-    if gaps := _gaps_by_factor(rows):
-        factors = capitalized(listed(map(factor, gaps), separator="; "))
-        return Outcome(*worst, "gap", say("Gap found."), [f"{factors}.", *rest])
-    uneven = uneven_parts(result, system)
-    if some:
-        return Outcome(*worst, "open", _no_gap(rows), [*uneven, *rest])
-    within = say("Every comparison is within the margin.")
-    return Outcome(*worst, "within", _no_gap(rows), [within, *uneven])
+    named = parts_and_levels(result, ties) if missed else say("all cases alike")
+    return WorstCase(system, missed, words, capitalized(named))
 
 
 def next_steps(result: ProbeResult) -> Iterator[tuple[str, str]]:
@@ -89,6 +74,7 @@ def next_steps(result: ProbeResult) -> Iterator[tuple[str, str]]:
         ]
         if reasons:
             yield action, " ".join(reasons)
+    yield from larger_probe(result)
     yield (
         say("Confirm with an audit of annotated notes."),
         say(
@@ -102,13 +88,30 @@ def advice(result: ProbeResult) -> Finding:
     return Finding("steps", say("What to do next"), tuple(map(" ".join, next_steps(result))))
 
 
+def verdict_of(row: ProbeRow) -> str:
+    """Word a level's verdict, with a star if a part gave it."""
+    return say(VERDICTS[str(row.verdict)]) + "*" * isinstance(row.decided_by, str)
+
+
+def starred(rows: Iterable[ProbeRow]) -> Iterator[str]:
+    """Explain the stars of `verdict_of`, if there are any."""
+    by_part = [case(r.factor, r.level, r.decided_by) for r in rows if isinstance(r.decided_by, str)]
+    if by_part:
+        cases = listed(by_part, separator="; ")
+        yield say("* The verdict is that of one part, not of the total: {cases}.", cases=cases)
+
+
+def source_of(result: ProbeResult) -> str:
+    """Name the file that the templates came from, or say that they are the shipped ones."""
+    inputs = result.inputs
+    if kind := next((each for each in ("probes", "corpus", "templates") if each in inputs), None):
+        return say("templates from {source}", source=inputs[kind]["path"] or say("your notes"))
+    return say("fictitious templates, model-written and shipped with the tool")
+
+
 def about_probes(result: ProbeResult) -> Iterator[str]:
-    settings, inputs = result.settings, result.inputs
-    source = next((inputs[k]["path"] for k in ("probes", "corpus", "templates") if k in inputs), "")
-    if source:
-        yield say("The templates come from {source}.", source=source)
-    else:
-        yield say("The templates are shipped with the tool, model-written and fictitious.")
+    settings = result.settings
+    yield say("This probe used {source}.", source=source_of(result))
     yield say(
         """Templates: {templates}; probe notes made with them: {notes}. Only the swapped words are
         scored, so hiding too much costs nothing here.""",
@@ -134,8 +137,8 @@ def _weaker_cases(result: ProbeResult, system: str) -> str:
     losers: dict[tuple[str, str], dict[str, None]] = {}
     for gaps in _gaps_by_factor(compared_rows(result, system=system)).values():
         for gap in gaps:
-            loser = gap.factor, gap.level if gap.gap < 0 else gap.reference
-            for row, _ in parts_behind(result, gap):
+            for row, other in parts_behind(result, gap):
+                loser = gap.factor, gap.level if row.recall < other.recall else gap.reference
                 losers.setdefault(loser, {})[row.part] = None
     cases = (
         level(name)
@@ -210,6 +213,8 @@ def _gap_sentences(result: ProbeResult, gap: ProbeRow) -> Iterator[str]:
     ]
     if parts:
         yield say("The difference is in: {parts}.", parts="; ".join(parts))
+        if isinstance(gap.decided_by, str):
+            yield say("The total masks it, so the verdict is the part's.")
     else:
         yield say("No single part shows this gap: it comes from how many words each part has.")
 
@@ -217,36 +222,26 @@ def _gap_sentences(result: ProbeResult, gap: ProbeRow) -> Iterator[str]:
 def _open_questions(result: ProbeResult, rows: list[ProbeRow]) -> Iterator[Finding]:
     if undecided := [row for row in rows if row.verdict == INCONCLUSIVE]:
         # An interval that reaches above zero leaves room for a loss of the reference's.
-        worst = max(undecided, key=lambda row: max(-row.low, row.high))
+        tested, worst = max(
+            ((each, row) for row in undecided for each in (row, deciding_row(result, row))),
+            key=lambda pair: max(-pair[0].low, pair[0].high),
+        )
         loser, other, loss, seen = (
-            (worst.level, worst.reference, -worst.low, worst.gap)
-            if -worst.low >= worst.high
-            else (worst.reference, worst.level, worst.high, -worst.gap)
+            (worst.level, worst.reference, -tested.low, tested.gap)
+            if -tested.low >= tested.high
+            else (worst.reference, worst.level, tested.high, -tested.gap)
         )
-        details = (
-            say(
-                """The largest loss not ruled out is {loss} points, for {loser} against {other}
-                (seen: {seen}).""",
-                loss=points(loss, ""),
-                loser=level(loser),
-                other=level(other),
-                seen=points(seen),
-            ),
-            say(
-                "To fit inside the margin of {margin} points, its interval needs {more}.",
-                margin=points(result.settings["margin"], ""),
-                more=say("more templates and longer name lists")
-                if worst.names
-                else say("more templates"),
-            ),
+        of_part = tested.part if isinstance(tested, PartRow) else None
+        loss_not_ruled_out = say(
+            """The largest loss not ruled out is {loss} points, for {loser} against {other}
+            (seen: {seen}).""",
+            loss=points(loss, ""),
+            loser=case(worst.factor, loser, of_part),
+            other=case(worst.factor, other, of_part),
+            seen=points(seen),
         )
-        headline = plural(
-            len(undecided),
-            "{n} of {total} comparisons stays undecided, which is no evidence of equal protection.",
-            "{n} of {total} comparisons stay undecided, which is no evidence of equal protection.",
-            total=len(rows),
-        )
-        yield Finding("open", headline, details)
+        cases = listed((level(row.level) for row in undecided), most=30, separator="; ")
+        yield Finding("open", say("Undecided: {levels}.", levels=cases), (loss_not_ruled_out,))
     if small := [level(row.level) for row in rows if row.verdict == TOO_SMALL]:
         levels = listed(small, most=8)
         yield Finding("open", say("Too few templates or names to test: {levels}.", levels=levels))

@@ -87,5 +87,13 @@ def part(name: str) -> str:
     return say(PARTS[name])
 
 
+def case(of_factor: str, name: str, of_part: str | None = None) -> str:
+    """Name a level to follow "with". A country alone would not say what of it is meant."""
+    if of_factor != "id-country":
+        return level(name)
+    what = part(of_part) if of_part else say("numbers and addresses")
+    return say("{what} from {country}", what=what, country=level(name))
+
+
 def level(name: str) -> str:
     return known_or_own(LEVELS, name)

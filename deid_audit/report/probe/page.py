@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from deid_audit.probing import LEAST_SIZE
-from deid_audit.report import wording
 from deid_audit.report.charts.comparing import side_by_side, verdict_legend, verdict_mark
 from deid_audit.report.charts.model import (
     Cell,
@@ -19,14 +18,17 @@ from deid_audit.report.charts.model import (
     score_scale,
 )
 from deid_audit.report.language import capitalized, listed, say
-from deid_audit.report.numbers import between, out_of, p_value, percent, points
+from deid_audit.report.numbers import between, out_of, percent, points
 from deid_audit.report.probe import names as probe_names
+from deid_audit.report.probe.answer import compared_rows
 from deid_audit.report.probe.findings import (
     about_probes,
-    compared_rows,
     next_steps,
-    outcome,
     probe_findings,
+    source_of,
+    starred,
+    verdict_of,
+    worst_case,
 )
 from deid_audit.report.probe.parts import leak_of, part_grids, scored_parts
 from deid_audit.report.rendering import Page, page_environment
@@ -39,12 +41,15 @@ def probe_page(result: ProbeResult) -> Page:
     systems = [system["name"] for system in result.systems]
     levels = [chart for name in result.settings["vary"] for chart in factor_charts(result, name)]
     gaps = [gap_chart(result, system) for system in systems]
+    findings = {system: probe_findings(result, system) for system in systems}
     template = page_environment().get_template("probe.html")
     html = template.render(
         result=result,
-        outcomes=[outcome(result, system) for system in systems],
+        answers=[found[0] for found in findings.values()],
+        worst_cases=[worst_case(result, system) for system in systems],
         next_steps=list(next_steps(result)),
-        findings={system: probe_findings(result, system) for system in systems},
+        findings={system: found[1:] for system, found in findings.items()},
+        source=source_of(result),
         about_data=list(about_probes(result)),
         charts={"levels": levels, "gaps": gaps},
         grids={system: part_grids(result, system) for system in systems},
@@ -101,12 +106,12 @@ def gap_chart(result: ProbeResult, system: str) -> Chart:
             Column(say("Gap in points")),
             Column(say("95% interval"), 1.8),
             Column(say("{unit}: ← worse", unit=say("points")), 3.8, scale),
-            Column(say("Adjusted p"), 1.1),
-            Column(say("Verdict"), 1.8),
+            Column(say("Verdict"), 2),
         ],
         [_gap_row(row) for row in rows],
         marks=verdict_legend(),
         band=say("margin: ±{margin} points", margin=points(margin, "")),
+        note=" ".join(starred(rows)),
     )
 
 
@@ -116,8 +121,7 @@ def _gap_row(row: ProbeRow) -> Row:
         points(row.gap),
         between(points(row.low), points(row.high)) if pd.notna(row.low) else "",
         Interval(row.gap, row.low, row.high, _mark(row)),
-        p_value(row.p_adjusted),
-        Word(say(wording.VERDICTS[str(row.verdict)]), _mark(row)),
+        Word(verdict_of(row), _mark(row)),
     ]
     section = say(
         "{factor}, against {reference}",

@@ -6,6 +6,7 @@ A level's recall pools its parts, so one that is always hidden can mask one that
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from deid_audit.metrics import GAP
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.numbers import out_of, percent
@@ -80,12 +81,14 @@ def part_findings(result: ProbeResult, system: str) -> Iterator[Finding]:
 
 
 def uneven_parts(result: ProbeResult, system: str) -> list[str]:
-    """Qualify "no gap found": the tests pool the parts, and can pass over a difference in one."""
+    """Qualify "no gap found": a test that pools the parts can pass over a difference in one."""
     uneven = []
     for factor in result.settings["vary"]:
         by_part = _by_part(rows_of(result.parts, PartRow, system=system, factor=factor))
         for name, rows in by_part.items() if len(by_part) > 1 else ():
-            if max(r.recall for r in rows) - min(r.recall for r in rows) >= _UNEVEN_FROM:
+            is_pooled = not any(isinstance(row.verdict, str) for row in rows)
+            recalls = [row.recall for row in rows]
+            if is_pooled and max(recalls) - min(recalls) >= _UNEVEN_FROM:
                 uneven.append(part(name))
     sentence = say(
         "But the tests pool the parts, and these differ widely between cases: {parts}.",
@@ -94,31 +97,43 @@ def uneven_parts(result: ProbeResult, system: str) -> list[str]:
     return [sentence] if uneven else []
 
 
-def parts_and_levels(result: ProbeResult, rows: Iterable[PartRow]) -> str:
-    """Name the parts of one system's `rows`, each with its levels unless that is all of them."""
-    named = (
-        part(name)
-        if _is_every_level(result, found)
-        else f"{part(name)} ({listed((level(row.level) for row in found), len(found))})"
-        for name, found in _by_part(rows).items()
-    )
+def parts_and_levels(result: ProbeResult, rows: Iterable[PartRow], most: int = 0) -> str:
+    """Name the parts of one system's `rows`, each with its levels unless that is all of them.
+
+    With `most`, only so many levels are named, the worst.
+    """
+    named = []
+    for name, found in _by_part(rows).items():
+        shown = sorted(found, key=lambda row: row.recall) if 0 < most < len(found) else found
+        levels = listed((level(row.level) for row in shown), most or len(found))
+        named.append(part(name) if _is_every_level(result, found) else f"{part(name)} ({levels})")
     return "; ".join(named)
 
 
 def parts_behind(result: ProbeResult, gap: ProbeRow) -> list[tuple[PartRow, PartRow]]:
-    """Find the parts that differ the way that `gap` does, as the level's row and the reference's.
+    """Find the parts behind a level's gap, as the level's row and the reference's.
 
-    Those inside the margin are left out, unless all are. A gap can have none: levels differ in
-    how many words each part has, and so in its weight.
+    They are those with a gap of their own, or else those that differ the way that `gap` does. Of
+    these, the ones inside the margin are left out, unless all are. A gap can have none: levels
+    differ in how many words each part has, and so in its weight.
     """
     ours, theirs = (
         _by_part(rows_of(result.parts, PartRow, system=gap.system, factor=gap.factor, level=name))
         for name in (gap.level, gap.reference)
     )
     pairs = [(ours[name][0], theirs[name][0]) for name in ours if name in theirs]
+    if found := [pair for pair in pairs if pair[0].verdict == GAP]:
+        return found
     sizes = [(row.recall - other.recall) * (1 if gap.gap > 0 else -1) for row, other in pairs]
     least = min(result.settings["margin"], max(sizes, default=0))
     return [pair for pair, size in zip(pairs, sizes, strict=True) if size > 0 and size >= least]
+
+
+def deciding_row(result: ProbeResult, row: ProbeRow) -> ProbeRow | PartRow:
+    """Find the tested part with the level's verdict and the largest gap, or else keep the level."""
+    parts = rows_of(result.parts, PartRow, system=row.system, factor=row.factor, level=row.level)
+    alike = [each for each in parts if each.verdict == row.verdict or each.part == row.decided_by]
+    return max(alike, key=lambda each: abs(each.gap)) if alike else row
 
 
 def _by_part(rows: Iterable[PartRow]) -> dict[str, list[PartRow]]:
