@@ -193,7 +193,7 @@ def test_a_probe_names_the_weak_cases(read):
         return [found.span() for found in re.finditer(r"\w+", text) if found[0].istitle()]
 
     result = da.probe(capitalised, "writing")
-    in_order(read(result), "Gap found.", "With capitalised: all lower case; all capitals.")
+    in_order(read(result), "some cases worse.", "With capitalised: all lower case; all capitals.")
     assert "varía según las mayúsculas y las tildes" in read(result, lang="es")
 
 
