@@ -37,23 +37,18 @@ def describe(
     from deid_audit.auditing import describe as describe_corpus
     from deid_audit.cli.summaries.corpus import print_summary
 
-    description = describe_corpus(
-        da.read_corpus(
-            corpus,
-            groups,
-            column=column,
-            patient=patient,
-            known=flags.known_kinds(known),
-            partial_gold=partial_gold,
-            birth_date=birth_date,
-            note_date=note_date,
-            date_order=date_order,
-        ),
-        by or (),
-        age_bands,
-        sex_m,
+    notes = da.read_corpus(
+        corpus,
+        groups,
+        column=column,
+        patient=patient,
+        known=flags.known_kinds(known),
+        partial_gold=partial_gold,
+        birth_date=birth_date,
+        note_date=note_date,
+        date_order=date_order,
     )
-    print_summary(description)
+    print_summary(describe_corpus(notes, by or (), age_bands, sex_m), notes)
 
 
 def convert(

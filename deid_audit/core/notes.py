@@ -5,10 +5,10 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, fields, replace
 from itertools import repeat, starmap
 from os import PathLike
-from typing import Any, Literal, NamedTuple, Protocol, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self, get_args
 
 from deid_audit.core.errors import InputError, check_choice, listing
 from deid_audit.core.notices import Notice
@@ -41,7 +41,7 @@ class Span:
     label: str = NO_LABEL
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Note:
     """One clinical text. Its repr shows only the id.
 
@@ -51,8 +51,7 @@ class Note:
         spans: Its gold spans, which may overlap.
         patient_id: What the notes of one patient share. Without it, the note is its own patient.
         attributes: What is known of the patient, such as `sex` and `age`.
-        looked_for: None if its spans mark every identifier. If they mark only some, the kinds
-            that were looked for, as far as that is known.
+        gold, looked_for: As for a `Corpus`, which gives its own to its notes.
 
     Raises:
         InputError: A span does not fit the text, or an attribute is named `all`.
@@ -64,14 +63,22 @@ class Note:
     patient_id: str | None = field(default=None, repr=False)
     attributes: Mapping[str, AttributeValue] = field(default_factory=dict, repr=False)
     # On the note, so that a choice among a corpus's notes does not pass for wholly annotated.
-    looked_for: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
+    # `replace` keeps an InitVar, while `asdict` and `==` leave it out.
+    if TYPE_CHECKING:
+        gold: Gold = "whole"
+        looked_for: tuple[str, ...] = ()
+    else:
+        gold: InitVar[Gold] = "whole"
+        looked_for: InitVar[tuple[str, ...]] = ()
 
-    def __setstate__(self, state: list[Any]) -> None:
-        # Older pickles lack `looked_for`.
-        for name, value in zip(self.__slots__, [*state, None], strict=False):
-            object.__setattr__(self, name, value)
+    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
+        # Older pickles hold the fields' values in a list.
+        names = (each.name for each in fields(self))
+        vars(self).update(state if isinstance(state, dict) else zip(names, state, strict=True))
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, *given: Any) -> None:
+        gold, looked_for = given
+        vars(self).update(gold=gold, looked_for=tuple(looked_for))
         object.__setattr__(self, "spans", tuple(self.spans))
         # Ids from a DataFrame may be numbers, and a missing one NaN.
         object.__setattr__(self, "id", str(self.id))
@@ -178,7 +185,7 @@ class Corpus:
         looked_for: Iterable[str] = (),
     ) -> None:
         check_choice("gold", gold, get_args(Gold))
-        partly: dict[tuple[str, ...], None] = {}
+        stated: dict[tuple[Gold, tuple[str, ...]], None] = {}
         self._bodies: list[_Body] | Spool[_Body] = [] if isinstance(notes, Sequence) else Spool()
         self._sha256: str | None = None
         self.facts = facts = Facts([], [], [], set())
@@ -191,10 +198,11 @@ class Corpus:
             facts.patient_ids.append(note.patient_id)
             facts.attributes.append(note.attributes)
             facts.labels.update([label for _, _, label in spans])
-            if note.looked_for is not None:
-                partly[tuple(note.looked_for)] = None
-        self.gold = gold or ("partial" if partly else "whole")
-        kinds = looked_for or (kind for each in partly for kind in each if self.gold == "partial")
+            stated[note.gold, note.looked_for] = None
+        self.gold = gold or _gold_of({each for each, _ in stated}, has_spans=bool(facts.labels))
+        kinds = looked_for or (
+            kind for _, each in stated for kind in each if self.gold == "partial"
+        )
         self.looked_for = tuple(dict.fromkeys(kinds))
         self.source = source
         self.table = table
@@ -210,9 +218,9 @@ class Corpus:
         self.warnings = vars(self).pop("warnings", self.notices)
 
     def __iter__(self) -> Iterator[Note]:
-        kinds = self.looked_for if self.gold == "partial" else None
+        gold = self.gold, self.looked_for
         for note_id, (text, spans), patient_id, attributes in self._rows():
-            yield Note(note_id, text, tuple(starmap(Span, spans)), patient_id, attributes, kinds)
+            yield Note(note_id, text, tuple(starmap(Span, spans)), patient_id, attributes, *gold)
 
     def __len__(self) -> int:
         return len(self.facts.ids)
@@ -301,6 +309,13 @@ class Corpus:
     def _rows(self) -> Iterator[tuple[str, _Body, str | None, Mapping[str, AttributeValue]]]:
         facts = self.facts
         return zip(facts.ids, self._bodies, facts.patient_ids, facts.attributes, strict=True)
+
+
+def _gold_of(stated: Set[Gold], *, has_spans: bool) -> Gold:
+    """Notes that were read as unannotated, and have spans now, were annotated since."""
+    if stated == {"none"}:
+        return "whole" if has_spans else "none"
+    return "whole" if stated <= {"whole"} else "partial"
 
 
 def revised(corpus: Corpus, **facts: Any) -> Corpus:

@@ -32,8 +32,10 @@ def copy_rows(path: Path, wanted: Sequence[str], hints: Sequence[str]) -> Iterat
     texts = [file for file in files if file.suffix.lower() == ".txt"]
     # A lone text file beside a table is its README.
     if len(texts) > bool(wanted and len(files) > 1):
-        for file in texts:
-            yield CopyRow(str(file), (id_of_stem(file.stem),) * 2, {"text": read_text(file)})
+        for number, file in enumerate(texts, start=1):
+            # Its name may be a record number.
+            origin = f"{path}, file {number} in order of name"
+            yield CopyRow(origin, (id_of_stem(file.stem),) * 2, {"text": read_text(file)})
         return
     table = partial(table_fields, wanted=[*wanted, *hints, *columns.TEXT], any_columns=True)
     parts = plain_parts(path, wanted, None, table)

@@ -1,6 +1,7 @@
 """Reading annotated notes from any known format."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from deid_audit.core import Corpus, InputError, Note, Notice, Span, counted, listing
@@ -38,8 +39,9 @@ def _notes(records: Iterable[Record], repairs: Repairs) -> Iterator[Note]:
             )
         try:
             spans = _spans(record, record.text, repairs)
-            stated = record.patient_id, record.attributes, record.looked_for
-            yield Note(record.id, record.text, spans, *stated)
+            note = Note(record.id, record.text, spans, record.patient_id, record.attributes)
+            kinds = record.looked_for
+            yield note if kinds is None else replace(note, gold="partial", looked_for=kinds)
         except OffsetError as error:
             first_problem = first_problem or f"{where}: {error}"
             misfits.append(record.id)

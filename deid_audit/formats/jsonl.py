@@ -145,7 +145,7 @@ def write_jsonl(notes: Iterable[Note], path: Path, losses: Repairs, *, spans: bo
             if spans:
                 quoted = [asdict(s) | {"text": note.text[s.start : s.end]} for s in note.spans]
                 fields["spans"] = quoted
-            if note.looked_for is not None:
+            if note.gold == "partial":
                 fields[PARTIAL_GOLD] = note.looked_for
             stated = {"patient_id": note.patient_id, "attributes": note.attributes}
             fields |= json_like({key: value for key, value in stated.items() if value}, note.id)

@@ -35,7 +35,7 @@ class Record:
     notices: tuple[Notice, ...] = field(default=(), repr=False)
     # The text was rebuilt from tokens, so its spacing is not the original's.
     tokenized: bool = field(default=False, repr=False)
-    # As in `Note`.
+    # If its spans mark only some identifiers, the kinds that were looked for.
     looked_for: tuple[str, ...] | None = field(default=None, repr=False)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import lru_cache
 from itertools import product
 
 from deid_audit.core import (
@@ -91,8 +92,7 @@ def iso_dates(
     cells: Sequence[str | None], ids: list[str], origin: str, date_order: str | None
 ) -> list[str | None]:
     """Each note's date as YYYY-MM-DD. A year of two digits is in the past."""
-    given = {cell: cell for cell in set(cells) if _is_given(cell)}
-    column = _dates(list(map(given.get, cells)), ids, origin, date_order)
+    column = _dates([cell if _is_given(cell) else None for cell in cells], ids, origin, date_order)
     days = [
         {each.by_order[order] for order in column.orders} if each else () for each in column.dates
     ]
@@ -134,6 +134,7 @@ def _dates(
     return _Column(origin, dates, [order for order, bad in misfits.items() if not bad])
 
 
+@lru_cache(maxsize=2**16)
 def _is_given(value: str | None) -> bool:
     return bool(
         value and (text := folded(value)) not in LOOKS_MISSING and not _NO_DATE.fullmatch(text)

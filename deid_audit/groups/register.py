@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from deid_audit.core import Corpus, InputError, Note, Notice, Span, listing, revised
@@ -48,28 +48,31 @@ def with_known(corpus: Corpus, columns: Sequence[KnownColumn], date_order: str |
     notices = list(corpus.notices)
     facts = corpus.facts
     patients = [patient or number for number, patient in enumerate(facts.patient_ids)]
-    # By patient, each identifier with the column that gave it, in the order of the columns.
-    register: defaultdict[str | int, dict[KnownIdentifier, str]] = defaultdict(dict)
+    # By patient, each identifier with the columns that gave it, in the order of the columns.
+    register: defaultdict[str | int, dict[KnownIdentifier, tuple[str, ...]]] = defaultdict(dict)
     for column in columns:
         values = _usable(column, corpus, date_order, notices)
         for patient, value in dict.fromkeys(zip(patients, values, strict=True)):
             if value:
-                register[patient].setdefault(KnownIdentifier(column.kind, value), column.name)
+                own, identifier = register[patient], KnownIdentifier(column.kind, value)
+                own[identifier] = (*own.get(identifier, ()), column.name)
     if not register:
         names = listing(column.name for column in columns)
         raise InputError(f"{corpus.source}: --known: no patient has a value in {names}")
     of_patient = {patient: tuple(each) for patient, each in register.items()}
     known = [of_patient.get(patient, ()) for patient in patients]
     kinds = [kind for kind in KNOWN_KINDS if any(column.kind == kind for column in columns)]
-    unseen = {column.name: column.kind for column in columns}
+    unseen = {column.name for column in columns}
     added = 0
 
     def notes() -> Iterator[Note]:
         nonlocal added
-        for note, patient, own in zip(corpus, patients, known, strict=True):
-            found = find_known(note.text, own) if own else []
+        for note, patient, values in zip(corpus, patients, known, strict=True):
+            found = find_known(note.text, values) if values else []
             if found and unseen:
-                _strike_found(unseen, note.text, found, register[patient])
+                unseen.difference_update(
+                    _columns_found(note.text, found, register[patient], unseen)
+                )
             new = _unmarked(found, note) if note.spans else found
             added += len(new)
             yield replace(note, spans=(*note.spans, *new))
@@ -82,7 +85,9 @@ def with_known(corpus: Corpus, columns: Sequence[KnownColumn], date_order: str |
         looked_for=dict.fromkeys([*corpus.looked_for, *kinds]),
     )
     notices += _gap_warnings(corpus.source, kinds, len(set(patients)), of_patient.values())
-    notices += [Notice("known_never_found", source=corpus.source, column=name) for name in unseen]
+    notices += [
+        Notice("known_never_found", source=corpus.source, column=name) for name in sorted(unseen)
+    ]
     if corpus.gold == "whole" and added:
         notices.append(Notice("known_spans_added", source=corpus.source, spans=added))
     if facts.origins and _shares_numbers(of_patient):
@@ -114,16 +119,19 @@ def _usable(
     return list(map(usable.get, column.values))
 
 
-def _strike_found(
-    unseen: dict[str, str], text: str, found: Sequence[Span], own: Mapping[KnownIdentifier, str]
-) -> None:
-    """Take out of `unseen` the columns whose value stands in what was found in this note."""
-    for identifier, name in own.items():
-        if name not in unseen:
-            continue
-        spans = [span for span in found if span.label == identifier.kind]
-        if spans and find_known(text, [identifier]):
-            del unseen[name]
+def _columns_found(
+    text: str, found: Sequence[Span], own: Mapping[KnownIdentifier, Sequence[str]], among: Set[str]
+) -> list[str]:
+    """The columns, `among` some, whose own value is part of what was found in a note."""
+    kinds = {span.label for span in found}
+    return [
+        name
+        for identifier, names in own.items()
+        if identifier.kind in kinds
+        and not among.isdisjoint(names)
+        and find_known(text, [identifier])
+        for name in names
+    ]
 
 
 def _unmarked(found: Sequence[Span], note: Note) -> list[Span]:

@@ -5,9 +5,9 @@ import re
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from deid_audit.io.text import read_bytes, read_opening
 # Excel cuts a longer text without a word.
 MOST_CELL_CHARACTERS = 32_767
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
+_FORMULA = re.compile(rb"<(?:\w+:)?f[\s/>]")
 
 
 def is_workbook(opening: bytes) -> bool:
@@ -47,31 +48,43 @@ def open_workbook(path: Path, **options: bool) -> Iterator[Any]:
 
 def read_sheets(path: Path, *, hidden: bool = False) -> list[list[tuple[int, list[str]]]]:
     """Each sheet's numbered rows. A cell that is merged over several rows stands in each."""
-    with (
-        open_workbook(path, read_only=True, data_only=True) as book,
-        open_workbook(path, read_only=True) as typed,
-    ):
-        sheets = zip(book.worksheets, typed.worksheets, strict=True)
-        merged = _merged_ranges(path)
-        return [
-            _filled_down(_rows(sheet, formulas), merged[sheet.title])
-            for sheet, formulas in sheets
-            if hidden or sheet.sheet_state == "visible"
-        ]
+    with open_workbook(path, read_only=True, data_only=True) as book:
+        marks = _sheet_marks(path)
+        sheets = []
+        for sheet in book.worksheets:
+            if hidden or sheet.sheet_state == "visible":
+                merged, has_formulas = marks[sheet.title]
+                formulas = cache(partial(_typed_rows, path, sheet.title)) if has_formulas else None
+                sheets.append(_filled_down(_rows(sheet, formulas), merged))
+        return sheets
 
 
-def _merged_ranges(path: Path) -> dict[str, list[str]]:
-    """Each sheet's merged ranges. openpyxl would first make an object of every cell in them."""
+def _sheet_marks(path: Path) -> dict[str, tuple[list[str], bool]]:
+    """Each sheet's merged ranges, and whether it has a formula.
+
+    openpyxl would first make an object of every cell.
+    """
     from openpyxl.reader.excel import ExcelReader
 
     reader = ExcelReader(io.BytesIO(read_bytes(path)), read_only=True, keep_links=False)
     reader.read_manifest()
     reader.read_workbook()
-    return {
-        sheet.name: [each.decode() for each in _MERGED.findall(reader.archive.read(part.target))]
+    contents = (
+        (sheet.name, reader.archive.read(part.target))
         for sheet, part in reader.parser.find_sheets()
         if part.target in reader.valid_files
+    )
+    return {
+        name: ([each.decode() for each in _MERGED.findall(xml)], bool(_FORMULA.search(xml)))
+        for name, xml in contents
     }
+
+
+def _typed_rows(path: Path, title: str) -> list[tuple[object, ...]]:
+    """A sheet's cells as they were typed, with formulas in place of their results."""
+    with open_workbook(path, read_only=True) as book:
+        book[title].reset_dimensions()
+        return list(book[title].iter_rows(values_only=True))
 
 
 def _filled_down(
@@ -92,7 +105,9 @@ def _filled_down(
     return rows
 
 
-def _rows(sheet: Any, typed: Any) -> list[tuple[int, list[str]]]:
+def _rows(
+    sheet: Any, formulas: Callable[[], list[tuple[object, ...]]] | None
+) -> list[tuple[int, list[str]]]:
     """A sheet's numbered rows, with a formula that has no result as its own text.
 
     pandas stores the text `=x` that way, and it would read as empty.
@@ -101,13 +116,12 @@ def _rows(sheet: Any, typed: Any) -> list[tuple[int, list[str]]]:
 
     # Some programs state a wrong size, and rows past it would be lost.
     sheet.reset_dimensions()
-    typed.reset_dimensions()
-    rows, formulas = [], cache(lambda: list(typed.iter_rows(values_only=True)))
+    rows = []
     for line, row in enumerate(sheet.iter_rows(), start=1):
         cells = []
         for index, cell in enumerate(row):
             has_no_result = cell.value is None and cell.data_type == "n" and cell is not EMPTY_CELL
-            value = formulas()[line - 1][index] if has_no_result else cell.value
+            value = formulas()[line - 1][index] if formulas and has_no_result else cell.value
             cells.append(cell_text(value, cell.number_format))
         if cells:
             rows.append((line, cells))

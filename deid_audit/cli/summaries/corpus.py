@@ -6,26 +6,34 @@ from itertools import groupby
 from deid_audit.auditing import Description, GroupContent
 from deid_audit.cli.summaries.layout import print_table
 from deid_audit.cli.terminal import print_line
-from deid_audit.core import ALL
+from deid_audit.core import ALL, Corpus, listing
 from deid_audit.report import group_name, percent
 
 # As many as fit beside MEDDOCAN's labels in 80 columns.
 _GROUPS_ABREAST = 5
 
 
-def print_summary(description: Description) -> None:
+def print_summary(description: Description, corpus: Corpus) -> None:
+    header = ("Group", "Notes", "Patients", "Tokens", "Sensitive", "Density", "95% interval")
+    is_bare = corpus.gold == "none"
+    width = header.index("Sensitive") if is_bare else len(header)
     print_table(
-        "Notes, and the share of their tokens that are sensitive",
-        ("Group", "Notes", "Patients", "Tokens", "Sensitive", "Density", "95% interval"),
-        map(_size_cells, description.groups),
+        "Notes" if is_bare else "Notes, and the share of their tokens that are sensitive",
+        header[:width],
+        (_size_cells(content)[:width] for content in description.groups),
     )
-    if description.groups[0].spans_by_label:
+    if is_bare:
+        print_line("The notes are not annotated. To audit them, give --known, or draw a `sample`.")
+    elif description.groups[0].spans_by_label:
         for _, alike in groupby(description.groups, lambda content: content.attribute):
             contents = list(alike)
             for first in range(0, len(contents), _GROUPS_ABREAST):
                 _print_labels(contents[first : first + _GROUPS_ABREAST])
     else:
         print_line("The notes have no gold spans.")
+    if corpus.gold == "partial":
+        kinds = f": only {listing(corpus.looked_for)} were looked for" if corpus.looked_for else ""
+        print_line(f"The gold is partial{kinds}, so more is sensitive than is counted here.")
     for origin in description.provenance:
         print_line(f"{origin.attribute} comes from the {origin.source}.")
 

@@ -11,6 +11,7 @@ from deid_audit.io import MOST_TITLE_ROWS, NoNotesError
 
 # Not `informe` or `nota`: as a title or a kind of document, either would pass for the header.
 _USUAL_NAMES = ("text", "texto", "note_text", "full_text", "source_text")
+_LONGEST_NAME = 255
 _HEADER_WORD = re.compile(
     r"^(?:id|nhc|cip|dni|fecha|date|data|texto?|nombre|name|apellidos?|sexo?|edad|age|nota|note)"
     r"(?![a-z])"
@@ -20,7 +21,8 @@ _NO_COLUMN_NAME = re.compile(r"\d{3}|@|\d[-/]\d|.{61}|\.$", re.DOTALL)
 
 def is_header(cells: Sequence[str], wanted: Sequence[str]) -> int:
     """How many of the wanted columns the row names."""
-    return sum(bool(candidates(cells, column)) for column in wanted or [""])
+    names = [cell for cell in cells if len(cell) <= _LONGEST_NAME]
+    return sum(bool(candidates(names, column)) for column in wanted or [""])
 
 
 def candidates(names: Sequence[str], column: str) -> Sequence[str]:
