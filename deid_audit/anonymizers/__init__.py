@@ -7,6 +7,7 @@ from deid_audit.anonymizers.base import (
     Scored,
     ScoringAdapter,
     path_digest,
+    text_digest,
     withheld_cause,
 )
 from deid_audit.anonymizers.command.adapter import CommandAnonymizer

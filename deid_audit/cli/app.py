@@ -21,6 +21,7 @@ from deid_audit.cli import (
     rebalance,
     redact,
     report,
+    tag,
     train,
 )
 from deid_audit.cli.exit_status import BAD_INPUT, exit_status
@@ -48,7 +49,19 @@ class Command(TyperCommand):
 
 # Tracebacks with local variables would print note text.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (demo, audit, probe, benchmark, report, preview, redact, train, rebalance, mitigate):
+for module in (
+    demo,
+    audit,
+    probe,
+    benchmark,
+    report,
+    preview,
+    redact,
+    tag,
+    train,
+    rebalance,
+    mitigate,
+):
     app.command(module.__name__.rpartition(".")[2], cls=Command)(module.command)
 
 _corpus = typer.Typer(help="Describe, convert or fetch a corpus.", rich_markup_mode=None)

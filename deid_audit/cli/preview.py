@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.cli import flags
+from deid_audit.cli import flags, hiding
 from deid_audit.cli.terminal import print_line
 from deid_audit.defaults import AGE_BANDS, PAGE_LIMIT, TERMINAL_LIMIT
 
@@ -41,6 +41,25 @@ def command(
     age_bands: flags.AgeBands = AGE_BANDS,
     sex_m: flags.SexM = None,
     column: flags.Column = None,
+    patient: flags.Patient = None,
+    known: flags.Known = None,
+    hide_known: Annotated[
+        bool | None,
+        Option(
+            help="Hide the --known identifiers too, as `redact` does; or else mark those that the "
+            "anonymizer leaks, which is the default for predictions: and redacted:.",
+            show_default=False,
+        ),
+    ] = None,
+    partial_gold: flags.PartialGold = False,
+    always_hide: hiding.AlwaysHide = None,
+    never_hide: hiding.NeverHide = None,
+    keep: hiding.Keep = None,
+    kind: hiding.Kind = None,
+    tier: Annotated[
+        str | None,
+        Option(metavar="direct|quasi|staff", help="Mark and rank by this tier alone."),
+    ] = None,
     threshold: flags.Threshold = None,
     skip_invalid: flags.SkipInvalid = False,
     timeout: flags.Timeout = None,
@@ -55,34 +74,36 @@ def command(
     from deid_audit.cli.progress import progress_bar
     from deid_audit.cli.summaries.preview import print_preview
     from deid_audit.groups import GroupSettings
-    from deid_audit.redaction import make_preview, read_preview_input, saved_outputs
-    from deid_audit.report import check_page, preview_page, use_language, write_page
+    from deid_audit.redaction import Overrides, Patients, read_previewed
+    from deid_audit.report import run_preview, use_language
     from deid_audit.running import Execution
 
-    settings = GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m)
-    systems = as_adapters(anonymizer or "builtin", threshold, timeout)
-    if out:
-        inputs = [*filter(None, (input, groups, config)), *saved_outputs(systems)]
-        check_page(out, inputs)
     source = sys.stdin.buffer if str(input) == "-" else input
-    read = read_preview_input(
-        source,
-        column or (),
-        groups,
-        birth_date=birth_date,
-        note_date=note_date,
-        date_order=date_order,
+    patients = Patients(
+        groups, patient, flags.known_kinds(known), birth_date, note_date, date_order
     )
+    with progress_bar("Reading notes"):
+        notes = read_previewed(source, column or (), patients, partial_gold=partial_gold)
     limit = limit or (PAGE_LIMIT if out else TERMINAL_LIMIT)
-    to_tag = len(read.corpus) if read.has_gold else min(len(read.corpus), limit)
+    to_tag = min(len(notes), limit) if notes.gold == "none" else len(notes)
     with progress_bar("Tagging notes", to_tag) as advance:
-        execution = Execution(jobs=jobs, seed=seed, progress=advance)
-        preview = make_preview(
-            read, systems, execution, settings, limit=limit, style=style, skip_invalid=skip_invalid
+        preview, _ = run_preview(
+            notes,
+            as_adapters(anonymizer or "builtin", threshold, timeout),
+            Overrides(always_hide, never_hide, keep, hiding.stated_kinds(kind)),
+            GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m),
+            Execution(jobs=jobs, seed=seed, progress=advance),
+            out=out,
+            lang=lang,
+            inputs=filter(None, (input, groups, config)),
+            limit=limit,
+            style=style,
+            tier=tier,
+            hide_known=hide_known,
+            skip_invalid=skip_invalid,
         )
     if out:
-        write_page(preview_page(preview, lang), out)
         print_line(f"Preview: {out}")
     else:
         with use_language(lang):
-            print_preview(preview)
+            print_preview(preview, by_group=bool(by))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deid_audit.cli import flags
+from deid_audit.cli import flags, hiding
 from deid_audit.cli.terminal import print_line
 from deid_audit.core import counted
 from deid_audit.io import working_folder
@@ -20,6 +20,16 @@ def command(
     anonymizer: flags.United = None,
     style: flags.Style = "mask",
     column: flags.Column = None,
+    known: hiding.Known = None,
+    patient: flags.Patient = None,
+    groups: hiding.Register = None,
+    birth_date: hiding.BirthDate = None,
+    note_date: hiding.NoteDate = None,
+    date_order: flags.DateOrder = None,
+    always_hide: hiding.AlwaysHide = None,
+    never_hide: hiding.NeverHide = None,
+    keep: hiding.Keep = None,
+    kind: hiding.Kind = None,
     threshold: flags.Threshold = None,
     timeout: flags.Timeout = None,
     jobs: flags.Jobs = 1,
@@ -33,13 +43,29 @@ def command(
     from deid_audit.anonymizers import as_adapters
     from deid_audit.cli.progress import progress_bar
     from deid_audit.cli.runs import resumable
-    from deid_audit.redaction import Source, checked_notes, saved_outputs, write_redacted
+    from deid_audit.redaction import (
+        KnownColumns,
+        Overrides,
+        Patients,
+        Source,
+        as_style,
+        checked_notes,
+        saved_outputs,
+        write_redacted,
+    )
     from deid_audit.running import Execution
 
-    source = Source(input, column or ())
+    overrides = Overrides(always_hide, never_hide, keep, hiding.stated_kinds(kind))
+    patients = Patients(
+        groups, patient, flags.known_kinds(known), birth_date, note_date, date_order
+    ).to_hide()
+    source = Source(input, column or (), KnownColumns(patients.known, patient, as_style(style)))
     systems = as_adapters(anonymizer or "builtin", threshold, timeout)
-    source.check_out(out, [*filter(None, [config]), *saved_outputs(systems)])
-    notes = checked_notes(source, systems)
+    source.check_out(
+        out, [*filter(None, [groups, config]), *overrides.files, *saved_outputs(systems)]
+    )
+    with progress_bar("Reading notes"):
+        notes = checked_notes(source, systems, patients)
     with (
         resumable(working_folder(out), resume) as checkpoints,
         progress_bar("Redacting notes", len(notes)) as advance,
@@ -47,6 +73,6 @@ def command(
         execution = Execution(
             jobs=jobs, scheduler=scheduler, resume=checkpoints, seed=seed, progress=advance
         )
-        changed = write_redacted(source, notes, systems, execution, out, style)
+        changed = write_redacted(source, notes, systems, execution, out, style, overrides)
     print_line(f"Hid text in {changed:,} of {counted(len(notes), 'note')}.")
     print_line(f"Redacted: {out}")

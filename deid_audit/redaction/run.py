@@ -3,13 +3,23 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from deid_audit.anonymizers import Adapter, Anonymizers, LiveAdapter, as_adapters
 from deid_audit.core import Corpus, InputError, Note, is_missing, warn
+from deid_audit.formats import object_name, text_keys
+from deid_audit.reading import read_corpus
 from deid_audit.redaction.files.source import Source
 from deid_audit.redaction.masking import as_style, redact_text
-from deid_audit.redaction.tagging import check_saved, spans_to_hide
+from deid_audit.redaction.notes import (
+    Patients,
+    read_notes,
+    source_notes,
+    with_register,
+)
+from deid_audit.redaction.overrides import Overrides
+from deid_audit.redaction.tagging import Known, check_saved, known_by_note, spans_to_hide
+from deid_audit.redaction.word_lists import Entries
 from deid_audit.running import Execution, Progress, Scheduler
 
 # A text, or what stands in an empty cell.
@@ -21,6 +31,13 @@ def redact(
     anonymizer: Anonymizers = "builtin",
     *,
     style: str = "mask",
+    column: str | None = None,
+    known: Mapping[str, str] | None = None,
+    patient: str | None = None,
+    always_hide: Entries | None = None,
+    never_hide: Entries | None = None,
+    keep: str | Iterable[str] = (),
+    kinds: Mapping[str, str] | None = None,
     threshold: float | None = None,
     jobs: int = 1,
     scheduler: Scheduler = None,
@@ -30,36 +47,60 @@ def redact(
     """Hide in each text all that the anonymizer, or any of several, finds in it.
 
     Args:
-        texts: The texts, such as a list or a table's column.
+        texts: The texts, such as a list or a table's column; or a `DataFrame`, with `column`.
         anonymizer: As in `audit`, but not saved output, which serves only notes with ids.
         style: `"mask"` writes one `X` for each run of hidden characters between spaces, and
             `"label"` writes `[LABEL]` for each span.
+        column: The column of a `DataFrame` that holds the texts.
+        known, patient: Other columns of it, as in `read_corpus`. Each patient's known identifiers
+            are hidden too. The columns themselves are yours to drop.
+        always_hide, never_hide: Words and phrases to hide, and to leave visible: a list of them,
+            or the path of a file with one a line.
+        keep: Kinds of identifier to leave visible, such as `["age", "sex"]`. Neither this nor
+            `never_hide` uncovers what `known` or `always_hide` hides.
+        kinds: By the anonymizer's label, its kind, where its name does not tell.
         threshold, jobs, scheduler, seed, progress: As in `audit`.
 
     Returns:
         The redacted texts, in order. An empty cell (None, NaN, `pd.NA` or "") is as it came.
 
     Raises:
-        InputError: `texts` is one text or a whole table, or an argument cannot be used.
+        InputError: `texts` is one text, or a table without `column`, or an argument cannot be used.
         AnonymizerError: An anonymizer failed on a text.
     """
+    is_frame = hasattr(texts, "columns")
     # Going through these would give letters, keys or column names.
-    if isinstance(texts, str | Mapping) or hasattr(texts, "columns"):
-        raise InputError("redact takes a list of texts, such as [text] or table['text']")
-    style = as_style(style)
+    if isinstance(texts, str | Mapping) or (is_frame and not column):
+        raise InputError(
+            "redact takes a list of texts, such as [text] or table['text'], or a table with column="
+        )
+    if not is_frame and (column or known or patient):
+        raise InputError("column, known and patient name the columns of a DataFrame; pass one")
+    style, overrides = as_style(style), Overrides(always_hide, never_hide, keep, kinds)
     execution = Execution(jobs=jobs, scheduler=scheduler, seed=seed, progress=progress)
     systems = as_adapters(anonymizer, threshold)
     for system in systems:
         if not isinstance(system, LiveAdapter):
             raise InputError(f"{system.spec}: serves only notes with ids; use `deid-audit redact`")
-    cells: list[_Cell | str] = list(texts)
+    cells: list[_Cell | str] = list(_column(texts, column) if column else texts)
     notes = {
         number: _numbered(number, cell) for number, cell in enumerate(cells) if not _is_empty(cell)
     }
-    found = spans_to_hide(notes.values(), systems, execution)
+    own: Known = {}
+    if known and any(note.text.strip() for note in notes.values()):
+        read = read_corpus(texts, column=column, known=known, patient=patient)
+        paired = with_register(Corpus(list(notes.values())), read).known()
+        own = dict(zip((note.id for note in notes.values()), paired, strict=True))
+    found = spans_to_hide(notes.values(), systems, execution, overrides, own)
     for number, (note, spans) in zip(notes, found, strict=True):
         cells[number] = redact_text(note.text, spans, style)
     return cells
+
+
+def _column(table: Any, name: str) -> Any:
+    by_name = {str(each): each for each in table.columns}
+    (key,) = text_keys(list(by_name), [name], object_name(table))
+    return table[by_name[key]]
 
 
 def _is_empty(cell: object) -> bool:
@@ -72,9 +113,16 @@ def _numbered(number: int, text: object) -> Note:
     return Note(f"#{number}", text)
 
 
-def checked_notes(source: Source, systems: Sequence[Adapter]) -> Corpus:
+def checked_notes(
+    source: Source, systems: Sequence[Adapter], patients: Patients | None = None
+) -> Corpus:
     """Read it all once, so that a bad last line fails before the first note is tagged."""
-    corpus = Corpus((Note(note.id, note.text) for note in source.notes()), source=str(source.path))
+    if patients and patients != Patients():
+        # First, since its errors name no note by an id that may be a record number.
+        read = read_notes(source.path, source.wanted, patients)
+        corpus = with_register(source_notes(source), read)
+    else:
+        corpus = source_notes(source)
     check_saved(corpus, systems, skip=False, remedy="Such a note cannot be redacted")
     return corpus
 
@@ -86,15 +134,21 @@ def write_redacted(
     execution: Execution,
     out: Path,
     style: str,
+    overrides: Overrides | None = None,
 ) -> int:
     """Write the copy, tagging each note as it comes to it. Returns how many notes changed."""
     style = as_style(style)
-    found = spans_to_hide(corpus, systems, execution)
+    filled = (note for note in corpus if note.text.strip())
+    found = spans_to_hide(
+        filled, systems, execution, overrides or Overrides(), known_by_note(corpus)
+    )
     edited = InputError(f"{source.path}: changed while it was being redacted")
     changed = 0
 
     def next_text(text: str) -> str:
         nonlocal changed
+        if not text.strip():
+            return text
         note, spans = next(found, (None, []))
         if note is None or note.text != text:
             raise edited

@@ -1,22 +1,39 @@
 """The spans to hide in each note: all that any of the anonymizers finds."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
 from deid_audit.anonymizers import SKIP_HINT, Adapter, LiveAdapter, invalid_notes
 from deid_audit.core import NO_LABEL, Corpus, Note, Notice, Span, warn
-from deid_audit.identifiers import MEDDOCAN_LABELS
+from deid_audit.identifiers import MEDDOCAN_LABELS, KnownIdentifier
 from deid_audit.io import visible_files
 from deid_audit.redaction.hidden import folded_words, words
+from deid_audit.redaction.overrides import Overrides
 from deid_audit.running import Execution, find_spans
+
+# By note id, the known identifiers of its patient.
+Known = Mapping[str, Sequence[KnownIdentifier]]
 
 
 def spans_to_hide(
-    notes: Iterable[Note], systems: Sequence[Adapter], execution: Execution
+    notes: Iterable[Note],
+    systems: Sequence[Adapter],
+    execution: Execution,
+    overrides: Overrides,
+    known: Known,
+    *,
+    hide_known: bool = True,
 ) -> Generator[tuple[Note, list[Span]]]:
     for batch, found in execution.map(_find_batch, notes, systems, settings="spans to hide"):
-        yield from zip(batch, found, strict=True)
+        for note, spans in zip(batch, found, strict=True):
+            own = known.get(note.id, ())
+            yield note, overrides.applied(note.text, spans, own, hide_known=hide_known)
+    warn(overrides.warnings())
+
+
+def known_by_note(corpus: Corpus) -> Known:
+    return {id: own for id, own in zip(corpus.facts.ids, corpus.known(), strict=True) if own}
 
 
 def _find_batch(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[list[Span]]:

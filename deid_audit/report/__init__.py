@@ -8,13 +8,12 @@ from deid_audit.report.language import capitalized, count, say, use_language
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.numbers import EMPTY, percent, points
 from deid_audit.report.preview.page import (
-    check_page,
     kind_names,
     left_out_sentences,
-    preview_page,
     totals_sentence,
-    write_page,
+    words_title,
 )
+from deid_audit.report.preview.run import run_preview
 from deid_audit.report.probe.findings import (
     about_probes,
     advice,

@@ -222,7 +222,6 @@ def test_a_preview_shows_each_column_with_the_groups_of_its_row(cli, tmp_path):
     assert re.findall(r"(?m)^\d\..*", run.out) == [
         "7.evolución  planta: norte; sex: female",
         "7.juicio, clínico  planta: norte; sex: female",
-        "8.evolución  planta: sur; sex: male",
         "8.juicio, clínico  planta: sur; sex: male",
     ]
     assert re.findall(r"\[([A-Z]+)\]", run.out) == ["ANA", "EVA", "LUIS"]

@@ -11,7 +11,7 @@ import deid_audit as da
 from deid_audit.anonymizers import as_adapters
 from deid_audit.formats import sample_path
 from deid_audit.groups import GroupSettings
-from deid_audit.redaction import Outcome, make_preview, read_preview_input
+from deid_audit.redaction import Outcome, Overrides, make_preview
 from deid_audit.redaction.masking import Style, redact_text
 from deid_audit.running import Execution
 from tests.support.capitals import SPEC
@@ -20,10 +20,11 @@ from tests.support.markup import note, record
 
 def preview_of(corpus, anonymizer, limit=10_000):
     return make_preview(
-        read_preview_input(corpus),
+        corpus,
         as_adapters(anonymizer),
         Execution(),
         GroupSettings(),
+        Overrides(),
         limit=limit,
     )
 

@@ -186,7 +186,7 @@ def test_menus_survive_a_reload_and_a_search_is_kept_nowhere(show):
     kept = page.evaluate("JSON.stringify([history.state, localStorage, sessionStorage])")
     assert (page.url, "Ruiz" in kept) == (address, False)
     page.reload()
-    assert texts(page, "option:checked") == ["leaked", "NAME", "male", "any"]
+    assert texts(page, "option:checked") == ["leaked", "any", "NAME", "male", "any"]
     assert (listed(page), page.input_value("#search")) == (["other"], "")
     page.click("#clear")
     page.reload()

@@ -1,7 +1,7 @@
 """A preview in the terminal. Brackets tell the kinds apart where there is no colour."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
@@ -9,18 +9,35 @@ from rich.table import Table
 from rich.text import Text
 
 from deid_audit.cli.summaries.layout import plain
+from deid_audit.core import UNKNOWN
 from deid_audit.redaction import MarkedNote, Outcome, Piece, Preview
-from deid_audit.report import count, kind_names, left_out_sentences, names, say, totals_sentence
+from deid_audit.report import (
+    count,
+    kind_names,
+    left_out_sentences,
+    names,
+    say,
+    totals_sentence,
+    words_title,
+)
 
-_BRACKETS = {Outcome.LEAKED: ("<<", ">>"), Outcome.WRONG: ("{", "}"), Outcome.HIDDEN: ("[", "]")}
+_BRACKETS = {
+    Outcome.LEAKED: ("<<", ">>"),
+    Outcome.WRONG: ("{", "}"),
+    Outcome.HIDDEN: ("[", "]"),
+    Outcome.OTHER: ("{", "}"),
+}
 _STYLES = {
     Outcome.LEAKED: "bold reverse red",
     Outcome.WRONG: "underline yellow",
     Outcome.HIDDEN: "cyan",
+    Outcome.OTHER: "dim",
 }
+_MOST_WORDS, _MOST_WORDS_OF_A_GROUP = 10, 5
 
 
-def print_preview(preview: Preview) -> None:
+def print_preview(preview: Preview, *, by_group: bool = False) -> None:
+    """Print the notes, and then the commonest words: of all, and with `by_group` of each group."""
     console = Console(highlight=False)
     kinds = kind_names(preview)
     legend = (plain(name.join(_BRACKETS[kind]), _STYLES[kind]) for kind, name in kinds.items())
@@ -30,12 +47,29 @@ def print_preview(preview: Preview) -> None:
         console.print(plain(each.note.id, "bold"), plain(_groups(preview, each)), sep="  ")
         for kind, name in kinds.items():
             labels = Counter(mark.label for mark in each.marks if mark.kind is kind)
-            if labels and (kind is not Outcome.HIDDEN or not preview.has_gold):
+            if labels and kind in preview.words:
                 listed = ", ".join(f"{label} {count(n)}" for label, n in labels.most_common())
                 console.print(plain(f"{name}: {listed}"))
         console.print(_sides(each, preview))
+    if lines := list(_word_lines(preview, by_group)):
+        console.print(plain(words_title(preview), "bold"), *map(plain, lines), sep="\n", end="\n\n")
     for sentence in (totals_sentence(preview), *left_out_sentences(preview)):
         console.print(plain(sentence))
+
+
+def _word_lines(preview: Preview, by_group: bool) -> Iterator[str]:
+    kinds = kind_names(preview)
+    for kind, table in preview.words.items():
+        if words := table.commonest(_MOST_WORDS):
+            yield f"{kinds[kind]}: {_with_counts(words)}"
+        for place, grouping in enumerate(preview.groupings if by_group else ()):
+            for group in (*grouping.groups, UNKNOWN):
+                if words := table.commonest(_MOST_WORDS_OF_A_GROUP, (place, group)):
+                    yield f"  {names.equation(grouping.attribute, group)}: {_with_counts(words)}"
+
+
+def _with_counts(words: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{word} ({count(tokens)})" for word, tokens in words)
 
 
 def _groups(preview: Preview, marked: MarkedNote) -> str:

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
 
-from deid_audit.core import InputError, Note
+from deid_audit.formats import plain_text
 from deid_audit.io import BOM, file_encoding, read_opening, read_text
 from deid_audit.redaction.files.leftovers import Leftovers
 
@@ -23,8 +23,6 @@ class Row:
 
     id: str
     texts: Texts
-    # Its other plain fields.
-    attributes: Mapping[str, str | int | float] = field(default_factory=dict)
 
     def redacted(self, redact: Redact) -> Texts:
         return {name: redact(text) for name, text in self.texts.items()}
@@ -83,12 +81,5 @@ class TextFile(StreamedFile):
     """A text file that is one note."""
 
     def _parts(self) -> Iterator[Slot]:
-        note = plain_note(self.path.stem, read_text(self.path), str(self.path))
-        yield Slot(Row(note.id, {"text": note.text}), itemgetter("text"))
-
-
-def plain_note(note_id: str, text: str, origin: str) -> Note:
-    # An anonymizer would find nothing in these, and the copy would pass for redacted.
-    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
-        raise InputError(f"{origin}: is not plain text; export the note as text first")
-    return Note(note_id, text)
+        text = plain_text(read_text(self.path), str(self.path))
+        yield Slot(Row(self.path.stem, {"text": text}), itemgetter("text"))

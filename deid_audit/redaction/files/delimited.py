@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from deid_audit.core import InputError
+from deid_audit.formats import check_found, is_header
 from deid_audit.io import delimited_rows, read_lines, sniff_delimiter
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
-from deid_audit.redaction.files.layout import TableLayout, check_found, is_header
+from deid_audit.redaction.files.layout import TableLayout
 
 
 class DelimitedFile(StreamedFile):
@@ -23,17 +23,13 @@ class DelimitedFile(StreamedFile):
             if not layout.holds_note(cells):
                 yield stored
                 continue
-            # A stray separator or line end puts part of a note in a column that is not redacted.
-            if len(cells) != len(layout.header):
-                raise InputError(
-                    f"{self.path}, line {line}: the header has {len(layout.header)} cells and "
-                    f"this row {len(cells)}; quote notes that hold the separator or a line end"
-                )
+            layout.check_width(cells, line)
             row = layout.row(cells, line)
             yield Slot(row, partial(self._stored, layout, row, stored, cells, delimiter, padded))
         # An empty file lacks notes, not a column.
         if previous:
-            check_found(layout.keys.values(), self._wanted, str(self.path))
+            choices = list(filter(None, layout.header)) or layout.fullest_title
+            check_found(layout.keys.values(), self._wanted, str(self.path), choices)
 
     def _stored(
         self,
@@ -49,10 +45,10 @@ class DelimitedFile(StreamedFile):
         parts, position = [], 0
         for index, (start, end) in enumerate(_extents(stored, cells, padded)):
             cell = stored[start:end]
-            if index not in layout.keys:
-                cell = cell if layout.keeps(index, cells[index], hidden) else ""
-            elif (text := texts[layout.keys[index]]) != cells[index]:
-                cell = _cell(text, delimiter=delimiter, quoted=cell.startswith('"'))
+            key = layout.keys.get(index)
+            text = layout.copied(index, cells[index], hidden) if key is None else texts[key]
+            if text != cells[index]:
+                cell = text and _cell(text, delimiter=delimiter, quoted=cell.startswith('"'))
             parts += [stored[position:start], cell]
             position = end
         return "".join(parts) + stored[position:]

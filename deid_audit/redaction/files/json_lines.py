@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from deid_audit.core import InputError
-from deid_audit.formats import Fields, read_objects
+from deid_audit.formats import Fields, check_found, read_objects, text_keys
 from deid_audit.io import BOM, LONE_SURROGATE, read_lines
 from deid_audit.redaction.files.annotations import is_annotation
 from deid_audit.redaction.files.base import Row, Slot, StreamedFile, Texts
-from deid_audit.redaction.files.layout import check_found, row_of, text_keys
+from deid_audit.redaction.files.known_columns import KnownColumns
+from deid_audit.redaction.files.layout import row_of
 from deid_audit.redaction.hidden import Hidden
 
 _DECODER = json.JSONDecoder()
@@ -44,21 +45,33 @@ class JsonLinesFile(StreamedFile):
         return Slot(row, partial(self._line, line, fields, row))
 
     def _line(self, line: str, fields: Fields, row: Row, texts: Texts) -> str:
-        hidden = self._leftovers.compare(row.texts, texts)
+        hidden, known = self._leftovers.compare(row.texts, texts), self._leftovers.known
 
         def edit(name: str, value: object, stored: str) -> str | None:
             if name in texts:
                 is_same = texts[name] == row.texts[name]
                 return stored if is_same else _literal(texts[name], escaped=stored.isascii())
-            kept = _without_annotations(hidden, name, value, stored)
-            if kept != stored:
+            if stand_in := known.stand_in(name, value):
+                return json.dumps(stand_in)
+            copied = _without_known(known, name, value, stored)
+            value = value if copied == stored else json.loads(copied)
+            kept = _without_annotations(hidden, name, value, copied)
+            if kept != copied:
                 self._leftovers.count_removal(name)
             if kept is not None:
-                rest = value if kept == stored else json.loads(kept)
+                rest = value if kept == copied else json.loads(kept)
                 self._leftovers.keep_field(name, rest, hidden)
             return kept
 
         return _edited(line, fields, edit)
+
+
+def _without_known(known: KnownColumns, name: str, value: object, stored: str) -> str:
+    """A member's stored value with stand-ins for known columns, which `meta` may hold too."""
+    if isinstance(value, dict) and value:
+        return _edited(stored, value, partial(_without_known, known)) if known else stored
+    stand_in = known.stand_in(name, value)
+    return json.dumps(stand_in) if stand_in else stored
 
 
 def _without_annotations(hidden: Hidden, name: str, value: object, stored: str) -> str | None:

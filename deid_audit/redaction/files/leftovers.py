@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from deid_audit.core import Notice, shortlist
 from deid_audit.redaction.files.annotations import is_annotation
+from deid_audit.redaction.files.known_columns import KnownColumns
 from deid_audit.redaction.hidden import Hidden, strings
 
 _FEWEST_WORDS_OF_PROSE = 10
@@ -14,7 +15,8 @@ _MOST_NAMES = 100
 class Leftovers:
     """Names of fields, columns and parts, in the order met. Never their content."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: KnownColumns) -> None:
+        self.known = known
         self._kept: dict[str, None] = {}
         self._notices: dict[Notice, None] = {}
         self._prose: dict[str, None] = {}
@@ -76,7 +78,8 @@ class Leftovers:
             for code, names in lists.items()
             if names
         )
-        return [Notice("about", source=source, what=each) for each in (*self._notices, *listed)]
+        notices = (*self._notices, *self.known.notices(), *listed)
+        return [Notice("about", source=source, what=each) for each in notices]
 
 
 def _with_counts(times: Counter[str]) -> list[Notice]:

@@ -8,10 +8,9 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-from deid_audit.core import InputError, Note, Notice, shortlist
-from deid_audit.formats import columns, looks_like_conll, with_default_ids
+from deid_audit.core import InputError, Notice, shortlist
+from deid_audit.formats import columns, distinct_ids, looks_like_conll, with_default_ids
 from deid_audit.io import (
     check_destination,
     check_new_folder,
@@ -24,9 +23,11 @@ from deid_audit.io import (
 from deid_audit.redaction.files.base import NoteFile, Redact, Row, TextFile
 from deid_audit.redaction.files.delimited import DelimitedFile
 from deid_audit.redaction.files.json_lines import JsonLinesFile
+from deid_audit.redaction.files.known_columns import KnownColumns
 from deid_audit.redaction.files.leftovers import Leftovers
 from deid_audit.redaction.files.workbook import WorkbookFile
 from deid_audit.redaction.hidden import Hidden
+from deid_audit.redaction.masking import Style
 
 # A folder is taken for the first of these kinds that it holds.
 _KINDS: dict[str, type[NoteFile]] = {
@@ -45,16 +46,17 @@ _FORMS = (
     "text (.txt), JSON Lines (.jsonl) or a table (.csv, .tsv, .xlsx); "
     "`corpus convert` turns an annotated corpus into JSON Lines"
 )
-_Identified = TypeVar("_Identified", Note, Row)
 
 
 class Source:
     """A file or folder of notes. `wanted` is as in `NoteFile`."""
 
-    def __init__(self, path: Path, wanted: Iterable[str] = ()) -> None:
+    def __init__(
+        self, path: Path, wanted: Iterable[str] = (), known: KnownColumns | None = None
+    ) -> None:
         self.path = path
-        self._wanted = list(dict.fromkeys(filter(None, wanted)))
-        self.leftovers = Leftovers()
+        self.wanted = list(dict.fromkeys(filter(None, wanted)))
+        self.leftovers = Leftovers(known or KnownColumns({}, None, Style.MASK))
         self._is_folder = os.path.isdir(path)  # noqa: PTH112 - unlike Path.is_dir, it never raises
         if not os.path.lexists(path):
             hint = "; to redact standard input, save it first" if str(path) == "-" else ""
@@ -63,29 +65,20 @@ class Source:
         for each in self._folder_files() if self._is_folder else [path]:
             if (kind := _kind(each)) is None:
                 raise InputError(f"{each}: cannot be redacted; expected {_FORMS}")
-            self._files.append(kind(each, self._wanted, self.leftovers))
-        if self._wanted and all(isinstance(file, TextFile) for file in self._files):
-            raise InputError(f"{path}: is plain text, so it has no --column '{self._wanted[0]}'")
+            self._files.append(kind(each, self.wanted, self.leftovers))
+        if self.wanted and all(isinstance(file, TextFile) for file in self._files):
+            raise InputError(f"{path}: is plain text, so it has no --column '{self.wanted[0]}'")
 
-    def notes(self) -> Iterator[Note]:
-        return (note for row in self.rows() for note in self.notes_of(row))
-
-    def notes_of(self, row: Row) -> Iterator[Note]:
-        """A row's notes. With several columns, each id names the row and the column: `7.plan`."""
-        for name, text in row.texts.items():
-            note_id = f"{row.id}.{name}" if len(self._wanted) > 1 else row.id
-            yield Note(note_id, text, attributes=row.attributes)
-
-    def rows(self) -> Iterator[Row]:
-        return with_distinct_ids(self._numbered_rows())
-
-    def _numbered_rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[tuple[Row, str]]:
+        """Each row under a distinct id, with the id that it or its file's name states, if any."""
+        distinct = distinct_ids()
         for file in self._files:
             stem = file.path.stem if self._is_folder else None
             for default_id, row in with_default_ids(file.rows(), stem):
                 for text in row.texts.values():
                     check_note_length(text, f"{file.path}: note {row.id or default_id}")
-                yield row if row.id else replace(row, id=default_id)
+                key = row.id or (default_id if stem else "")
+                yield replace(row, id=distinct(key or default_id)), key
 
     def check_out(self, out: Path, other_inputs: Iterable[Path]) -> None:
         if self._is_folder:
@@ -120,7 +113,7 @@ class Source:
     def _folder_files(self) -> list[Path]:
         files = sorted(visible_files(self.path))
         suffixes = {file.suffix.lower() for file in files}
-        if self._wanted and suffixes & _KINDS.keys() != {".txt"}:
+        if self.wanted and suffixes & _KINDS.keys() != {".txt"}:
             suffixes.discard(".txt")
         kind = next((kind for suffix, kind in _KINDS.items() if suffix in suffixes), None)
         if kind is None:
@@ -133,25 +126,6 @@ class Source:
             )
             self.leftovers.notice(Notice("files_not_copied", kinds=kinds))
         return taken
-
-
-def with_distinct_ids(notes: Iterable[_Identified]) -> Iterator[_Identified]:
-    """Number repeated ids, as several rows, or files in different subfolders, may share one."""
-    times: Counter[str] = Counter()
-    for note in notes:
-        times[note_id := note.id] += 1
-        while times[note_id] > 1:
-            times[note_id := f"{note_id}#{times[note_id]}"] += 1
-        yield note if note_id == note.id else replace(note, id=note_id)
-
-
-def is_bare_text(path: Path) -> bool:
-    """A text file, or a folder with some, that brat has not annotated."""
-    if os.path.isdir(path):  # noqa: PTH112
-        suffixes = {file.suffix.lower() for file in visible_files(path)}
-        return ".txt" in suffixes and ".ann" not in suffixes
-    is_text = os.path.lexists(path) and _kind(path) is TextFile
-    return is_text and not os.path.lexists(path.with_suffix(".ann"))
 
 
 def _kind(path: Path) -> type[NoteFile] | None:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit.core import InputError, Notice
+from deid_audit.formats import check_found
 from deid_audit.io import MOST_CELL_CHARACTERS, cell_text, open_workbook
 from deid_audit.redaction.files.base import NoteFile, Redact, Row
-from deid_audit.redaction.files.layout import TableLayout, check_found
+from deid_audit.redaction.files.layout import TableLayout
 
 # What a cell stores as _x000D_, and text that would be taken for that.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -43,10 +44,9 @@ class WorkbookFile(NoteFile):
             for index, (cell, shown) in enumerate(zip(each.cells, each.shown, strict=True)):
                 if cell.comment:
                     self._leftovers.keep_beside(_COMMENTS, cell.comment.text, hidden)
-                if index not in each.layout.keys:
-                    if not each.layout.keeps(index, shown, hidden):
-                        cell.hyperlink = cell.value = None
-                elif (text := texts[each.layout.keys[index]]) != shown:
+                key = each.layout.keys.get(index)
+                text = each.layout.copied(index, shown, hidden) if key is None else texts[key]
+                if text != shown:
                     self._store(cell, text)
         for sheet in book.worksheets:
             self._clear_filters(sheet)
@@ -62,9 +62,9 @@ class WorkbookFile(NoteFile):
             )
         # An e-mail address is often a link to itself as well.
         cell.hyperlink = None
-        cell.value = stored
+        cell.value = stored or None
         # Not a formula, whatever it starts with.
-        cell.data_type = "s"
+        cell.data_type = "s" if stored else "n"
 
     def _clear_filters(self, sheet: Any) -> None:
         for each in (sheet.auto_filter, *(table.autoFilter for table in sheet.tables.values())):

@@ -1,31 +1,26 @@
-"""The worst notes of a corpus, with each token marked as the audit counts it."""
+"""The tokens of a note, marked as the audit counts them, beside what stands in their place."""
 
-import heapq
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from deid_audit.anonymizers import Adapter
-from deid_audit.core import Corpus, InputError, Note, Notice, Span, is_token_character, warn
-from deid_audit.groups import AGE, SEX, Grouping, GroupSettings, assign_groups
+from deid_audit.core import NO_LABEL, Note, Span, is_token_character
+from deid_audit.identifiers import COUNTED_TIERS, TIERS, Kinds
 from deid_audit.io import BOM
 from deid_audit.metrics import FN, FP, TN, TP, GoldTokens
-from deid_audit.redaction.masking import Style, as_style, merged_spans, replacements
-from deid_audit.redaction.preview.reading import PreviewInput
-from deid_audit.redaction.tagging import check_saved, spans_to_hide
-from deid_audit.running import Execution
+from deid_audit.redaction.masking import Style, merged_spans, replacements
+from deid_audit.redaction.overrides import ALWAYS_HIDDEN
+
+# The gravest first.
+TIER_ORDER = tuple(dict.fromkeys(TIERS.values()))
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-
-_MOST_FILTERS = 6
-_MOST_GROUPS = 50
 
 
 class Outcome(StrEnum):
@@ -34,15 +29,26 @@ class Outcome(StrEnum):
     HIDDEN = "hidden"
     LEAKED = "leaked"
     WRONG = "wrong"
+    # Hidden outside partial gold, which cannot tell whether rightly.
+    OTHER = "other"
+
+
+# By how much gold there is.
+OUTCOMES = {
+    "whole": {FN: Outcome.LEAKED, FP: Outcome.WRONG, TP: Outcome.HIDDEN},
+    "partial": {FN: Outcome.LEAKED, TP: Outcome.HIDDEN, FP: Outcome.OTHER},
+    "none": {FP: Outcome.HIDDEN},
+}
 
 
 class Mark(NamedTuple):
-    """One token. Its label is the gold one if it has any, and otherwise the anonymizer's."""
+    """One token. Its label and tier are the gold ones if it has any, or else the anonymizer's."""
 
     start: int
     end: int
     kind: Outcome
     label: str
+    tier: str | None
 
 
 @dataclass(slots=True, repr=False)
@@ -98,123 +104,32 @@ def _stand_ins(text: str, marks: Sequence[Mark], spans: Sequence[Span], style: S
 def _continues(line: Sequence[Piece], mark: Mark | None) -> bool:
     if mark is None or len(line) < 2 or (earlier := line[-2].mark) is None:
         return False
-    is_alike = (earlier.kind, earlier.label) == (mark.kind, mark.label)
+    is_alike = (earlier.kind, earlier.label, earlier.tier) == (mark.kind, mark.label, mark.tier)
     return is_alike and not any(map(is_token_character, line[-1].original))
 
 
-_WITH_GOLD = {TP: Outcome.HIDDEN, FN: Outcome.LEAKED, FP: Outcome.WRONG}
-_WITHOUT_GOLD = {FP: Outcome.HIDDEN}
-
-
-@dataclass(frozen=True)
-class MarkedNote:
-    # Its place in the corpus.
-    index: int
-    note: Note
-    hidden: Sequence[Span] = field(repr=False)
-    marks: Sequence[Mark] = field(repr=False)
-    counts: Counter[Outcome]
-
-    def lines(self, style: Style) -> Iterator[list[Piece]]:
-        return lines(self.note.text, self.marks, self.hidden, style)
-
-
-@dataclass(frozen=True)
-class Preview:
-    source: str
-    system: str
-    style: Style
-    has_gold: bool
-    groupings: Sequence[Grouping]
-    notes: Sequence[MarkedNote] = field(repr=False)
-    # With gold spans these cover every note, shown or not. Without, the rest are not tagged.
-    notes_counted: int
-    totals: Counter[Outcome]
-    beyond_limit: int
-    # Saved output that was made for another text.
-    skipped: int
-
-
-def make_preview(
-    read: PreviewInput,
-    systems: Sequence[Adapter],
-    execution: Execution,
-    settings: GroupSettings,
-    *,
-    limit: int,
-    style: str = Style.MASK,
-    skip_invalid: bool = False,
-) -> Preview:
-    """Mark the worst notes: most leaks first, then most wrongly hidden. Only `limit` are held."""
-    if not isinstance(limit, int) or limit < 1:
-        raise InputError(f"--limit {limit}: expected a whole number from 1")
-    style, corpus, has_gold = as_style(style), read.corpus, read.has_gold
-    groupings = [read.by_note(each) for each in filter_groupings(read.rows, settings)]
-    skipped = check_saved(corpus, systems, skip=skip_invalid)
-    places = {note.id: index for index, note in enumerate(corpus) if note.id not in skipped}
-    notes: Iterable[Note] = (note for note in corpus if note.id in places)
-    totals: Counter[Outcome] = Counter()
-
-    def marked() -> Iterator[MarkedNote]:
-        for note, hidden in spans_to_hide(
-            islice(notes, None if has_gold else limit), systems, execution
-        ):
-            marks = list(_marks(note, hidden, _WITH_GOLD if has_gold else _WITHOUT_GOLD))
-            counts = Counter(mark.kind for mark in marks)
-            totals.update(counts)
-            yield MarkedNote(places[note.id], note, hidden, marks, counts)
-
-    worst = heapq.nlargest(
-        limit, marked(), key=lambda each: (each.counts[Outcome.LEAKED], each.counts[Outcome.WRONG])
-    )
-    return Preview(
-        corpus.source,
-        " + ".join(system.name for system in systems),
-        style,
-        has_gold,
-        groupings,
-        worst,
-        notes_counted=len(places) if has_gold else len(worst),
-        totals=totals,
-        beyond_limit=len(places) - len(worst),
-        skipped=len(skipped),
-    )
-
-
-def _marks(note: Note, hidden: Sequence[Span], kinds: dict[int, Outcome]) -> Iterator[Mark]:
+def marks_of(note: Note, hidden: Sequence[Span], gold: str, kinds: Kinds) -> Iterator[Mark]:
+    """Mark every token that is gold or hidden. `gold` is as in `Corpus.gold`."""
+    note = replace(note, spans=()) if gold == "none" else note
     labels = sorted({span.label for span in note.spans})
     _, *columns = GoldTokens([note], labels).outcomes([hidden])
     tokens = np.column_stack(columns)
     found = merged_spans(note.text, hidden)
     found_ends = [span.end for span in found]
+    gold_tiers = _tier_numbers(note.text, note.spans, kinds)
+    labelled = (span for span in found if span.label not in (NO_LABEL, ALWAYS_HIDDEN))
+    found_tiers = _tier_numbers(note.text, labelled, kinds)
     for start, end, outcome, code in tokens[tokens[:, 2] != TN].tolist():
         label = found[bisect_right(found_ends, start)].label if outcome == FP else labels[code]
-        yield Mark(start, end, kinds[outcome], label)
+        number = min((found_tiers if outcome == FP else gold_tiers)[start:end])
+        tier = TIER_ORDER[number] if number < len(TIER_ORDER) else None
+        yield Mark(start, end, OUTCOMES[gold][outcome], label, tier)
 
 
-def filter_groupings(corpus: Corpus, settings: GroupSettings) -> list[Grouping]:
-    """The groups to filter by: those asked for, or else sex, age and others with few groups."""
-    by, bands, sex_m = settings.by, settings.bands, settings.sex_m
-    if by:
-        assignment = assign_groups(corpus, by, bands, sex_m)
-        warn(assignment.warnings)
-        return assignment.groupings
-    stated = dict.fromkeys(corpus.table.columns if corpus.table else ())
-    stated |= dict.fromkeys(name for attributes in corpus.facts.attributes for name in attributes)
-    usual: list[Grouping] = []
-    for name in dict.fromkeys([SEX, AGE, *stated]):
-        try:
-            assignment = assign_groups(corpus, [[name]], bands, sex_m)
-        except InputError as error:
-            if name in stated:
-                warn([Notice("no_filter", name=name, error=error)])
-            continue
-        (grouping,) = assignment.groupings
-        # `Sexo` has already served for `sex`.
-        is_new = all(grouping.of_note != other.of_note for other in usual)
-        if is_new and 0 < len(grouping.groups) <= _MOST_GROUPS:
-            usual.append(grouping)
-            warn(assignment.warnings)
-        if len(usual) == _MOST_FILTERS:
-            break
-    return usual
+def _tier_numbers(text: str, spans: Iterable[Span], kinds: Kinds) -> bytearray:
+    """For each character, the place in `TIER_ORDER` of its gravest span; past it for none."""
+    numbers = bytearray([len(TIER_ORDER)]) * len(text)
+    tiers = ((COUNTED_TIERS[kinds.of(s.label, text[s.start : s.end])], s) for s in spans)
+    for number, span in sorted(((TIER_ORDER.index(tier), s) for tier, s in tiers), reverse=True):
+        numbers[span.start : span.end] = bytes([number]) * (span.end - span.start)
+    return numbers

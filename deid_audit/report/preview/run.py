@@ -1,14 +1,23 @@
 """`preview`: from notes and an anonymizer to the page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from deid_audit import defaults
-from deid_audit.anonymizers import Anonymizers, as_adapters
-from deid_audit.core import Note
+from deid_audit.anonymizers import Adapter, Anonymizers, as_adapters
+from deid_audit.core import Corpus, Note
 from deid_audit.groups import GroupSettings
-from deid_audit.redaction import make_preview, read_preview_input, saved_outputs
+from deid_audit.redaction import (
+    Entries,
+    Overrides,
+    Patients,
+    Preview,
+    make_preview,
+    read_previewed,
+    saved_outputs,
+)
 from deid_audit.report.language import ENGLISH, check_language
 from deid_audit.report.preview.page import check_page, preview_page, write_page
 from deid_audit.running import Execution, Progress
@@ -21,6 +30,14 @@ def preview(
     *,
     by: str | Sequence[str | Sequence[str]] = (),
     column: str | Sequence[str] = (),
+    known: Mapping[str, str] | None = None,
+    patient: str | None = None,
+    hide_known: bool | None = None,
+    always_hide: Entries | None = None,
+    never_hide: Entries | None = None,
+    keep: str | Iterable[str] = (),
+    kinds: Mapping[str, str] | None = None,
+    tier: str | None = None,
     style: str = "mask",
     limit: int = defaults.PAGE_LIMIT,
     age_bands: str | Sequence[int | str] = defaults.AGE_BANDS,
@@ -36,12 +53,18 @@ def preview(
     """Make a page that shows each note beside its redacted text, the worst first.
 
     Args:
-        notes: Notes, a list of texts, or the path of a corpus or of anything that `deid-audit
-            redact` takes. Where there are gold spans, the leaks are marked.
+        notes: Notes, a list of texts, a `DataFrame`, or the path of a corpus or of anything that
+            `deid-audit redact` takes. Where there are gold spans, the leaks are marked.
         anonymizer: As in `audit`. With several, all that any of them finds is hidden.
         out: An .html file to write the page to, readable by its owner alone.
         by: The attributes to filter by. By default, those that have few groups.
-        column: The columns or JSON keys of the notes in a file, if not `text`.
+        column: The columns or JSON keys of the notes in a file or a table, if not `text`.
+        known, patient: As in `read_corpus`, whose corpus brings its own known identifiers.
+        hide_known: True hides the known identifiers too, as `redact` does. False marks those that
+            the anonymizer leaks. By default it is False for saved output, and otherwise True.
+        always_hide, never_hide, keep: As in `redact`.
+        kinds: By label, of the gold or of the anonymizer, its kind, where its name does not tell.
+        tier: Mark and rank by one tier alone: `"direct"`, `"quasi"` or `"staff"`.
         style: `"mask"` or `"label"`, as in `redact`.
         limit: The most notes to show.
         lang: `"en"` or `"es"`.
@@ -53,17 +76,42 @@ def preview(
     Raises:
         InputError, AnonymizerError: As in `audit`.
     """
-    check_language(lang)
-    settings = GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m)
-    systems = as_adapters(anonymizer, threshold, timeout)
-    if out is not None:
-        check_page(Path(out), saved_outputs(systems))
-    read = read_preview_input(notes, [column] if isinstance(column, str) else column)
-    execution = Execution(jobs=jobs, seed=seed, progress=progress)
-    marked = make_preview(
-        read, systems, execution, settings, limit=limit, style=style, skip_invalid=skip_invalid
+    wanted = [column] if isinstance(column, str) else column
+    _, page = run_preview(
+        read_previewed(notes, wanted, Patients(patient=patient, known=known or {})),
+        as_adapters(anonymizer, threshold, timeout),
+        Overrides(always_hide, never_hide, keep, kinds),
+        GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m),
+        Execution(jobs=jobs, seed=seed, progress=progress),
+        out=None if out is None else Path(out),
+        lang=lang,
+        limit=limit,
+        style=style,
+        tier=tier,
+        hide_known=hide_known,
+        skip_invalid=skip_invalid,
     )
-    page = preview_page(marked, lang)
-    if out is not None:
-        write_page(page, Path(out))
     return page
+
+
+def run_preview(
+    corpus: Corpus,
+    systems: Sequence[Adapter],
+    overrides: Overrides,
+    settings: GroupSettings,
+    execution: Execution,
+    *,
+    out: Path | None,
+    lang: str,
+    inputs: Iterable[Path] = (),
+    **options: Any,
+) -> tuple[Preview, str]:
+    """Mark the notes, and make their page. `options` are those of `make_preview`."""
+    check_language(lang)
+    if out:
+        check_page(out, [*inputs, *overrides.files, *saved_outputs(systems)])
+    marked = make_preview(corpus, systems, execution, settings, overrides, **options)
+    page = preview_page(marked, lang)
+    if out:
+        write_page(page, out)
+    return marked, page

@@ -1,21 +1,27 @@
 "use strict";
 // Only the open note is in the document, so the number of notes hardly matters.
 
-const { notes, labels, attributes, kinds, words } = JSON.parse(document.getElementById("data").textContent);
+const { notes, labels, attributes, kinds, contexts, lists, words } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const groupFilters = [...document.querySelectorAll("select.group")];
 const menus = [...document.querySelectorAll("#filters select")];
 const number = (value) => String(value).replace(/\B(?=(\d{3})+$)/g, words.thousands);
 const fill = (sentence, values) => sentence.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
-// A piece is plain text, or [original, redacted], or that with a token's kind, label and `continues`.
+const [FEW_WORDS, MANY_WORDS] = [10, 100];
+
+// A piece is plain text, or [original, redacted], or that with the fields of a token's mark.
 const original = (piece) => (typeof piece === "string" ? piece : piece[0]);
 const redacted = (piece) => (typeof piece === "string" ? piece : piece[1]);
-const markOf = (piece) =>
-  typeof piece === "string" || piece.length < 3 ? null : { kind: piece[2], label: piece[3], continues: piece[4] };
+function markOf(piece) {
+  if (typeof piece === "string" || piece.length < 3) return null;
+  const [kind, label, tier, continues, word] = piece.slice(2);
+  return { kind, label, tier, continues, word };
+}
 
 // `stops` are the runs of tokens that n and p step through, in every note that is `shown`.
-const view = { shown: [], open: null, stops: [], stop: -1, label: null, pattern: null };
+// `chosen` is a word of the lists: its kind, and its number in that kind's list.
+const view = { shown: [], open: null, stops: [], stop: -1, label: null, tier: null, groups: [], pattern: null, chosen: null, listed: FEW_WORDS };
 
 function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -35,25 +41,31 @@ function holds(note, pattern) {
   return note.searchable.search(pattern) >= 0;
 }
 
-const hasLabel = (mark) => view.label === null || mark.label === view.label;
+const picked = (menu) => (menu.value ? Number(menu.value) : null);
+const fits = (wanted, value) => wanted === null || wanted === value;
+const isWanted = (mark) => fits(view.label, mark.label) && fits(view.tier, mark.tier);
+const inGroups = (groups) => view.groups.every((wanted, index) => fits(wanted, groups[index]));
+const isChosen = (mark) => mark.kind === view.chosen?.kind && mark.word === view.chosen.word;
 
 function counted(note) {
-  const counts = { hidden: 0, leaked: 0, wrong: 0 };
-  for (const mark of note.marks) if (hasLabel(mark)) counts[mark.kind] += 1;
+  const counts = { hidden: 0, leaked: 0, wrong: 0, other: 0 };
+  for (const mark of note.marks) if (isWanted(mark)) counts[mark.kind] += 1;
   return counts;
 }
 
 function passes(note, kind) {
-  const { hidden, leaked, wrong } = note.counts;
-  if (groupFilters.some((filter, index) => filter.value && Number(filter.value) !== note.groups[index])) return false;
-  if (view.label !== null && hidden + leaked + wrong === 0) return false;
+  const { hidden, leaked, wrong, other } = note.counts;
+  if (!inGroups(note.groups)) return false;
+  if ((view.label !== null || view.tier !== null) && hidden + leaked + wrong + other === 0) return false;
+  if (view.chosen && !note.marks.some((mark) => isChosen(mark) && isWanted(mark))) return false;
   if (kind === "none" ? leaked + wrong > 0 : kind && note.counts[kind] === 0) return false;
   return !view.pattern || holds(note, view.pattern);
 }
 
 function applyFilters() {
   const kind = byId("kind")?.value ?? "";
-  view.label = byId("label").value ? Number(byId("label").value) : null;
+  [view.label, view.tier, ...view.groups] = [byId("label"), byId("tier"), ...groupFilters].map(picked);
+  listWords(kind);
   view.pattern = searchPattern(byId("search").value);
   for (const note of notes) note.counts = counted(note);
   view.shown = notes.filter((note) => passes(note, kind));
@@ -61,14 +73,52 @@ function applyFilters() {
   view.shown.sort((a, b) => (kind === "wrong" ? 0 : worse(a, b, "leaked")) || worse(a, b, "wrong"));
 
   const stepped = !kinds.leaked || kind === "none" ? "hidden" : kind || "leaked";
-  view.stops = view.shown.flatMap((note) =>
-    note.marks.filter((mark) => mark.kind === stepped && !mark.continues && hasLabel(mark)).map((mark) => ({ note, mark })),
-  );
-  view.words = words[stepped];
+  const isStop = view.chosen ? isChosen : (mark) => mark.kind === stepped && !mark.continues;
+  view.stops = view.shown.flatMap((note) => note.marks.filter((mark) => isStop(mark) && isWanted(mark)).map((mark) => ({ note, mark })));
+  view.words = view.chosen ? words.chosen : words[stepped];
   byId("stepping").textContent = view.words.keys;
   byId("next").disabled = byId("previous").disabled = view.stops.length === 0;
   listNotes();
   openNote(view.shown[0] ?? null);
+}
+
+// The numbers and counts of a list's words under the filters, the commonest first.
+function ranked({ rows }, applies) {
+  const totals = new Map();
+  for (const [word, context, tokens] of rows) if (applies[context]) totals.set(word, (totals.get(word) ?? 0) + tokens);
+  return [...totals].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
+}
+
+function listWords(errorKind) {
+  const applies = contexts.map(([label, tier, ...groups]) => isWanted({ label, tier }) && inGroups(groups));
+  let [isCut, isChosenListed] = [false, false];
+  for (const [kind, list] of Object.entries(lists)) {
+    const row = byId(`words-${kind}`);
+    row.hidden = errorKind !== "" && errorKind !== kind;
+    const found = row.hidden ? [] : ranked(list, applies);
+    const listed = found.filter(([word], place) => place < view.listed || isChosen({ kind, word }));
+    isCut ||= found.length > FEW_WORDS;
+    isChosenListed ||= listed.some(([word]) => isChosen({ kind, word }));
+    const buttons = listed.map(([word, tokens]) => wordButton(kind, word, tokens));
+    row.querySelector(".list").replaceChildren(...(buttons.length ? buttons : [element("span", "soft", words.none)]));
+  }
+  byId("more").hidden = !isCut;
+  byId("more").textContent = view.listed === FEW_WORDS ? words.more : words.fewer;
+  // A filter that nobody can see must not stay in force.
+  if (!isChosenListed) view.chosen = null;
+}
+
+function wordButton(kind, word, tokens) {
+  const button = Object.assign(element("button", "", ""), { type: "button", id: `word-${kind}-${word}` });
+  button.append(element("span", "", lists[kind].spellings[word]), " ", element("b", "", number(tokens)));
+  button.setAttribute("aria-pressed", isChosen({ kind, word }));
+  button.onclick = () => {
+    view.chosen = isChosen({ kind, word }) ? null : { kind, word };
+    applyFilters();
+    byId(button.id)?.focus({ preventScroll: true });
+    if (view.chosen) step(1);
+  };
+  return button;
 }
 
 function listNotes() {
@@ -80,7 +130,7 @@ function listNotes() {
   for (const note of view.shown) {
     note.item = items.appendChild(element("li", "", ""));
     note.item.append(Object.assign(element("span", "", note.id), { title: note.id }));
-    for (const kind of kinds.leaked ? ["leaked", "wrong"] : ["hidden"]) {
+    for (const kind of kinds.leaked ? ["leaked", "wrong"].filter((each) => kinds[each]) : ["hidden"]) {
       const badge = element("mark", kind, note.counts[kind] ? number(note.counts[kind]) : "");
       note.item.append(Object.assign(badge, { title: kinds[kind] }));
     }
@@ -123,7 +173,8 @@ function drawn(note) {
       right.append(nodes[1]);
       if (!mark) continue;
       if (!mark.continues) run = mark.run = [];
-      run.push(...nodes.filter(Boolean));
+      mark.nodes = nodes.filter(Boolean);
+      run.push(...mark.nodes);
     }
     rows.appendChild(element("div", "line", "")).append(left, right);
   }
@@ -131,7 +182,7 @@ function drawn(note) {
 }
 
 function token(mark, text) {
-  const node = element("mark", hasLabel(mark) ? mark.kind : `${mark.kind} muted`, text);
+  const node = element("mark", isWanted(mark) ? mark.kind : `${mark.kind} muted`, text);
   node.dataset.tip = `${kinds[mark.kind]} · ${labels[mark.label]}`;
   return node;
 }
@@ -164,10 +215,11 @@ function showStop(index) {
   for (const node of byId("lines").querySelectorAll(".current")) node.classList.remove("current");
   view.stop = index;
   const stop = view.stops[index];
-  const place = { n: number(index + 1), total: number(view.stops.length) };
+  const place = { n: number(index + 1), total: number(view.stops.length), word: lists[view.chosen?.kind]?.spellings[view.chosen.word] };
   byId("position").textContent = stop ? `${fill(view.words.position, place)} · ${labels[stop.mark.label]}` : fill(view.words.total, place);
-  stop?.mark.run.forEach((node) => node.classList.add("current"));
-  stop?.mark.run[0].scrollIntoView({ block: "center" });
+  const nodes = (view.chosen ? stop?.mark.nodes : stop?.mark.run) ?? [];
+  for (const node of nodes) node.classList.add("current");
+  nodes[0]?.scrollIntoView({ block: "center" });
 }
 
 function step(direction) {
@@ -228,7 +280,11 @@ for (const menu of menus) {
   });
 }
 byId("filters").addEventListener("input", applyFilters);
-byId("clear").onclick = () => (byId("filters").reset(), saveMenus(), applyFilters());
+byId("clear").onclick = () => (byId("filters").reset(), (view.chosen = null), saveMenus(), applyFilters());
+byId("more").onclick = () => {
+  view.listed = view.listed === FEW_WORDS ? MANY_WORDS : FEW_WORDS;
+  listWords(byId("kind")?.value ?? "");
+};
 byId("next").onclick = () => step(1);
 byId("previous").onclick = () => step(-1);
 
