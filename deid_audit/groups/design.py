@@ -14,16 +14,17 @@ from urllib.parse import unquote
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from deid_audit.core import (
-    UNKNOWN,
     Corpus,
     GroupTable,
     InputError,
     Note,
     Notice,
+    Origin,
     listing,
-    shortlist,
+    revised,
     warn,
 )
+from deid_audit.formats import Repairs
 from deid_audit.groups.ids import plain_id
 from deid_audit.io import parse_json, read_text
 
@@ -56,6 +57,14 @@ class DrawnNote(_Stored):
     characters: int
     # By attribute.
     groups: dict[str, str] = Field(repr=False)
+    # Its place, if it comes from a table or a folder without annotations.
+    row: PositiveInt | None = None
+    column: str = ""
+
+    @property
+    def origin(self) -> Origin | None:
+        row_id = self.id.removesuffix(f".{self.column}") if self.column else self.id
+        return Origin(self.row, row_id, row_id, self.column) if self.row else None
 
 
 class DrawnPatient(_Stored):
@@ -99,6 +108,8 @@ class Design(_Stored):
                 raise ValueError(f"a {what} is listed twice")
         if drawn != Counter(patient.stratum for patient in self.patients):
             raise ValueError("its patients are not those that its strata say were drawn")
+        if len({note.row is None for patient in self.patients for note in patient.notes}) > 1:
+            raise ValueError("some notes lack their row")
         if any(stratum.drawn > stratum.patients for stratum in self.strata):
             raise ValueError("a stratum has more patients drawn than it holds")
         return self
@@ -143,40 +154,45 @@ def with_design(corpus: Corpus, design: Design) -> Corpus:
     Raises:
         InputError: A note is not in the design, or its text has changed.
     """
-    drawn = {note.id: (patient, note) for patient in design.patients for note in patient.notes}
+    patient_of = {note.id: patient.id for patient in design.patients for note in patient.notes}
+    drawn = {note.id: note for patient in design.patients for note in patient.notes}
     notes = list(corpus)
-    ids = _drawn_ids(notes, [note for _, note in drawn.values()], corpus.source)
-    is_done = [all(span.label != NOT_REVIEWED for span in note.spans) for note in notes]
-    if not any(is_done):
-        raise InputError(f"{corpus.source}: no note is annotated; {Notice('not_reviewed')}")
-    table = corpus.table or GroupTable("the design", "", (), {})
-    kept, rows, remarks = [], {}, defaultdict(list)
-    for note, note_id, done in zip(notes, ids, is_done, strict=True):
-        patient, entry = drawn[note_id]
-        if not done:
-            remarks[Notice("left_out", reason=Notice("not_reviewed"))].append(note_id)
+    ids = _drawn_ids(notes, list(drawn.values()), corpus.source)
+    done: list[tuple[DrawnNote, Note]] = []
+    repairs = Repairs()
+    # In the export's order, by which a vendor's copy is checked.
+    for note_id, note in sorted(zip(ids, notes, strict=True), key=lambda x: drawn[x[0]].row or 0):
+        if any(span.label == NOT_REVIEWED for span in note.spans):
+            repairs.add(note_id, Notice("left_out", reason=Notice("not_reviewed")))
             continue
-        if len(note.text) != entry.characters:
-            remarks[Notice("spacing_unlike_drawn")].append(note_id)
-        kept.append(replace(note, id=note_id, patient_id=patient.id))
-        rows[note_id] = {**table.by_note.get(note.id, {}), **entry.groups}
-    attributes = (name for patient, note in drawn.values() for name in note.groups)
-    columns = tuple(dict.fromkeys([*attributes, *table.columns]))
-    by_note = {note_id: dict.fromkeys(columns, UNKNOWN) | row for note_id, row in rows.items()}
-    digest = hashlib.sha256((table.sha256 + design.model_dump_json()).encode()).hexdigest()
-    notices = [
-        Notice(
-            "in_listed_notes", source=corpus.source, notes=len(of), what=what, ids=shortlist(of, 5)
-        )
-        for what, of in remarks.items()
-    ]
-    warn(notices)
-    return Corpus(
-        kept,
+        if len(note.text) != drawn[note_id].characters:
+            repairs.add(note_id, Notice("spacing_unlike_drawn"))
+        done.append((drawn[note_id], note))
+    if not done:
+        raise InputError(f"{corpus.source}: no note is annotated; {Notice('not_reviewed')}")
+    warn(notices := repairs.warnings(corpus.source))
+    joined = Corpus(
+        [replace(note, id=entry.id, patient_id=patient_of[entry.id]) for entry, note in done],
         source=corpus.source,
-        table=GroupTable(table.source, digest, columns, by_note),
+        table=_table(corpus.table, design, done),
         warnings=[*corpus.notices, *notices],
+        gold=corpus.gold,
+        looked_for=corpus.looked_for,
     )
+    return revised(joined, origins=[entry.origin for entry, _ in done if entry.origin] or None)
+
+
+def _table(
+    given: GroupTable | None, design: Design, notes: Sequence[tuple[DrawnNote, Note]]
+) -> GroupTable:
+    """The design's groups, over those of any table that came with the notes."""
+    given = given or GroupTable("the design", "", (), {})
+    columns = tuple(dict.fromkeys([*notes[0][0].groups, *given.columns]))
+    by_note = {
+        entry.id: {**given.by_note.get(note.id, {}), **entry.groups} for entry, note in notes
+    }
+    digest = hashlib.sha256((given.sha256 + design.model_dump_json()).encode()).hexdigest()
+    return GroupTable(given.source, digest, columns, by_note)
 
 
 def _drawn_ids(notes: Sequence[Note], drawn: Sequence[DrawnNote], source: str) -> list[str]:
