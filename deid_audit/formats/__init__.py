@@ -9,6 +9,7 @@ from deid_audit.formats.escaping import id_of_stem
 from deid_audit.formats.export_rows import cell_id, distinct_ids, note_id, plain_text
 from deid_audit.formats.exports import read_any
 from deid_audit.formats.jsonl import read_objects
+from deid_audit.formats.label_studio import label_studio_config, label_studio_task
 from deid_audit.formats.offsets import (
     AnnotationTuple,
     OffsetError,

@@ -1,11 +1,12 @@
-"""Label Studio's exports: JSON, with annotations and predictions, and the flat JSON-MIN and CSV."""
+"""Label Studio: tasks and their config to import, and its JSON, JSON-MIN and CSV exports."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from html import escape
 from typing import Any
 
-from deid_audit.core import InputError, Notice
+from deid_audit.core import InputError, Note, Notice
 from deid_audit.formats.records import Record, merge_by_note, merge_versions, with_notice
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.row import Fields, Row, bare_record, with_spans
@@ -14,6 +15,57 @@ from deid_audit.formats.rows.values import is_blank, parse_cell
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _STORED_ELSEWHERE = ("/data/", "http://", "https://", "s3://", "gs://", "azure-blob://")
 _NOT_OF_TEXT = ("hypertextlabels", "paragraphlabels")
+# How the ids of the regions that `sample` suggests begin.
+_PREMARK = "premark-"
+_CONFIG = """\
+<View>
+  <Collapse>
+    <Panel value="{title}">
+{paragraphs}
+    </Panel>
+  </Collapse>
+  <View style="position: sticky; top: 0; z-index: 10; background: Canvas">
+    <Labels name="label" toName="text">
+{labels}
+    </Labels>
+  </View>
+  <Text name="text" value="$text"/>
+</View>"""
+
+
+def label_studio_task(note: Note) -> Fields:
+    """Make a task whose prediction is the note's spans. Only a person makes it an annotation."""
+    regions = [
+        {
+            "id": f"{_PREMARK}{number}",
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {
+                "start": span.start,
+                "end": span.end,
+                "text": note.text[span.start : span.end],
+                "labels": [span.label],
+            },
+        }
+        for number, span in enumerate(note.spans, start=1)
+    ]
+    task: Fields = {"data": {"text": note.text, "note_id": note.id, "patient_id": note.patient_id}}
+    if regions:
+        task["predictions"] = [{"model_version": "pre-marks", "result": regions}]
+    return task
+
+
+def label_studio_config(
+    labels: Iterable[tuple[str, str, str, str]], title: str, paragraphs: Iterable[str]
+) -> str:
+    """Write the labelling config. A label is what is stored, its name, a hint and a colour."""
+    shown = '      <Label value="{}" html="{}" hint="{}" background="{}"/>'
+    return _CONFIG.format(
+        title=escape(title),
+        paragraphs="\n".join(f'      <Header size="5" value="{escape(p)}"/>' for p in paragraphs),
+        labels="\n".join(shown.format(*map(escape, label)) for label in labels),
+    )
 
 
 def is_task(fields: Fields) -> bool:
@@ -32,6 +84,12 @@ def read_tasks(rows: Iterable[Row], predicted: bool) -> Iterator[Record]:
     for task in tasks:
         record = _note(task, text_keys)
         chosen = _predictions(task) if of_model else _annotations(task)
+        if not predicted and (copies := list(filter(_is_bulk_copy, chosen))):
+            # Other projects import finished annotations in this way, so theirs are only told.
+            chosen = [each for each in chosen if each not in copies or not _has_premarks(each)]
+            copied = Notice("predictions_copied")
+            record = replace(record, unannotated=copied)
+            record = with_notice(record, copied) if any(map(_is_bulk_copy, chosen)) else record
         if of_model and not chosen:
             record = replace(record, unannotated=Notice("task_without_prediction"))
         elif predicted and not of_model:
@@ -114,6 +172,19 @@ def _annotations(task: Row) -> list[dict[str, Any]]:
         and each.get("last_action") != "rejected"
     ]
     return [each for each in done if each.get("ground_truth")] or done
+
+
+def _is_bulk_copy(annotation: Fields) -> bool:
+    """Whether "Create Annotations From Predictions" made it, and nobody has saved it since."""
+    is_untouched = all(annotation.get(key, True) is None for key in ("lead_time", "updated_by"))
+    return is_untouched and bool(annotation.get("parent_prediction"))
+
+
+def _has_premarks(annotation: Fields) -> bool:
+    match annotation.get("result"):
+        case [{"id": str(id)}, *_]:
+            return id.startswith(_PREMARK)
+    return False
 
 
 def _predictions(task: Row) -> list[dict[str, Any]]:
