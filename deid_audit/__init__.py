@@ -21,6 +21,7 @@ _NAMES = {
     "report": "summarize write_report write_results",
     "report.preview.run": "preview",
     "results": "AuditResult BenchmarkResult MitigationResult ProbeResult read_result",
+    "sampling": "sample",
     "training": "train",
 }
 _OWNERS = {name: package for package, names in _NAMES.items() for name in names.split()}
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
         ProbeResult,
         read_result,
     )
+    from deid_audit.sampling import sample
     from deid_audit.training import train
 
     __version__: str
@@ -92,6 +94,7 @@ __all__ = [
     "read_result",
     "rebalance",
     "redact",
+    "sample",
     "summarize",
     "train",
     "write_corpus",

@@ -14,7 +14,7 @@ from tests.support.interface import interface
 
 RELEASES = sorted(ROOT.glob("tests/stored/interface-*.json"))
 # Names that no file in RELEASES holds yet. Adding one is a promise.
-NEWER = set()
+NEWER = {"deid_audit.sample"}
 
 
 @pytest.fixture(scope="module")

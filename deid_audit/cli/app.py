@@ -21,6 +21,7 @@ from deid_audit.cli import (
     rebalance,
     redact,
     report,
+    sample,
     tag,
     train,
 )
@@ -52,6 +53,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for module in (
     demo,
     audit,
+    sample,
     probe,
     benchmark,
     report,

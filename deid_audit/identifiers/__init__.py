@@ -17,6 +17,7 @@ from deid_audit.identifiers.labels import (
     COUNTED_TIERS,
     MEDDOCAN_LABELS,
     TIERS,
+    UNKNOWN_KIND,
     Kinds,
     closest_label,
     kind_of,
