@@ -14,7 +14,7 @@ _WIDE = ("DNI", "teléfono", "correo", "domicilio")
 _TAGS = {"id_number": "[ID]", "contact": "[CONTACTO]", "address": "[DIRECCION]", "date": "[FECHA]"}
 
 
-def missed(visit: Visit, cell: Cell, rng: Random, tripled: str | None = None) -> set[Span]:
+def _missed(visit: Visit, cell: Cell, rng: Random, tripled: str | None = None) -> set[Span]:
     """Draw the identifiers that the vendor leaves: three times as many for one nationality."""
     rate = MISS_RATE * (3 if visit.patient.nationality == tripled else 1)
     return {span for span in cell.identifiers if rng.random() < rate}
@@ -45,7 +45,7 @@ def write_warehouse(
             writer.writerow([*columns, "fecha de la nota", *TEXT_COLUMNS])
         for visit in visits:
             facts = [*(visit.patient.register[name] for name in columns), f"{visit.day:%d/%m/%Y}"]
-            left = [(cell, missed(visit, cell, rng, tripled)) for cell in visit.cells]
+            left = [(cell, _missed(visit, cell, rng, tripled)) for cell in visit.cells]
             export.writerow([*facts, *(cell.text for cell in visit.cells)])
             vendor.writerow([*facts, *(_redacted(cell, spans) for cell, spans in left)])
             visible.setdefault(visit.patient.register["NHC"], set()).update(

@@ -80,9 +80,10 @@ class FoldedNote:
         self._text = self.cased = text
         self._origins: NDArray[np.intp] | None = None
         self._codes = _fold_codes(text)
-        if not self._codes.all():
-            self._even_out(np.flatnonzero(self._codes == 0).tolist())
         self.low = _decoded(self._codes)
+        if "\0" in self.low:
+            self._even_out(occurrences(self.low, "\0"))
+        self._letters = f" {_decoded(_tables()[1].take(self._codes))} "
 
     def _even_out(self, places: list[int]) -> None:
         """Replace the characters that fold to none or several, such as a loose accent or `ß`."""
@@ -95,6 +96,7 @@ class FoldedNote:
         self.cased = "".join(pieces) + self._text[done:]
         self._origins = np.append(np.repeat(np.arange(len(widths)), widths), len(widths))
         self._codes = _fold_codes(self.cased)
+        self.low = _decoded(self._codes)
 
     def span(self, start: int, end: int, label: str) -> Span:
         """A stretch of `low`, as offsets into the stored text."""
@@ -105,6 +107,8 @@ class FoldedNote:
 
     def spelling(self, start: int, end: int) -> str:
         """A stretch in lower case, with its accents."""
+        if self._origins is None:
+            return self._text[start:end].lower()
         span = self.span(start, end, "")
         return unicodedata.normalize("NFC", self._text[span.start : span.end]).lower()
 
@@ -116,10 +120,6 @@ class FoldedNote:
     def is_lower_around(self, place: int) -> bool:
         """Whether its writer uses no capitals here, so that a name would have none either."""
         return self.cased[max(place - 100, 0) : place + 100].islower()
-
-    @cached_property
-    def _letters(self) -> str:
-        return f" {_decoded(_tables()[1].take(self._codes))} "
 
     def words_like(self, word: str) -> set[str]:
         """The words that start or end as it does. One slip cannot change both ends."""
@@ -156,12 +156,7 @@ class FoldedNote:
 
     def before(self, place: int, count: int = 6) -> list[Token]:
         """The tokens that end before a place, the nearest first, padded with empty ones."""
-        edge = place - _WIDEST_TOKEN * count
-        pieces = (
-            _TOKEN.split(self.low[place - 1 : edge if edge >= 0 else None : -1], count)
-            if place
-            else []
-        )
+        pieces = _TOKEN.split(self.low[max(place - _WIDEST_TOKEN * count, 0) : place][::-1], count)
         tokens = []
         for gap, key in zip(pieces[::2], pieces[1::2], strict=False):
             end = place - len(gap)

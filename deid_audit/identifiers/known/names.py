@@ -84,6 +84,8 @@ def _continues(note: FoldedNote, person: Person, run: list[Part], rest: Sequence
     gap = note.low[last.end : part.start]
     if gap == "." or (last.how == SHORT and gap.startswith(".")):
         gap = gap[1:]
+    if gap == " ":
+        return True
     if _BREAK.search(gap) and _starts_anew(note, person, run, rest):
         return False
     if joint := _JOINT.fullmatch(gap):
@@ -208,9 +210,13 @@ def _leading(note: FoldedNote, person: Person, run: list[Part], before: list[Tok
     if at and token.key == person.words[at - 1] and token.key not in person.core and is_close:
         return Part(token.start, token.end, (token.key,), EXACT)
     # `M.ª del Carmen`
-    skipped = next((n for n in range(3) if before[n].written.lower() not in _AFTER_MARIA), 0)
+    skipped = 0
+    while skipped < 3 and before[skipped].written.lower() in _AFTER_MARIA:
+        skipped += 1
     token, earlier = before[skipped : skipped + 2]
-    if (skipped and token.key != "m") or not token.key.isalpha() or not _CLOSE.fullmatch(token.gap):
+    if token.key[:1] not in person.initials or (skipped and token.key != "m"):
+        return None
+    if not _CLOSE.fullmatch(token.gap):
         return None
     # Not the end of `37 C.` or of `mg/l.`, nor the preposition `a`.
     is_tail = earlier.gap in ("", "°", "/") or (earlier.key.isdigit() and earlier.gap == " ")
@@ -224,19 +230,19 @@ def _leading(note: FoldedNote, person: Person, run: list[Part], before: list[Tok
 
 
 def _trailing(note: FoldedNote, person: Person, run: list[Part], token: Token) -> Part | None:
+    if token.key[:1] not in person.initials:
+        return None
     gap = token.gap.removeprefix(".") if run[-1].how in (INITIAL, SHORT) else token.gap
     is_close = gap in (" ", ", ", "", "-") or (gap == "\n" and note.is_wrapped(run[-1].end))
     is_initial = note.low.startswith(".", token.end) or (
         token.key in person.words and token.key not in "aey"
     )
-    if not is_close or not token.key.isalpha() or (len(token.key) == 1 and not is_initial):
+    if not is_close or (len(token.key) == 1 and not is_initial):
         return None
     return _abbreviation(note, person, run, token)
 
 
 def _abbreviation(note: FoldedNote, person: Person, run: list[Part], token: Token) -> Part | None:
-    if token.key[0] not in person.initials:
-        return None
     is_label = token.key in listed("staff_titles", "places", "number_labels", "patient_fields")
     if is_label or token.written[0].isupper() == note.cased[run[0].start : run[-1].end].islower():
         return None

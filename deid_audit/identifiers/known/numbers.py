@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 
+from deid_audit.identifiers.dates import read_date
 from deid_audit.identifiers.known.folding import FoldedNote, Stretch, Token, fold
 from deid_audit.identifiers.known.vocabulary import listed
 
@@ -11,13 +12,13 @@ _DECIMAL = re.compile(r"(?<=\d{3})[.,]0\Z")
 _SEVERAL = re.compile(r"[;|\n]|(?<=\d{7})[/,](?=\d{7})|[/,] | [/yo] |(?<=\d{9})[ -]+(?=\d{9})")
 _SHAPE = re.compile(r"([a-z]{0,4})(0*)([1-9]\d*)([a-z]?)")
 _GROUPED = re.compile(r"[a-z0-9]+(?:(?:[ ./\n_-]|[.-] | - | / |\) ?| \(|-\n)[a-z0-9]+)*")
-_PLAIN = re.compile(r"\d+|\d{1,3}(?:[.\s-]\d{3})+")
+_NOT_A_DIGIT, _SIGN = re.compile(r"[^0-9]"), re.compile(r"[^a-z0-9]")
+_WITH_ENDING = re.compile(r"\d{6,}/")
 _DATE = re.compile(r"\d\d?([/.-])\d\d?\1(?:\d\d|\d{4})|\d{4}([/.-])\d\d\2\d\d")
 _ZEROS = re.compile(r"(?<![0-9])0[0./-]{0,12}\Z")
 _COUNTRY = re.compile(
     r"(?:\(?(?:\+ ?|(?<!\d)00 ?)\d{1,3}\)?|(?<!\d)\(?34\)?)[ .\n-]{0,2}(?:\(0\) ?|0)?\Z"
 )
-_CONTROL_LETTERS = "trwagmyfpdxbnjzsqvhlcke"
 # From here on, a number is seldom anything else.
 _LONG, _VERY_LONG = 6, 8
 
@@ -26,18 +27,17 @@ def find_number(note: FoldedNote, value: str, name_edges: Set[int]) -> Iterator[
     """Find a number or a code. A short one needs a label, or the patient's name, beside it."""
     values = _SEVERAL.split(fold(value))
     # `1234567/02` is also written without its ending.
-    values += [each.split("/")[0] for each in values if re.match(r"\d{6,}/", each)]
+    values += [each.split("/")[0] for each in values if _WITH_ENDING.match(each)]
     for each in values:
-        code = re.sub(r"[^a-z0-9]", "", _DECIMAL.sub("", each.strip()))
+        code = _SIGN.sub("", _DECIMAL.sub("", each.strip()))
         shape = _SHAPE.fullmatch(code)
         prefix, _, digits, letter = shape.groups() if shape else ("", "", code, "")
         if not digits.strip("0") or (digits.isalpha() and len(digits) < _LONG):
             continue
-        for start, end in note.stretches_of(digits):
-            if _GROUPED.fullmatch(note.low, start, end) and not note.low[end : end + 1].isdigit():
-                whole = _with_affixes(note, start, end, prefix, digits, letter)
-                if _is_whole(note, *whole) and _is_identifier(note, whole, digits, name_edges):
-                    yield whole
+        for start, end in _written(note, digits):
+            whole = _with_affixes(note, start, end, prefix, digits, letter)
+            if _is_whole(note, *whole) and _is_identifier(note, whole, digits, name_edges):
+                yield whole
 
 
 def find_phone(note: FoldedNote, value: str) -> Iterator[Stretch]:
@@ -45,34 +45,39 @@ def find_phone(note: FoldedNote, value: str) -> Iterator[Stretch]:
         digits = _national(_DECIMAL.sub("", each.partition("ext")[0].strip()))
         if len(digits) < _LONG or len(set(digits)) == 1:
             continue
-        for start, end in note.stretches_of(digits):
-            if _GROUPED.fullmatch(note.low, start, end):
-                edge = max(start - 14, 0)
-                code = _COUNTRY.search(note.low, edge, start) or _ZEROS.search(
-                    note.low, edge, start
-                )
-                start = code.start() if code else start
-                if note.low[start - 1 : start] == "(" and ")" in note.low[start:end]:
-                    start -= 1
-                if _is_whole(note, start, end) and _is_identifier(
-                    note, (start, end), digits, set()
-                ):
-                    yield start, end
+        for start, end in _written(note, digits):
+            whole = _with_dialling_code(note.low, start, end), end
+            if _is_whole(note, *whole) and _is_identifier(note, whole, digits, frozenset()):
+                yield whole
+
+
+def _written(note: FoldedNote, digits: str) -> Iterator[Stretch]:
+    """Where digits stand together, or in groups with a usual sign between them."""
+    for start, end in note.stretches_of(digits):
+        if not note.low[end : end + 1].isdigit() and _GROUPED.fullmatch(note.low, start, end):
+            yield start, end
 
 
 def _national(phone: str) -> str:
     """A phone's digits without its country's code."""
-    digits = re.sub(r"[^0-9]", "", phone)
-    if re.fullmatch(r"(?:00)?34\d{9}", digits):
+    digits = _NOT_A_DIGIT.sub("", phone)
+    if len(digits) > 9 and digits[:-9] in ("34", "0034"):
         return digits[-9:]
     if "+" in phone or digits.startswith("00"):
-        from phonenumbers import COUNTRY_CODE_TO_REGION_CODE as CODES
+        from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
         digits = digits.lstrip("0")
-        digits = next(
-            (digits[n:] for n in (1, 2, 3) if digits[n:] and int(digits[:n]) in CODES), ""
-        )
+        sizes = (n for n in (1, 2, 3) if int(digits[:n] or 0) in COUNTRY_CODE_TO_REGION_CODE)
+        digits = digits[next(sizes, 0) :]
     return digits.lstrip("0")
+
+
+def _with_dialling_code(low: str, start: int, end: int) -> int:
+    edge = max(start - 14, 0)
+    if code := _COUNTRY.search(low, edge, start) or _ZEROS.search(low, edge, start):
+        start = code.start()
+    # `(91) 234 56 78`
+    return start - (low[start - 1 : start] == "(" and ")" in low[start:end])
 
 
 def _with_affixes(
@@ -89,8 +94,10 @@ def _with_affixes(
         if previous.key == prefix or (is_nie and len(digits) > 4):
             start, prefix = previous.start, previous.key
     if not letter and digits.isdigit() and 4 < len(digits) < 9:
-        serial = f"{max('xyz'.find(prefix), 0)}{digits:0>7}"
-        letter = _CONTROL_LETTERS[int(serial) % 23]
+        from stdnum.es import dni
+
+        # An NIE's first letter counts as 0, 1 or 2.
+        letter = dni.calc_check_digit(f"{max('xyz'.find(prefix), 0)}{digits:0>7}").lower()
     if following.key == letter != "" and following.gap in ("", "-", " ", ".", " - ", "\n"):
         is_word = following.gap.isspace() and letter in "aey"
         is_capital = following.gap == " " and following.written.isupper()
@@ -117,21 +124,18 @@ def _is_whole(note: FoldedNote, start: int, end: int) -> bool:
 
 
 def _is_identifier(note: FoldedNote, stretch: Stretch, digits: str, name_edges: Set[int]) -> bool:
-    start, end = stretch
-    written, before, after = note.low[start:end], note.before(start, 5), note.after(end, 1)
-    is_date = bool(_DATE.fullmatch(written))
+    """Whether it is the number itself, and no dose, lab value or date that equals it."""
     if len(digits) > _VERY_LONG and not digits.endswith("000000"):
         return True
-    if is_measure(before, after) and not _is_labelled(before, digits):
-        return False
-    if after[0].key in listed("units") and after[0].gap in ("", " ") and len(digits) < _LONG:
-        return False
+    start, end = stretch
+    written, before, after = note.low[start:end], note.before(start, 5), note.after(end, 1)
     if _is_labelled(before, digits):
-        return True
-    if is_date or (digits.endswith("000") and written[0] != "0"):
+        return len(digits) >= _LONG or len(after[0].key) < 2 or not is_measure(before, after)
+    is_round = digits.endswith("000") and written[0] != "0"
+    if is_round or is_measure(before, after) or (_DATE.fullmatch(written) and read_date(written)):
         return False
     size = sum(map(str.isalnum, written))
-    if size >= _VERY_LONG or (size >= _LONG and (_PLAIN.fullmatch(written) or written.islower())):
+    if size >= _LONG:
         return True
     gaps = ((before[0].gap, before[0].end), (after[0].gap, after[0].start))
     return size > 2 and any(
@@ -150,7 +154,7 @@ def is_measure(before: Sequence[Token], after: Sequence[Token]) -> bool:
 
 def _is_labelled(before: Sequence[Token], digits: str) -> bool:
     """`NHC:`, `H.C.`, `historia clínica nº`; but not `historia de 20 años`."""
-    if before[0].key == "de" or re.search(r"[,;]", before[0].gap):
+    if before[0].key == "de" or "," in before[0].gap or ";" in before[0].gap:
         return False
     if len(digits) > 3 and before[0].key in ("n", "num", "numero", "nro"):
         return True

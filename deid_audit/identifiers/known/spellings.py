@@ -27,18 +27,15 @@ EXACT, SHORT, INITIAL = "exact", "short", "initial"
 # A slip in a short word is only `NEAR`, and one that gives another name is a `RIVAL`.
 SLIP, NEAR, RIVAL = "slip", "near", "rival"
 
-_SHORTEST_WITH_SLIP = 5
+_SHORTEST_WITH_SLIP, _MOST_WORDS = 5, 40
 # What an export leaves of an `Ñ` that it could not encode.
 _LOST_ENYE = re.compile(r"(?<=[^\W\d])[#?¥\ufffd](?=[^\W\d])")
 _NO_PART_OF_A_NAME = frozenset({"sr", "sra", "srta", "dr", "dra", "dna", "rn", "hijo", "hija"})
 _SOUNDS = re.compile(r"ou|qu|ph|ll|c(?=[ei])|g(?=[ei])|(?<!c)h|[vwzyqk]")
-_SOUNDS_AS = dict(
-    zip(
-        ("ou", "qu", "ph", "ll", "c", "g", "h", "v", "w", "z", "y", "q", "k"),
-        ("u", "c", "f", "l", "s", "j", "", "b", "b", "s", "i", "c", "c"),
-        strict=True,
-    )
-)
+_SOUNDS_AS = {
+    **{"ou": "u", "qu": "c", "ph": "f", "ll": "l", "c": "s", "g": "j", "h": ""},
+    **{"v": "b", "w": "b", "z": "s", "y": "i", "q": "c", "k": "c"},
+}
 
 
 class Part(NamedTuple):
@@ -64,7 +61,7 @@ class Person:
                 word
                 for word in tokens_of(_LOST_ENYE.sub("n", piece))
                 if not word.isdigit() and word not in _NO_PART_OF_A_NAME
-            ]
+            ][: _MOST_WORDS - len(self.words)]
             if "ª" in piece:
                 words = ["maria" if word == "ma" else word for word in words]
             self.words += words
@@ -120,6 +117,7 @@ class Person:
         return all(used.count(word) >= self.words.count(word) for word in part.words)
 
     def opens(self, part: Part) -> bool:
+        """Whether it is the first word of one of the register's values."""
         return part.words[0] in self._first_words
 
     def abbreviated(self, key: str, used: list[str], *, has_stop: bool) -> str | None:
