@@ -56,7 +56,8 @@ def read_corpus(
     named = [column] if isinstance(column, str) else column or ()
     wanted = list(dict.fromkeys(filter(None, map(str, named))))
     with use_encoding(encoding):
-        notes = read_any(_as_path(path) or path, wanted, list(kinds), _as_path(groups))
+        kept = [*filter(None, [patient]), *kinds]
+        notes = read_any(_as_path(path) or path, wanted, kept, _as_path(groups))
         if partial_gold and notes.gold == "whole":
             notes.gold = "partial"
         corpus = with_patients(

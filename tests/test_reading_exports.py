@@ -194,6 +194,38 @@ def test_an_id_that_repeats_an_identifier_gives_way_to_the_rows_number(form):
     assert not secrets_in(f"{told} {corpus!r} {corpus.facts.origins}", ROWS)
 
 
+def test_files_that_a_register_joins_as_patients_are_numbered(tmp_path):
+    (tmp_path / "7730412.txt").write_text("Vino Ainhoa Quiroga.")
+    register = pd.DataFrame({"NHC": [7730412], "nombre": ["Ainhoa Quiroga"]})
+    [only_note] = da.read_corpus(tmp_path, register, known={"nombre": "patient_name"})
+    assert (only_note.id, only_note.patient_id, len(only_note.spans)) == ("1", "7730412", 1)
+
+
+def test_annotated_notes_whose_id_is_the_patients_are_numbered():
+    rows = [{"id": "7730412", "text": "NHC 7730412.", "spans": []}] * 2
+    corpus = da.read_corpus(rows, patient="id", known={"id": "id_number"})
+    assert [(each.id, each.patient_id, each.attributes) for each in corpus] == [
+        ("1", "7730412", {}),
+        ("2", "7730412", {}),
+    ]
+    assert marked(corpus) == [[("id_number", "7730412")]] * 2
+
+
+def test_a_filler_number_is_real_until_patients_share_it():
+    rows = [{"NHC": "1234567", "tel": "111111111"}, {"NHC": "\uff17730412", "tel": "111111111"}]
+    assert known(rows, {"NHC": "id_number", "tel": "contact"})[0][0] == ["1234567"]
+    assert da.read_corpus([row | {"text": "."} for row in rows]).facts.patient_ids[1] == "7730412"
+
+
+def test_train_takes_an_export_beside_annotated_notes(cli, tmp_path, write_jsonl):
+    whole = write_jsonl("notes.jsonl", [record(note("Vino [patient_name Ana] hoy.", "n1"))])
+    flags = [*FLAGS, *KNOWN_FLAGS, "--updates", 2, "--out", tmp_path / "model"]
+    assert "no column or key 'evolución'" in " ".join(cli("train", whole, *flags).err.split())
+    run = cli("train", save(ROWS[:3], tmp_path / "e.csv"), whole, *flags)
+    assert f"Trained on {len(read(ROWS[:3])) + 1} notes" in run.out
+    assert "learns to leave every unmarked identifier visible" in " ".join(run.err.split())
+
+
 def test_ids_that_only_count_are_kept_beside_patients_that_do_too():
     rows = [{"id": 100 + n, "p": 100 + n // 2, "text": "Bien."} for n in range(40)]
     assert [each.id for each in da.read_corpus(rows, patient="p")][:2] == ["100", "101"]
@@ -265,13 +297,11 @@ def test_unannotated_notes_never_pass_for_notes_without_identifiers(tmp_path):
             attempt()
 
 
-def test_partial_gold_is_refused_where_it_would_mislead_and_trains_with_a_warning(tmp_path):
+def test_partial_gold_is_refused_where_it_would_mislead(tmp_path):
     with pytest.raises(da.InputError, match="its gold is partial"):
         da.benchmark(read(), "rules")
     with pytest.raises(da.InputError, match="its gold is partial"):
         da.mitigate(read(), read(), out=tmp_path / "out", by="nacionalidad")
-    with pytest.warns(da.AuditWarning, match="learns to leave every unmarked identifier visible"):
-        da.train(read(ROWS[:4]), tmp_path / "model", updates=2)
 
 
 def test_a_config_file_gives_every_flag_and_no_identifier_gets_out(cli, tmp_path):

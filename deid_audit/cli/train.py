@@ -1,20 +1,21 @@
 """`deid-audit train`."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import deid_audit as da
 from deid_audit.cli import flags
 from deid_audit.cli.terminal import print_line, print_problem
-from deid_audit.core import counted
+from deid_audit.core import Corpus, InputError, counted, require_gold
+from deid_audit.io import NoNotesError
 
 
 def command(
     corpus: Annotated[
-        list[Path], Argument(metavar="CORPUS...", help="Annotated notes, in any known format.")
+        list[Path],
+        Argument(metavar="CORPUS...", help="Annotated notes, or an export with --known."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Folder for the model; use it as -a DIR.")],
     model: Annotated[
@@ -57,18 +58,17 @@ def command(
     from deid_audit.cli.progress import training_progress
     from deid_audit.training import Workspace
 
-    read = partial(
-        da.read_corpus,
-        groups=groups,
+    corpora = _read_all(
+        [*corpus, *filter(None, [dev])],
+        groups,
+        partial_gold=partial_gold,
         column=column,
         patient=patient,
         known=flags.known_kinds(known),
-        partial_gold=partial_gold,
         birth_date=birth_date,
         date_order=date_order,
     )
-    corpora = list(map(read, corpus))
-    dev_corpus = read(dev) if dev else None
+    dev_corpus = corpora.pop() if dev else None
     try:
         with training_progress() as progress:
             manifest = da.train(
@@ -104,3 +104,22 @@ def command(
             f"Typed F1 on {counted(notes['dev'], 'dev note')}: {facts['dev_f1']:.3f}{epoch}."
         )
     print_line(f"Model: {out}")
+
+
+def _read_all(
+    paths: list[Path], groups: Path | None, *, partial_gold: bool, **columns: Any
+) -> list[Corpus]:
+    """Read each corpus. Beside an export, annotated notes need not have its columns."""
+    corpora, refusals = [], []
+    for path in paths:
+        try:
+            corpora.append(da.read_corpus(path, groups, partial_gold=partial_gold, **columns))
+        except NoNotesError as error:
+            refusals.append(error)
+            if len(refusals) == len(paths):
+                raise refusals[0] from None
+            try:
+                corpora.append(require_gold(da.read_corpus(path, partial_gold=partial_gold)))
+            except InputError:
+                raise error from None
+    return corpora

@@ -155,7 +155,7 @@ def plain_parts(
     if files and (read := rows_of.get(reader) if reader or wanted else text_fields):
         return [(read(file), file.stem if is_folder else None) for file in files]
     if wanted and not table:
-        raise InputError(f"{source}: is not a table, so it has no --column '{wanted[0]}'")
+        raise NoNotesError(f"{source}: is not a table, so it has no --column '{wanted[0]}'")
     return None
 
 

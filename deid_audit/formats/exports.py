@@ -1,6 +1,7 @@
 """An export from a record system as a corpus: a note for each text cell, and no gold spans."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from deid_audit.core import (
@@ -23,7 +24,9 @@ from deid_audit.formats.detection import (
     read_records,
     read_rows,
 )
-from deid_audit.formats.export_rows import ExportRow, export_rows, note_id
+from deid_audit.formats.export_rows import ExportRow, distinct_ids, export_rows, note_id
+from deid_audit.formats.records import Record
+from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.note_columns import candidates
 from deid_audit.formats.rows.row import Row, with_metadata
 from deid_audit.io import NoNotesError
@@ -41,8 +44,9 @@ def read_any(
 ) -> Corpus:
     """Read annotated notes or a bare export, whichever `source` is.
 
-    `wanted` names the notes' columns. An export's other columns become attributes, those in
-    `kept` whatever their length. `apart` is a file in the folder that has another use.
+    `wanted` names the notes' columns. An export's other columns become attributes, and so do those
+    in `kept`, which identify a patient, whatever their length or use. `apart` is a file in the
+    folder that has another use.
     """
     name = str(source) if isinstance(source, Path) else object_name(source)
     refusal = None
@@ -51,7 +55,7 @@ def read_any(
             return _bare_corpus(export_rows(parts, wanted, name), wanted, kept, name)
         except _AnnotatedError:
             if wanted:
-                return _annotated_column(source, wanted, apart, name)
+                return _annotated_column(source, wanted, kept, apart, name)
         except InputError as error:
             if wanted:
                 raise
@@ -59,7 +63,7 @@ def read_any(
     is_path = isinstance(source, Path)
     try:
         records = read_records(Path(name), apart=apart) if is_path else read_object(source)
-        return corpus_from_records(records, name)
+        return _annotated_corpus(records, kept, name)
     except NoNotesError as error:
         raise refusal or error from None
 
@@ -106,8 +110,26 @@ def _is_named(name: str, kept: Sequence[str]) -> bool:
     return any(candidates([name], each) for each in kept)
 
 
+def _annotated_corpus(records: Iterable[Record], kept: Sequence[str], source: str) -> Corpus:
+    """Number the notes from the start if their ids identify patients, as no error may show one."""
+    if (column := columns.find(kept, columns.ID)) is None:
+        return corpus_from_records(records, source)
+    origins, distinct = [], distinct_ids()
+
+    def numbered() -> Iterator[Record]:
+        for number, record in enumerate(records, start=1):
+            origin = Origin(number, record.id, distinct(record.id), "")
+            if not record.unannotated:
+                origins.append(origin)
+            yield replace(
+                record, id=str(number), attributes={column: record.id, **record.attributes}
+            )
+
+    return revised(corpus_from_records(numbered(), source), origins=origins)
+
+
 def _annotated_column(
-    source: object, wanted: Sequence[str], apart: Path | None, name: str
+    source: object, wanted: Sequence[str], kept: Sequence[str], apart: Path | None, name: str
 ) -> Corpus:
     """Read a table whose notes have both spans and a column name of their own."""
     if len(wanted) > 1:
@@ -118,4 +140,4 @@ def _annotated_column(
             text = next(iter(row.texts.values()), "")
             yield Row(name, row.origin, row.fields | {"text": text}, row.id)
 
-    return corpus_from_records(read_rows([rows()], predicted=False), name)
+    return _annotated_corpus(read_rows([rows()], predicted=False), kept, name)

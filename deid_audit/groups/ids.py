@@ -37,6 +37,7 @@ _NO_ID = re.compile(
     r"|(?:sin|no)[ _-]?(?:nhc|id|historia|numero|asignar|identificar|identificad[oa]|disponible"
     r"|tiene)"
 )
+_NINES = re.compile(r"9{6,}(?:[.,]0)?")
 _FILLER_NUMBER = re.compile(r"(9{3,}|([1-8])\2{5,}|12345678?9?)(?:[.,]0)?")
 
 
@@ -106,7 +107,7 @@ def patient_warnings(patient_ids: Iterable[str | None]) -> list[Notice]:
             continue
         if _means_no_id(patient) and not _is_in_a_series(patient, notes_of):
             warnings.append(Notice("patient_id_may_mean_missing", n=notes, patient=patient))
-        elif _FILLER_NUMBER.fullmatch(patient) and not _is_in_a_series(patient, notes_of):
+        elif is_filler(patient) and not _is_in_a_series(patient, notes_of):
             # It may be a real record number, so it is not quoted.
             warnings.append(Notice("patient_id_placeholder", n=notes))
     if _look_rounded(notes_of):
@@ -118,8 +119,13 @@ def patient_warnings(patient_ids: Iterable[str | None]) -> list[Notice]:
 
 def is_placeholder(value: str, notes_of: Counter[str]) -> bool:
     """Whether a cell only says that there is no value. `notes_of` counts its column's values."""
-    is_empty = _means_no_id(value) or _FILLER_NUMBER.fullmatch(value)
+    is_empty = _means_no_id(value) or _NINES.fullmatch(value)
     return bool(is_empty) and not _is_in_a_series(value, notes_of)
+
+
+def is_filler(value: str) -> bool:
+    """Whether it is a number such as 111111 or 1234567, which one patient may really have."""
+    return bool(_FILLER_NUMBER.fullmatch(value))
 
 
 def _means_no_id(patient: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from deid_audit.core import Corpus, check_choice, without_attributes
 from deid_audit.formats import columns as names
 from deid_audit.groups.birth_dates import with_ages
+from deid_audit.groups.columns import AGE, column_kind
 from deid_audit.groups.ids import refuse_rounded_patients
 from deid_audit.groups.patients import (
     find_column,
@@ -36,7 +37,7 @@ def with_patients(
     `known` has been through `checked_kinds`. The columns that identify a patient do not stay.
     """
     kinds = dict(known or {})
-    is_export = notes.facts.origins is not None
+    is_export = _is_export(notes)
     # An export still has the columns that a reader of annotated notes takes as ids.
     own_names = stated_names(notes) if is_export else []
     spent = [names.find(own_names, names.ID), patient or names.find(own_names, names.PATIENT_ID)]
@@ -59,8 +60,14 @@ def with_patients(
         corpus = with_ages(corpus, birth_date, note_date, date_order)
     check_choice("--date-order", date_order, ORDERS)
     found = (find_column(corpus, name, "--known") for name in filter(None, [*spent, *kinds]))
-    corpus = with_rows_as_patients(without_attributes(corpus, set(filter(None, found))))
+    # Birth dates under the name of an age have become ages.
+    secret = {name for name in found if name and column_kind(name) != AGE}
+    corpus = with_rows_as_patients(without_attributes(corpus, secret))
     return with_known(corpus, columns, date_order) if columns else corpus
+
+
+def _is_export(notes: Corpus) -> bool:
+    return bool(notes.facts.origins and notes.facts.origins[0].column)
 
 
 def _joined(
@@ -87,11 +94,9 @@ def _values(corpus: Corpus, notes: Corpus, name: str, flag: str) -> Values:
             stated_text(rows.get(id, {}).get(column)) or stated_text(attributes.get(own))
             for id, attributes in zip(facts.ids, facts.attributes, strict=True)
         ]
-    # A reader of annotated notes has taken these two as ids, and their names are gone.
-    if facts.origins is None and names.find([name], names.PATIENT_ID):
+    # A reader of annotated notes has taken this column as their patients, and its name is gone.
+    if not _is_export(notes) and names.find([name], names.PATIENT_ID):
         for ids in (notes.facts.patient_ids, facts.patient_ids):
             if any(ids):
                 return ids
-    if facts.origins is None and names.find([name], names.ID):
-        return facts.ids
     raise no_column(corpus, name, flag)

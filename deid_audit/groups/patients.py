@@ -4,16 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 from deid_audit.core import Corpus, InputError, Notice, Origin, folded, listing, revised
 from deid_audit.formats import candidates
 from deid_audit.groups.ids import is_placeholder, plain_id, without_decimal_zero
 from deid_audit.groups.sources import stated_names, stated_text
+from deid_audit.io import NoNotesError
 
 _PIECE = re.compile(r"[^\W\d_]{3,}|\d+")
 # One note id that holds so long a number of its own patient is no chance.
 _DIGITS_BEYOND_CHANCE = 6
-_SHARE_BEYOND_CHANCE = 0.1
+_SHARE_BEYOND_CHANCE, _IDS_TO_TELL = 0.1, 2000
+_NOT_DIGITS = re.compile(r"\D+")
 
 
 def find_column(corpus: Corpus, name: str, flag: str) -> str | None:
@@ -25,7 +28,7 @@ def find_column(corpus: Corpus, name: str, flag: str) -> str | None:
 
 
 def no_column(corpus: Corpus, name: str, flag: str) -> InputError:
-    return InputError(
+    return NoNotesError(
         f"{corpus.source}: {flag}: no column '{name}' beside the notes or in a --groups table; "
         f"give one of: {listing(stated_names(corpus), most=40) or 'none'}"
     )
@@ -33,7 +36,9 @@ def no_column(corpus: Corpus, name: str, flag: str) -> InputError:
 
 def with_patient_ids(corpus: Corpus, values: Iterable[object], column: str) -> Corpus:
     """Give each note its patient. A placeholder would make one patient of strangers."""
-    stated = [text and without_decimal_zero(text) for text in map(stated_text, values)]
+    stated = [
+        text and without_decimal_zero(normalize("NFKC", text)) for text in map(stated_text, values)
+    ]
     notes_of = Counter(filter(None, stated))
     nobody = {each for each in notes_of if is_placeholder(each, notes_of)}
     patients = [None if each in nobody else each for each in stated]
@@ -65,9 +70,12 @@ def without_telling_ids(corpus: Corpus, secrets: Sequence[Sequence[str | None]])
     if not any(keys) or not any(_repeats(keys, values) for values in secrets):
         return corpus
     numbered = {
-        id: f"{origin.row}{id.removeprefix(origin.row_id)}"
+        id: str(origin.row)
+        + ("" if id in (origin.row_id, str(origin.row)) else f".{origin.column}")
         for id, origin in zip(ids, origins, strict=True)
     }
+    if list(numbered.values()) == ids:
+        return corpus
     table = corpus.table and replace(
         corpus.table, by_note={numbered[id]: row for id, row in corpus.table.by_note.items()}
     )
@@ -78,18 +86,21 @@ def without_telling_ids(corpus: Corpus, secrets: Sequence[Sequence[str | None]])
 
 
 def _repeats(keys: Sequence[str], values: Sequence[str | None]) -> bool:
-    pairs = {(key, value) for key, value in zip(keys, values, strict=True) if key and value}
-    repeating = 0
+    stated = dict.fromkeys(zip(keys, values, strict=True))
+    pairs = [(key, value) for key, value in stated if key and value]
     for key, value in pairs:
-        ours, theirs = _pieces(key), _pieces(value)
-        digits = re.sub(r"\D", "", value).lstrip("0")
-        if len(digits) >= _DIGITS_BEYOND_CHANCE and digits in re.sub(r"\D", "", key):
+        digits = _NOT_DIGITS.sub("", value).lstrip("0")
+        if len(digits) >= _DIGITS_BEYOND_CHANCE and digits in _NOT_DIGITS.sub("", key):
             return True
-        # One word of a name tells, but not one number of an address or a date.
-        has_word = any(piece.isalpha() for piece in ours & theirs) and not digits
-        is_same = folded(key) == folded(value) or plain_id(key) == plain_id(value)
-        repeating += has_word or is_same or set() < theirs <= ours
-    return repeating > _SHARE_BEYOND_CHANCE * len(pairs)
+    some = pairs[:: 1 + len(pairs) // _IDS_TO_TELL]
+    return sum(_holds(*pair) for pair in some) > _SHARE_BEYOND_CHANCE * len(some)
+
+
+def _holds(key: str, value: str) -> bool:
+    """One word of a name tells, but not one number of an address or a date."""
+    ours, theirs = _pieces(key), _pieces(value)
+    has_word = all(map(str.isalpha, theirs)) and not ours.isdisjoint(theirs)
+    return has_word or set() < theirs <= ours or plain_id(key) == plain_id(value)
 
 
 def _pieces(text: str) -> set[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from deid_audit.core import Corpus, InputError, Note, Notice, Span, listing, revised
 from deid_audit.formats import whole_number
 from deid_audit.groups.birth_dates import iso_dates
-from deid_audit.groups.ids import is_placeholder, lost_digits, without_decimal_zero
+from deid_audit.groups.ids import is_filler, is_placeholder, lost_digits, without_decimal_zero
 from deid_audit.identifiers import KNOWN_KINDS, KnownIdentifier, find_known
 
 Known = tuple[KnownIdentifier, ...]
@@ -52,8 +52,10 @@ def with_known(corpus: Corpus, columns: Sequence[KnownColumn], date_order: str |
     register: defaultdict[str | int, dict[KnownIdentifier, tuple[str, ...]]] = defaultdict(dict)
     for column in columns:
         values = _usable(column, corpus, date_order, notices)
-        for patient, value in dict.fromkeys(zip(patients, values, strict=True)):
-            if value:
+        stated = dict.fromkeys(zip(patients, values, strict=True))
+        bearers = Counter(value for _, value in stated)
+        for patient, value in stated:
+            if value and not (bearers[value] > 1 and is_filler(value) and isinstance(patient, str)):
                 own, identifier = register[patient], KnownIdentifier(column.kind, value)
                 own[identifier] = (*own.get(identifier, ()), column.name)
     if not register:

@@ -40,7 +40,7 @@ def with_groups(
     """Join a table to the notes. `patient` names its column of patient ids, if not as usual.
 
     The `secret` columns identify patients. They stay as columns even if they are keys, and with
-    any of them, no error quotes an id.
+    any of them, as for an export, no error quotes an id.
     """
 
     def is_key(name: str) -> bool:
@@ -58,7 +58,9 @@ def with_groups(
     row_ids = [each.key or each.row_id for each in corpus.facts.origins or ()] or corpus.facts.ids
     header, doubts = _keyed_header(cells, corpus, set(row_ids), patient, path)
     kept = {name for each in secret for name in candidates(cells.header, each)}
-    columns, key, rows = _rows_by_key(cells, header, kept, path)
+    is_export = corpus.facts.origins is not None
+    may_quote = not (secret or is_export)
+    columns, key, rows = _rows_by_key(cells, header, kept, path, may_quote=may_quote)
     patient_ids, by_note, used, without_row = [], {}, set(), []
     # In a corpus with no patient ids, each note is a patient and goes by its own id.
     by_patient = key == "patient_id" and any(corpus.facts.patient_ids)
@@ -74,9 +76,9 @@ def with_groups(
         else:
             used.add(value)
             by_note[note_id] = {column: row[column] for column in columns}
-        stated = row.get("patient_id") if row and key == "id" else None
+        stated = row.get("patient_id") if row and (key == "id" or is_export) else None
         if stated and patient_id and patient_id != stated:
-            note = f"number {number}" if secret else note_id
+            note = note_id if may_quote else f"number {number}"
             _check_same_patient(patient_id, stated, f"{path}: gives note {note}")
         patient_ids.append(patient_id or stated or None)
     refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
@@ -167,7 +169,7 @@ def _keyed_header(
 
 
 def _rows_by_key(
-    table: Table, header: list[str], kept: Set[str], path: str
+    table: Table, header: list[str], kept: Set[str], path: str, *, may_quote: bool
 ) -> tuple[tuple[str, ...], str, dict[str, Row]]:
     if not _KEYS.keys() & set(header):
         raise InputError(f"{path}: needs {_WANTED}")
@@ -191,7 +193,7 @@ def _rows_by_key(
             if ids.lost_digits(row[key]):
                 raise InputError(f"{path}, line {line}: {ids.SCIENTIFIC_NOTATION}")
             # A patient id is often a record number, so only a note id is named.
-            repeated_key = f"id {row[key]}" if key == "id" and not kept else f"the {key}"
+            repeated_key = f"id {row[key]}" if key == "id" and may_quote else f"the {key}"
             raise InputError(
                 f"{path}, line {line}: repeats {repeated_key} of line {first_line} "
                 "with other values"

@@ -24,7 +24,7 @@ MOST_TITLE_ROWS = 20
 
 
 class NoNotesError(InputError):
-    """A file lacks the columns or the annotations that its reader looks for."""
+    """A file lacks a column that its reader looks for, so another reading may serve."""
 
 
 @dataclass(frozen=True)
