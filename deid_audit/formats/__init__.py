@@ -1,5 +1,6 @@
 """Notes from files and to files. One module a tool, and `rows/` for layouts that none owns."""
 
+from deid_audit.formats.brat import write_brat
 from deid_audit.formats.conll import looks_like_conll
 from deid_audit.formats.copies import copy_rows
 from deid_audit.formats.corpus import corpus_from_records, read_notes

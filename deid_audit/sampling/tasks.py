@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deid_audit.core import Note, Span
-from deid_audit.formats import label_studio_config, label_studio_task, write_corpus
+from deid_audit.formats import Repairs, label_studio_config, label_studio_task, write_brat
 from deid_audit.groups import NOT_REVIEWED
 from deid_audit.identifiers import COUNTED_TIERS, UNKNOWN_KIND
 
@@ -70,9 +70,11 @@ def _for_brat(notes: Sequence[Note], folder: Path, guide: _Guide) -> None:
     def pending(note: Note) -> Note:
         first = re.search(r"\w+", note.text) or re.search(r"\S", note.text)
         mark = [Span(*first.span(), NOT_REVIEWED)] if first else []
-        return replace(note, spans=(*mark, *note.spans), patient_id=None)
+        return replace(note, spans=(*mark, *note.spans))
 
-    write_corpus(map(pending, notes), folder, "brat")
+    folder.mkdir()
+    # What brat cannot keep, such as the patient, the design gives back.
+    write_brat(map(pending, notes), folder, Repairs())
     kinds = [each.kind for each in guide.labels]
     overlap = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
     _write(

@@ -110,6 +110,7 @@ def test_files_are_private_and_only_the_texts_hold_identifiers(sample, tmp_path,
     everything = shown + b"".join(files.values()).decode()
     assert not any(f"77310{n:02}" in everything for n in range(60))
     assert "03-17" not in everything
+    assert ".writing-" not in done.err
     assert not any(b"China" in content for name, content in files.items() if name != "design.json")
 
 
