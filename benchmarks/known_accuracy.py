@@ -19,8 +19,8 @@ from benchmarks.warehouse import (
 from deid_audit.core import Corpus
 from deid_audit.identifiers import TIERS, overlaps
 
-# The matcher was tuned on the seeds below 100, with the other half of the sentences.
-SEEDS, PATIENTS, TRIPLED = (101, 102, 103), 3000, "Marruecos"
+# No rule of the matcher was chosen on these seeds.
+SEEDS, PATIENTS, TRIPLED = range(201, 206), 3000, "Marruecos"
 QUESTIONS = {"patient_name": {"patient_name"}, "direct": {k for k in TIERS if TIERS[k] == "direct"}}
 Tallies = dict[str, Counter[str]]
 
@@ -119,7 +119,10 @@ def main() -> None:
     print_scores("By kind or style", [key for key in others if tallies[key]["found"]], tallies)
     print_scores("By form", [key for key in others if not tallies[key]["found"]], tallies)
     traps = {key: counts for key, counts in sorted(tallies.items()) if counts["traps"]}
-    rows = ([key, f"{c['traps']:,}", f"{c['taken']:,}"] for key, c in traps.items())
+    rows = (
+        [key.removeprefix("trap: "), f"{c['traps']:,}", f"{c['taken']:,}"]
+        for key, c in traps.items()
+    )
     print_table(["Trap", "Set", "Taken for the patient"], rows)
 
     def cells(pairs: Sequence[tuple[float, float]]) -> list[str]:

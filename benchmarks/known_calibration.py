@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 import deid_audit as da
-from benchmarks.known_accuracy import PATIENTS, TRIPLED, read_export
+from benchmarks.known_accuracy import PATIENTS, SEEDS, TRIPLED, read_export
 from benchmarks.markdown import print_table
 from benchmarks.warehouse import MISS_RATE, Visit, simulate, write_warehouse
 from deid_audit.auditing.counting import NoteCounts
@@ -28,7 +28,7 @@ from deid_audit.core import Corpus, Span
 from deid_audit.identifiers import Kinds
 from deid_audit.metrics import GoldTokens, kinds_held, kinds_visible
 
-SEEDS, TRIALS = range(101, 106), {None: 400, TRIPLED: 100}
+TRIALS = {None: 600, TRIPLED: 100}
 QUESTIONS, BY = ("miss_rate", "direct", "patient_name"), "nacionalidad"
 
 

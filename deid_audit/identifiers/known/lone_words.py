@@ -6,7 +6,7 @@ from functools import cache
 from deid_audit.identifiers.known.context import Context
 from deid_audit.identifiers.known.folding import FoldedNote
 from deid_audit.identifiers.known.roles import Role
-from deid_audit.identifiers.known.spellings import NEAR, RIVAL, SHORT, SLIP, Part
+from deid_audit.identifiers.known.spellings import NEAR, RIVAL, SHORT, SLIP, Part, is_respelling
 from deid_audit.identifiers.known.vocabulary import (
     any_names,
     beside_names,
@@ -43,10 +43,16 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
         return not (is_word and written.islower()) or _ends_phrase(context) or key in any_names()
     if role == "field" and (not is_word or _fills_field(context, key)):
         return True
-    if _is_code(context) or (following.key in listed("results") and following.gap == " "):
+    # `Murphy negativo`, `Wei et al.`
+    is_term = following.gap == " " and (following.key in listed("results") or following.key == "et")
+    if is_term or _is_code(context):
         return False
     is_near = previous.gap in (" ", "\n")
     if is_near and previous.key == "en" and (is_word or not context.starts_with_given_name):
+        return False
+
+    # Only a verb follows these.
+    if is_near and previous.key in ("se", "le", "les", "me", "nos") and not written.istitle():
         return False
 
     has_article = is_near and previous.key in listed("articles")
@@ -57,16 +63,29 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
         return has_capital or is_listed or (not has_article and _may_name(context, key))
     if has_article or (_has_value(context) and not context.is_subject):
         return False
-    # Few words are one slip away from a long name.
-    if part.how == SLIP and has_capital and len(key) > 6 and not looks_spanish(key):
-        return True
     is_marked = has_capital and not context.opens_sentence
+    if part.how == SLIP:
+        return _is_misspelt_name(context, key, part.words[0], has_capital, is_marked)
     if _is_spoken_of(context, key, is_marked=is_marked, is_word=is_word):
         return True
     if not is_marked or key in listed("symbols", "calendar", "eponyms", "towns"):
         return False
     # Not a heading's `Ojo Izquierdo`.
     return not is_near or previous.key in beside_names()
+
+
+def _is_misspelt_name(
+    context: Context, key: str, name: str, has_capital: bool, is_marked: bool
+) -> bool:
+    """Many words are one letter from a name: `pauta` from `Paula`, `Diarrea` from `Diarra`."""
+    # Few are that near to a long name, or differ from one in sound or order alone.
+    is_rare = len(key) > 7 or (len(key) > 5 and is_respelling(key, name))
+    is_rare = is_rare and not looks_spanish(key)
+    if has_capital and is_rare:
+        return True
+    if has_capital or is_rare:
+        return _is_spoken_of(context, key, is_marked=is_marked, is_word=not is_rare)
+    return context.is_subject and context.opens_sentence
 
 
 def _may_name(context: Context, key: str) -> bool:

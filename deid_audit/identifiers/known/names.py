@@ -117,8 +117,9 @@ def _starts_anew(note: FoldedNote, person: Person, run: list[Part], rest: Sequen
 def _mention(note: FoldedNote, person: Person, run: list[Part]) -> Stretch | None:
     """The stretch of a run, with its initials and particles, if it names the person."""
     # Most runs are the `su` or the `al` of ordinary prose, and can be told at once.
-    written = note.cased[run[0].start : run[-1].end]
-    if written in grammar_words() and not note.is_lower_around(run[0].start):
+    start, end = run[0].start, run[-1].end
+    is_prose = note.low[start:end] in grammar_words() and note.cased[start].islower()
+    if is_prose and not note.is_lower_around(start):
         return None
     sure = sum(part.how in (EXACT, SHORT) for part in run)
     while run and _is_stray(note, run[0], sure):

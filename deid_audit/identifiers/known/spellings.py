@@ -140,6 +140,11 @@ def slips_of(word: str, words: set[str]) -> list[str]:
     return sorted(other for other, distance, _ in near if distance)
 
 
+def is_respelling(slip: str, word: str) -> bool:
+    """Whether a slip keeps the word's sound, or its letters in another order."""
+    return _sound(slip) == _sound(word) or sorted(slip) == sorted(word)
+
+
 def is_contraction(short: str, word: str, *, has_stop: bool) -> bool:
     """`Fdez` keeps a word's ends and some letters between. `Fern.` needs its full stop."""
     if not 1 < len(short) < len(word) - 1 or short[0] != word[0]:

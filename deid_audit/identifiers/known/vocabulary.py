@@ -79,8 +79,10 @@ def any_names() -> frozenset[str]:
 
 
 def is_ordinary(spelling: str) -> bool:
-    """Whether a word in lower case is a Spanish one. `tomas` is; `tomás` is not."""
-    return spelling in _ordinary_spellings() or fold(spelling) in beside_names()
+    """Whether a word in lower case is a Spanish one. `tomas` and `verá` are; `tomás` is not."""
+    key = fold(spelling)
+    is_verb = spelling.endswith(("á", "é", "ó")) and key in _ordinary_spellings()
+    return is_verb or spelling in _ordinary_spellings() or key in beside_names()
 
 
 def looks_spanish(key: str) -> bool:
