@@ -44,7 +44,7 @@ def random_groups(tokens: Tokens, share: float, random: Generator) -> Trial:
 def steadier_group(tokens: Tokens, share: float, random: Generator) -> Trial:
     """Equal rates, unequal spread: the group's errors fall on its tokens independently."""
     drawn, in_group, patients = random_groups(_drawn(tokens, len(tokens), random), share, random)
-    steady = _without_clusters(drawn, tokens.sum(axis=0), random)
+    steady = without_clusters(drawn, tokens.sum(axis=0), random)
     return np.where(in_group[:, None], steady, drawn), in_group, patients
 
 
@@ -147,7 +147,7 @@ def _gaps(trial: Trial) -> dict[str, GapRow]:
     return {row.rate: row for row in gap_rows("system", tokens, cohorts, _SETTINGS)}
 
 
-def _without_clusters(tokens: Tokens, totals: Tokens, random: Generator) -> Tokens:
+def without_clusters(tokens: Tokens, totals: Tokens, random: Generator) -> Tokens:
     steady = np.empty_like(tokens)
     for error, right in ((FN, TP), (FP, TN)):
         chances = tokens[:, error] + tokens[:, right]

@@ -113,11 +113,5 @@ def count_arrays(
     batch: Sequence[Note], systems: Sequence[Adapter], labels: Sequence[str]
 ) -> list[dict[str, NDArray[Any]]]:
     """Count one batch, and give each system's `Counts` as a checkpoint can hold them."""
-    return [vars(counts) for counts in count_batch(batch, systems, labels)]
-
-
-def count_batch(
-    batch: Sequence[Note], systems: Sequence[Adapter], labels: Sequence[str]
-) -> list[Counts]:
     gold = GoldTokens(batch, labels)
-    return [gold.count(found) for found in find_spans(batch, systems)]
+    return [vars(gold.count(found)) for found in find_spans(batch, systems)]

@@ -34,6 +34,8 @@ class Comparison:
     # Of the difference, or of the log of the ratio. NaN where a side has no errors.
     standard_error: float = math.nan
     is_sparse: bool = False
+    # One-sided, for a group that lies above its reference, where it is sharper than half of `p`.
+    p_above: float = math.nan
 
 
 def observed_gap(group: Estimate, reference: Estimate) -> float:
@@ -73,7 +75,8 @@ def compare(group: Estimate, reference: Estimate) -> Comparison:
         low, high = min(low, bound_low), max(high, bound_high)
     one_error = jackknife.gap_range(1)
     spread = math.log(one_error[1] / one_error[0]) if as_ratio else one_error[1] - one_error[0]
-    return Comparison(gap, low, high, p, spread / 2, sparse)
+    p_above = max(jackknife.p_above, pooled_p / 2)
+    return Comparison(gap, low, high, p, spread / 2, sparse, p_above)
 
 
 def stricter(plain: Comparison, check: Comparison, *, is_ratio: bool = True) -> Comparison:
@@ -108,6 +111,12 @@ class _JointJackknife:
         self.freedom = degrees_of_freedom([difference[stratum] for stratum in strata])
         self.t = abs(group.log_odds - reference.log_odds) / math.sqrt(variance)
         self.p = float(2 * stdtr(self.freedom, -self.t))
+        self.p_above = self.p / 2
+        if not group.has_few_errors and group.effective_size == group.size:
+            # A badly served patient raises the group's variance along with its rate, so in this
+            # direction the group's heavy tail cannot fake a gap, and need cost no freedom.
+            freedom = degrees_of_freedom([difference[each] for each in strata], light_tailed=1)
+            self.p_above = float(stdtr(freedom, -self.t))
 
     def gap_range(self, radius: float) -> tuple[float, float]:
         # The clip keeps a hopelessly wide interval from overflowing.

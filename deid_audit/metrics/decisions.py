@@ -36,8 +36,11 @@ class Contrast:
     @property
     def p(self) -> float:
         """The one-sided p-value."""
-        half = self.comparison.p / 2
-        return half if self.group.value > self.reference.value else 1 - half
+        half, sharper = self.comparison.p / 2, self.comparison.p_above
+        if not self.group.value > self.reference.value:
+            return 1 - half
+        # A share of patients has no heavy tail: there, the freedom guards against small counts.
+        return sharper if self.group.rate.compared_as_ratio and sharper < half else half
 
 
 def decide(

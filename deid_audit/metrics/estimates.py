@@ -21,6 +21,8 @@ ALPHA = 0.05
 SPARSE_BELOW = 5
 # With fewer patients in error than this, results carry a warning.
 FEW_ERRORS_BELOW = 10
+# Strata may truly differ in spread, so pooling them raises a variance by this factor at most.
+_MOST_POOLING = 1.5
 
 
 class Estimate:
@@ -105,7 +107,7 @@ class Estimate:
             # One patient tells nothing of how patients differ.
             return 0.0, 1.0 if self.rate.is_proportion else math.inf
         if not self.at_boundary:
-            half_width = t_quantile(self.freedom) * math.sqrt(self.variance)
+            half_width = t_quantile(self.freedom) * math.sqrt(self._guarded_variance())
             ends = self.log_odds + np.array([-half_width, half_width])
             low, high = self.rate.from_log_odds(ends).tolist()
         if self.carriers[0] < SPARSE_BELOW:
@@ -120,6 +122,17 @@ class Estimate:
         """The patients with any of a (part 0) or b, or more if these are larger than the others."""
         share = (self.total_a, self.total_b)[part] / self.denominator
         return max(self.carriers[part], share * self.effective_size)
+
+    def _guarded_variance(self) -> float:
+        """Raise a weighted variance toward what all the patients' spread implies.
+
+        It rests on the few heaviest patients, among whom the rare, badly served may be missing.
+        """
+        if self._worth is None:
+            return self.variance
+        worth = self._worth[self.contributes]
+        pooled = float(np.mean((self.deviations[self.contributes] / worth) ** 2) * (worth @ worth))
+        return max(self.variance, min(pooled, _MOST_POOLING * self.variance))
 
     def _count(self, values: NDArray[Any]) -> float:
         """Count the patients whose value is not zero, each for what they are worth."""
@@ -154,15 +167,18 @@ def t_quantile(freedom: float, p: float = ALPHA) -> float:
     return float(-stdtrit(freedom, p / 2))
 
 
-def degrees_of_freedom(strata: list[Floats]) -> float:
-    """Satterthwaite's rule, allowing for kurtosis: a variance owed to few patients is unsure."""
+def degrees_of_freedom(strata: list[Floats], light_tailed: int = 0) -> float:
+    """Satterthwaite's rule, allowing for kurtosis: a variance owed to few patients is unsure.
+
+    The first `light_tailed` strata get no such allowance.
+    """
     variance = instability = 0.0
-    for deviations in strata:
+    for number, deviations in enumerate(strata):
         if size := len(deviations):
             squares = deviations**2
             total = float(squares.sum())
             observed = (float(squares @ squares) - total**2 / size) / 2
-            instability += max(observed, total**2 / max(size - 1, 1))
+            instability += max(observed * (number >= light_tailed), total**2 / max(size - 1, 1))
             variance += total
     most = max(sum(max(len(deviations) - 1, 0) for deviations in strata), 1)
     # Below this, the variance is rounding noise from identical patients.
