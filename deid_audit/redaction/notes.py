@@ -36,13 +36,22 @@ class Patients:
 
 
 def read_notes(
-    path: object, wanted: Sequence[str], patients: Patients, *, partial_gold: bool = False
+    path: object,
+    wanted: Sequence[str],
+    patients: Patients,
+    *,
+    partial_gold: bool = False,
+    needs_gold: bool = False,
 ) -> Corpus:
-    """Read any corpus or export, or else a file that only `redact` takes."""
+    """Read any corpus or export, or else a file that only `redact` takes.
+
+    Broken annotations are no obstacle where nothing but the texts is needed.
+    """
     try:
         return read_corpus(path, column=wanted, partial_gold=partial_gold, **vars(patients))
-    except NoNotesError as error:
-        if not isinstance(path, Path):
+    except InputError as error:
+        is_final = needs_gold or patients != Patients()
+        if not isinstance(path, Path) or (is_final and not isinstance(error, NoNotesError)):
             raise
         try:
             notes = source_notes(Source(path, wanted))

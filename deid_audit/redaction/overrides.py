@@ -22,6 +22,8 @@ from deid_audit.identifiers import (
     find_known,
     kind_of,
     label_key,
+    read_age,
+    read_sex,
     subkinds_of,
 )
 from deid_audit.redaction.word_lists import Entries, WordList, word_sequence
@@ -90,7 +92,7 @@ class Overrides:
             if is_guess and (not held or self._keep.intersection(held)):
                 self._doubtful.add(label)
             return False
-        return not _is_own(covered, own)
+        return not _is_own(covered, own) and not _is_mislabelled(covered, kind)
 
     def _spared(self, text: str, own: set[str]) -> list[Span]:
         """Where never-hide entries stand, in order. A word of an e-mail address is not itself."""
@@ -121,6 +123,13 @@ def _kinds_held(label: str) -> tuple[str, ...]:
     # A long number shows no milder kind, so this is the gravest.
     shared.add(kind_of(label, "1234") or "")
     return tuple(kind for kind in TIERS if kind in shared)
+
+
+def _is_mislabelled(passage: str, kind: str) -> bool:
+    """Whether a supposed age or sex does not read as one, and may be a name or a number."""
+    if kind not in ("age", "sex") or len(passage) == 1 or read_age(passage) or read_sex(passage):
+        return False
+    return passage != passage.lower() or bool(re.search(r"\d{3}", passage))
 
 
 def _is_own(passage: str, own: set[str]) -> bool:

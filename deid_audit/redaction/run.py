@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from deid_audit.anonymizers import Adapter, Anonymizers, LiveAdapter, as_adapters
-from deid_audit.core import Corpus, InputError, Note, is_missing, warn
+from deid_audit.core import Corpus, InputError, Note, Notice, is_missing, warn
 from deid_audit.formats import object_name, text_keys
 from deid_audit.reading import read_corpus
 from deid_audit.redaction.files.source import Source
@@ -118,6 +118,8 @@ def checked_notes(
 ) -> Corpus:
     """Read it all once, so that a bad last line fails before the first note is tagged."""
     if patients and patients != Patients():
+        if not patients.known:
+            warn([Notice("register_unused")])
         # First, since its errors name no note by an id that may be a record number.
         read = read_notes(source.path, source.wanted, patients)
         corpus = with_register(source_notes(source), read)

@@ -79,6 +79,12 @@ def test_a_bare_text_is_one_note(cli, tmp_path, name):
     assert [(each["id"], len(each["spans"])) for each in lines(tmp_path / "s.jsonl")] == [("a", 1)]
 
 
+def test_stale_gold_is_no_obstacle(cli, tmp_path, write_jsonl):
+    notes = write_jsonl("a.jsonl", [{"id": "a", "text": "ANA", "spans": [{"start": 5, "end": 9}]}])
+    assert cli("tag", notes, "-a", SPEC, "--out", tmp_path / "s.jsonl").status == 0
+    assert lines(tmp_path / "s.jsonl")[0]["spans"] == [{"start": 0, "end": 3, "label": "NOMBRE"}]
+
+
 def test_known_identifiers_are_saved_with_a_warning_and_no_record_number_as_id(cli, tmp_path):
     header = ["id", "nombre", "nacimiento", "evolución", "plan", "sexo"]
     export, out = write_table(tmp_path / "a.csv", ROWS, header), tmp_path / "spans.jsonl"

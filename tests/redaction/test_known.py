@@ -83,6 +83,11 @@ def test_a_register_may_be_a_table_of_its_own(cli, tmp_path):
     assert copies == ["Paciente: Nerea Olmedo.", "", "Paciente: X X."]
 
 
+def test_a_register_that_hides_nothing_is_told(cli, tmp_path, export):
+    flags = ["--patient", "NHC", "-a", SPEC, "--out", tmp_path / "copy.csv"]
+    assert "hide nothing without --known" in cli("redact", export, *COLUMNS, *flags).err
+
+
 def test_a_birth_date_is_hidden_without_any_other_identifier(cli, tmp_path, export):
     cli("redact", export, *COLUMNS, *BORN, "-a", SPEC, "--out", tmp_path / "copy.csv")
     assert read_columns(tmp_path / "copy.csv")["evolución"][1] == "Bruno Zabala, nacido el X."
@@ -151,7 +156,7 @@ def test_the_preview_of_a_vendors_copy_counts_as_the_audit_does(cli, tmp_path, e
     said = " ".join(run.out.split())
     assert f"{total.fn} leaked and {total.tp} hidden. Another 3 were also hidden" in said
     assert (total.fn, total.tp, "wrongly" in said) == (6, 1, False)
-    assert "leaked: Nerea (2), 7730412 (1)" in said
+    assert "leaked: Nerea (2), Bruno (1)" in said
 
 
 def test_a_never_hide_word_uncovers_no_known_identifier_in_a_judged_preview():

@@ -91,6 +91,12 @@ def test_a_word_of_the_patients_name_is_not_uncovered_where_the_matcher_passes_o
         ("[LOCATION Soria]", ["address", "place"], "Soria", None),
         ("[PERSON Ana] [DOCTOR Gil]", "staff", "X Gil", "PERSON"),
         ("[PERSON Ana]", "patient_name", "X", "PERSON"),
+        (
+            "[SEXO M], [SEXO Olmedo], [AGE 7730412], [AGE 3 MESES]",
+            "age sex",
+            "M, X, X, 3 MESES",
+            None,
+        ),
         ("[ANOS 45]", "age", "X", "ANOS"),
     ],
 )

@@ -50,7 +50,7 @@ def listed(page, kind):
 def test_the_lists_follow_the_menus_and_cover_the_notes_left_out(show, corpus):
     page = show(corpus, "--limit", 1, "--kind", "anos=age")
     assert "in all notes, also those left out" in page.inner_text("#words summary")
-    assert listed(page, "leaked")[:3] == ["Ruiz 3", "Soria 2", "3 1"]
+    assert listed(page, "leaked")[:3] == ["Ruiz 3", "Soria 2", "Ana 1"]
     assert listed(page, "wrong") == ["TAC 3", "ECG 1", "UCI 1"]
     page.select_option("select.group", label="male")
     assert listed(page, "wrong") == ["TAC 2", "ECG 1"]

@@ -62,7 +62,8 @@ def _word_lines(preview: Preview, by_group: bool) -> Iterator[str]:
     for kind, table in preview.words.items():
         if words := table.commonest(_MOST_WORDS):
             yield f"{kinds[kind]}: {_with_counts(words)}"
-        for place, grouping in enumerate(preview.groupings if by_group else ()):
+        is_split = by_group and kind is not Outcome.OTHER
+        for place, grouping in enumerate(preview.groupings if is_split else ()):
             for group in (*grouping.groups, UNKNOWN):
                 if words := table.commonest(_MOST_WORDS_OF_A_GROUP, (place, group)):
                     yield f"  {names.equation(grouping.attribute, group)}: {_with_counts(words)}"

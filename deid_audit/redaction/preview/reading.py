@@ -26,7 +26,9 @@ def read_previewed(
     if isinstance(source, IOBase):
         return of_patients(_read(cast(BinaryIO, source)), patients)
     if isinstance(source, str | PathLike):
-        return read_notes(Path(source), wanted, patients, partial_gold=partial_gold)
+        return read_notes(
+            Path(source), wanted, patients, partial_gold=partial_gold, needs_gold=True
+        )
     if is_table(source):
         return read_notes(source, wanted, patients)
     if any(wanted) or patients != Patients():

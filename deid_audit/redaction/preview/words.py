@@ -28,7 +28,7 @@ class Context(NamedTuple):
 class WordTable:
     """The tokens of one outcome. A word is folded, and every count of it is exact."""
 
-    # The commonest spelling of each word, in alphabetical order.
+    # The commonest spelling of each word, in the order that breaks a tie.
     spellings: Mapping[str, str]
     tokens: Mapping[tuple[str, Context], int]
     # Words with fewer tokens than this, in all, are left out.
@@ -36,12 +36,11 @@ class WordTable:
 
     def commonest(self, most: int, group: tuple[int, str] | None = None) -> list[tuple[str, int]]:
         """Words with their counts. `group` is an attribute's place, and one of its groups."""
-        totals: Counter[str] = Counter()
+        totals = Counter(dict.fromkeys(self.spellings, 0))
         for (word, context), tokens in self.tokens.items():
             if group is None or context.groups[group[0]] == group[1]:
                 totals[word] += tokens
-        ranked = sorted(totals, key=lambda word: (-totals[word], word))
-        return [(self.spellings[word], totals[word]) for word in ranked[:most]]
+        return [(self.spellings[word], n) for word, n in totals.most_common(most) if n]
 
 
 class WordCounter:
@@ -80,7 +79,7 @@ class WordCounter:
         # Of two spellings of a word the commoner comes later, and takes its place.
         times = np.bincount(pairs[:, 0], minlength=len(spelt))
         shown = {int(word_of[each]): spelt[each] for each in np.argsort(times, kind="stable")}
-        kept = sorted({words[word] for word, _, _ in rows})
+        kept = sorted({words[row[0]] for row in rows}, key=lambda word: (not word.isalpha(), word))
         return WordTable(
             {word: shown[numbers[word]] for word in kept},
             {(words[word], contexts[context]): count for word, context, count in rows},
