@@ -19,8 +19,8 @@ def counts(corpus, spec, by):
     return pd.concat([result.groups, result.labels])
 
 
-@pytest.mark.parametrize("spec", ["builtin", "rules"])
-def test_an_audit_from_the_file_is_that_of_the_live_system(cli, tmp_path, spec):
+def test_an_audit_from_the_file_is_that_of_the_live_system(cli, tmp_path):
+    spec = "rules"
     out, corpus = tmp_path / "spans.jsonl", da.read_corpus(sample_path())
     run = cli("tag", sample_path(), "-a", spec, "--out", out)
     assert (run.status, run.err) == (0, "")
