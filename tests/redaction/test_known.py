@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -48,19 +49,23 @@ def test_each_patients_identifiers_go_from_the_notes_and_from_their_columns(cli,
     assert leaked(run.err + run.out) == []
 
 
-@pytest.mark.parametrize("suffix", [".xlsx", ".jsonl"])
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".jsonl"])
 def test_other_forms_lose_the_same(cli, tmp_path, suffix):
     table = pd.DataFrame(ROWS, columns=HEADER).astype({"NHC": int})
     source, out = tmp_path / f"a{suffix}", tmp_path / f"copy{suffix}"
     if suffix == ".xlsx":
         table.assign(nacimiento=pd.to_datetime(table.nacimiento)).to_excel(source, index=False)
+    elif suffix == ".parquet":
+        table.astype({"NHC": "Int64", "nombre": "category"}).to_parquet(source)
     else:
         rows = table.to_dict("records")
         nested = ({"meta": {"nombre": row.pop("nombre")}} | row for row in rows)
         source.write_text("\n".join(map(json.dumps, nested)))
     flags = [*COLUMNS, *KNOWN, *BORN, "-a", SPEC, "--style", "label"]
     assert cli("redact", source, *flags, "--out", out).status == 0
-    copy = pd.read_excel(out) if suffix == ".xlsx" else pd.read_json(out, lines=True)
+    copy = {".xlsx": pd.read_excel, ".parquet": pd.read_parquet}.get(
+        suffix, partial(pd.read_json, lines=True)
+    )(out)
     assert (list(copy.NHC), set(copy.nacimiento)) == (["X1", "X2", "X1", "X3"], {"[date]"})
     assert copy["evolución"][1] == "[patient_name], nacido el [date]."
     assert leaked(copy.to_csv()) == []

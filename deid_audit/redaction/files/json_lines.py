@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from deid_audit.core import InputError
 from deid_audit.formats import Fields, check_found, read_objects, text_keys
 from deid_audit.io import BOM, LONE_SURROGATE, read_lines
 from deid_audit.redaction.files.annotations import is_annotation
@@ -38,9 +37,6 @@ class JsonLinesFile(StreamedFile):
 
     def _slot(self, line: str, origin: str, fields: Fields) -> Slot:
         keys = text_keys(list(fields), self._wanted, origin)
-        for key in keys:
-            if not isinstance(fields[key], str | None):
-                raise InputError(f"{origin}: '{key}' must be text")
         row = row_of(fields, keys, origin)
         return Slot(row, partial(self._line, line, fields, row))
 

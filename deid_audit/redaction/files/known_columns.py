@@ -26,12 +26,16 @@ class KnownColumns:
         if self._numbers:
             yield Notice("known_columns_numbered", names=list(self._numbers))
 
-    def stand_in(self, name: str, value: object) -> str | None:
-        """What replaces a cell. None if it is empty, or not of a known column."""
+    def kind_of(self, name: str) -> str | None:
+        """The kind of identifier that a column holds, if it is a known one."""
         if name not in self._kind_of:
             kinds = (kind for each, kind in self._kinds.items() if candidates([name], each))
             self._kind_of[name] = next(kinds, None)
-        kind, text = self._kind_of[name], "" if value is None else str(value)
+        return self._kind_of[name]
+
+    def stand_in(self, name: str, value: object) -> str | None:
+        """What replaces a cell. None if it is empty, or not of a known column."""
+        kind, text = self.kind_of(name), "" if value is None else str(value)
         if kind is None or not any(map(is_token_character, text)):
             return None
         self._hidden[name] = None

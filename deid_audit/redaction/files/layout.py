@@ -11,6 +11,9 @@ from deid_audit.redaction.hidden import Hidden
 
 
 def row_of(fields: Fields, keys: Sequence[str], origin: str) -> Row:
+    for key in keys:
+        if not isinstance(fields[key], str | None):
+            raise InputError(f"{origin}: '{key}' must be text")
     if columns.find(fields, (*columns.LABEL, *columns.QUOTE)) and has_offsets(fields):
         raise InputError(
             f"{origin}: is one span, not one note; `corpus convert` gives a line for each note"

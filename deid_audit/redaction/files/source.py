@@ -25,6 +25,7 @@ from deid_audit.redaction.files.delimited import DelimitedFile
 from deid_audit.redaction.files.json_lines import JsonLinesFile
 from deid_audit.redaction.files.known_columns import KnownColumns
 from deid_audit.redaction.files.leftovers import Leftovers
+from deid_audit.redaction.files.parquet import ParquetFile
 from deid_audit.redaction.files.workbook import WorkbookFile
 from deid_audit.redaction.hidden import Hidden
 from deid_audit.redaction.masking import Style
@@ -37,13 +38,14 @@ _KINDS: dict[str, type[NoteFile]] = {
     ".csv": DelimitedFile,
     ".tsv": DelimitedFile,
     ".xlsx": WorkbookFile,
+    ".parquet": ParquetFile,
 }
 # In a folder, these are more likely to be a README or settings than notes.
 _KINDS_ALONE = _KINDS | {"": TextFile, ".md": TextFile, ".text": TextFile, ".json": JsonLinesFile}
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
 _XML_START = re.compile(r"<\?xml|<.*<TAGS", re.DOTALL)
 _FORMS = (
-    "text (.txt), JSON Lines (.jsonl) or a table (.csv, .tsv, .xlsx); "
+    "text (.txt), JSON Lines (.jsonl) or a table (.csv, .tsv, .xlsx, .parquet); "
     "`corpus convert` turns an annotated corpus into JSON Lines"
 )
 
