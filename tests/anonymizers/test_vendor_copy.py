@@ -157,10 +157,21 @@ def test_a_slip_is_found_from_a_sample(tmp_path, rows):
         exposed(notes, f"redacted:{path}")
 
 
+def test_a_sample_of_one_column_tells_a_re_sorted_copy_from_one_without_texts(tmp_path):
+    rng = Random(0)
+    vocabulary = ["".join(rng.choices("abcdeilmnorstu", k=6)) for _ in range(200)]
+    rows = [{"relato": " ".join(rng.sample(vocabulary, 12))} for _ in range(40)]
+    notes = [(str(number + 1), rows[number]["relato"]) for number in range(0, 40, 2)]
+    system = da.load_anonymizer(f"redacted:{save(shuffled(rows), tmp_path / 'v.csv')}")
+    with pytest.raises(da.InputError, match="moved"):
+        system.coverage(notes)
+
+
 def test_stand_ins_from_the_patients_own_names_are_no_slip_and_hide_none(tmp_path):
-    rows = make_rows(300)
+    rows = make_rows(200)
     copy = only(masked(rows, stand_ins()), *COLUMNS)
-    assert exposed(read(rows), f"redacted:{save(copy, tmp_path / 'v.csv')}") >= leaking(rows)
+    with pytest.warns(da.AuditWarning, match="checked only roughly"):
+        assert exposed(read(rows), f"redacted:{save(copy, tmp_path / 'v.csv')}") >= leaking(rows)
     for slip in (SLIPS["dropped and added"], shuffled):
         with pytest.raises(da.InputError, match="moved"):
             exposed(read(rows), f"redacted:{save(slip(copy), tmp_path / 'v.csv')}")

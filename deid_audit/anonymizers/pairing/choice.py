@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
@@ -15,6 +16,7 @@ _ID_WITH_COLUMN = re.compile(r"(.+?)\.(.*[^\W\d_].*)")
 _NOTES_TO_TELL, _NOTES_OF_EACH_COLUMN, _MOST_COLUMNS = 50, 5, 50
 # The share of their words that a text has in common with what may be its copy, and surely is.
 _ALIKE, _MUCH_ALIKE = 0.2, 0.6
+_SAME_WORDS = 0.1
 _CLEARLY_BETTER = 0.005
 _LONGEST_KEY = 200
 
@@ -169,7 +171,15 @@ def _column(column: str, names: list[str], pairs: Sequence[_Pair]) -> str | None
     usual = columns.find_all(names, columns.TEXT)
     named = [*(candidates(names, column) if column else ()), *(n for n in usual if n in found)]
     if not named:
-        return next(iter([*changed, *found, *usual]), None)
+        # If the rows are out of order, the check of their order will say so.
+        pooled = " ".join(text for text, _ in pairs)
+        same_words = (
+            name
+            for name in names
+            if not column
+            and _overlap(pooled, " ".join(c.get(name, "") for _, c in pairs)) > _SAME_WORDS
+        )
+        return next(chain(changed, found, usual, same_words), None)
     added = [n for n in changed if folded(named[0]) in folded(n) or alike[n] >= _MUCH_ALIKE]
     return added[0] if added and named[0] in found and named[0] not in changed else named[0]
 

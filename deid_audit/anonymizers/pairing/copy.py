@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deid_audit.anonymizers.misfits import refuse_unmatched, unused_warnings
 from deid_audit.anonymizers.pairing.choice import CopyTable, attribute_cells, best_pairing
-from deid_audit.anonymizers.pairing.order import Side, first_misplaced
+from deid_audit.anonymizers.pairing.order import Side, check_order
 from deid_audit.core import Corpus, InputError, Notice, counted, listing
 from deid_audit.formats import candidates, columns
 
@@ -29,6 +29,8 @@ class VendorCopy:
         self._numbers = {note_id: number for number, note_id in enumerate(corpus.facts.ids)}
         used = set(self._pairing.rows)
         self._unused = [row for row in range(len(self._table.rows)) if row not in used]
+        # The rows that only their order pairs, and that have words which their notes lack.
+        self._doubtful = 0
         self._check()
 
     def __contains__(self, note_id: str) -> bool:
@@ -52,7 +54,12 @@ class VendorCopy:
             if name and not (candidates([name], column) or columns.find([name], columns.TEXT))
         }
         filled = sum(bool(self._joined(row, chosen.values()).strip()) for row in self._unused)
-        return [*guessed.values(), *unused_warnings(self._path, filled)]
+        rough = [Notice("order_checked_roughly", source=self._path, rows=self._doubtful)]
+        return [
+            *guessed.values(),
+            *(rough if self._doubtful else ()),
+            *unused_warnings(self._path, filled),
+        ]
 
     def _column_of(self, number: int) -> str:
         return self._pairing.chosen[self._pairing.columns[number]] or ""
@@ -106,11 +113,12 @@ class VendorCopy:
         pairing, corpus = self._pairing, self._corpus
         kept = list(self._kept_columns())
         every = list(dict.fromkeys(pairing.chosen.values()))
+        is_whole = corpus.facts.origins and corpus.gold != "whole"
 
         def copy(row: int, names: Iterable[str | None]) -> Side:
             # A value that the notes never have is a mask.
             cells = [theirs[row] if theirs[row] in values else "" for _, theirs, values in kept]
-            return Side(self._joined(row, names), cells)
+            return Side(row, self._joined(row, names), cells)
 
         def rows() -> Iterator[tuple[int, Sequence[int], Sequence[str]]]:
             notes = enumerate(text for _, text in corpus.texts())
@@ -121,13 +129,13 @@ class VendorCopy:
 
         def pairs() -> Iterator[tuple[Side, Side]]:
             for row, numbers, texts in rows():
-                original = Side(" ".join(texts), [ours[numbers[0]] for ours, _, _ in kept])
-                # A sample may lack some of a row's notes.
-                names = every if corpus.facts.origins else map(self._column_of, numbers)
+                original = Side(row, " ".join(texts), [ours[numbers[0]] for ours, _, _ in kept])
+                # Annotators may have left out some of a row's notes.
+                names = every if is_whole else map(self._column_of, numbers)
                 yield original, copy(row, names)
 
         others = (copy(row, every) for row in range(len(self._table.rows)) if self._unused)
-        index = first_misplaced(pairs, others, is_expected=is_expected, exact_only=exact_only)
+        index, doubtful = check_order(pairs, others, is_expected=is_expected, exact_only=exact_only)
         if index is not None:
             row, numbers, _ = next(each for n, each in enumerate(rows()) if n == index)
             raise InputError(
@@ -135,6 +143,7 @@ class VendorCopy:
                 f"of {corpus.source}, which is in the same place; a row was dropped, added or "
                 f"moved here or above. {_ADVICE}"
             )
+        self._doubtful = 0 if exact_only else doubtful
 
     def _kept_columns(self) -> Iterator[tuple[list[str], list[str], set[str]]]:
         """For each column that the copy left as it was: both files' cells, and our values."""

@@ -32,6 +32,7 @@ _FEWEST_LOSSES, _WINS_BY_CHANCE = 30, 1.3
 class Side(NamedTuple):
     """A row of one of the two files: its notes, and its cells in the columns that both have."""
 
+    row: int
     text: str
     cells: Sequence[str]
 
@@ -41,18 +42,28 @@ class Side(NamedTuple):
         return found.union(each.encode(errors="replace") for each in cells)
 
 
+class OrderCheck(NamedTuple):
+    # The index of the first pair that is shown not to belong together.
+    misplaced: int | None
+    doubtful: int
+
+
 @dataclass(frozen=True, order=True)
 class _Doubt:
     index: int
+    row: int
     foreign: Set[bytes] = field(compare=False, repr=False)
     original: Set[bytes] = field(compare=False, repr=False)
     copy: Set[bytes] = field(compare=False, repr=False)
     text: str = field(compare=False, repr=False)
 
-    @property
-    def least_fitting(self) -> int:
-        """The words that the note's true copy would have. This one may share a name by chance."""
-        return len(self.copy) - len(self.foreign) - min(2, len(self.copy) // 5)
+    def is_explained_by(self, row: int, other: Set[bytes]) -> bool:
+        """Whether another row is the note's true copy. From afar, it must have more of the note."""
+        if not other <= self.original:
+            return False
+        # This row may share a name with the note by chance.
+        slack = min(2, len(self.copy) // 5) if abs(row - self.row) <= max(_OFFSETS) else -2
+        return len(other) >= len(self.copy) - len(self.foreign) - slack
 
     def is_beyond_stand_ins(self) -> bool:
         """Stand-ins are a few names and numbers, not ordinary words or other columns' values."""
@@ -71,20 +82,20 @@ def words(text: str) -> set[bytes]:
     return set(_plain(text).lower().split())
 
 
-def first_misplaced(
+def check_order(
     pairs: Callable[[], Iterator[tuple[Side, Side]]],
     others: Iterable[Side],
     *,
     is_expected: bool = False,
     exact_only: bool = False,
-) -> int | None:
-    """The index of the first pair that shows its copy to be of another row, if any does.
+) -> OrderCheck:
+    """Look for a pair whose copy is of another row.
 
     `pairs` gives each original with its copy, and `others` all rows of a longer copy. If a slip
     `is_expected`, little evidence serves. With `exact_only`, likeness alone is no evidence.
     """
     labels = _labels(list(islice(pairs(), _ROWS_TO_TELL_LABELS)))
-    drift = _Drift()
+    drift, doubtful = _Drift(), 0
     first: list[_Doubt] = []
     worst: list[tuple[int, _Doubt]] = []
     for index, (original, copy), near in _with_neighbours(pairs()):
@@ -92,19 +103,20 @@ def first_misplaced(
         foreign = {word for word in theirs - near[0] if not _is_remnant(word, original.text)}
         drift.add(index, theirs if foreign else None, near)
         if foreign:
-            doubt = _Doubt(index, foreign, near[0], theirs & near[0] | foreign, copy.text)
+            doubtful += 1
+            doubt = _Doubt(index, copy.row, foreign, near[0], theirs & near[0] | foreign, copy.text)
             if len(first) < _MOST_TRACED:
                 first.append(doubt)
             else:
                 push = heapq.heappush if len(worst) < _MOST_TRACED else heapq.heappushpop
                 push(worst, (len(foreign), doubt))
     if not first:
-        return None
+        return OrderCheck(None, 0)
     doubts = [*first, *sorted(doubt for _, doubt in worst)]
     found = _traced(doubts, pairs, others, labels)
     if not exact_only:
         found += drift.starts(is_expected=is_expected)
-    return min(found, default=None)
+    return OrderCheck(min(found, default=None), doubtful)
 
 
 def _labels(pairs: Sequence[tuple[Side, Side]]) -> set[bytes]:
@@ -151,11 +163,7 @@ def _traced(
     # A sample lacks the note that such a row was made from, but its own row is among the others.
     for other in others if left else ():
         theirs = other.words(is_copy=True) - labels
-        left = [
-            doubt
-            for doubt in left
-            if not (theirs <= doubt.original and len(theirs) >= doubt.least_fitting)
-        ]
+        left = [doubt for doubt in left if not doubt.is_explained_by(other.row, theirs)]
     untraced = {doubt.index for doubt in left}
     traced = [doubt for doubt in doubts if doubt.index not in untraced]
     is_usual = len(traced) >= _MOST_ARE_TRACED * len(doubts)
