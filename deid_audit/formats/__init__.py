@@ -24,7 +24,7 @@ from deid_audit.formats.offsets import (
     suspected_shift,
 )
 from deid_audit.formats.published import PUBLISHED, SPLITS, fetch_corpus, sample_path
-from deid_audit.formats.records import Annotation, Record, Repairs, annotated_records
+from deid_audit.formats.records import NOT_REVIEWED, Annotation, Record, Repairs, annotated_records
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.files import refuse_repeated_columns
 from deid_audit.formats.rows.layouts import has_offsets

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, replace
 from deid_audit.core import AttributeValue, InputError, Notice, shortlist
 from deid_audit.io import NoNotesError, check_note_length
 
+# The label of the span that a brat document holds until a person has gone through it.
+NOT_REVIEWED = "NOT_REVIEWED"
+
 
 # Not frozen, which would make each of a large corpus's millions four times slower to build.
 @dataclass(slots=True)
@@ -70,6 +73,8 @@ def annotated_records(records: Iterable[Record], repairs: Repairs) -> Iterator[R
     first_left_out, any_kept = None, False
     for record in records:
         check_note_length(record.text or "", f"{record.origin}: note {record.id}")
+        if any(annotation.label == NOT_REVIEWED for annotation in record.annotations):
+            record = replace(record, unannotated=Notice("not_reviewed"))
         if record.unannotated:
             repairs.add(record.id, Notice("left_out", reason=record.unannotated))
             first_left_out = first_left_out or record

@@ -13,7 +13,6 @@ from deid_audit.groups.birth_dates import with_ages
 from deid_audit.groups.columns import AGE, SEX, matching_names
 from deid_audit.groups.design import (
     DESIGN_NAME,
-    NOT_REVIEWED,
     Design,
     DrawnNote,
     DrawnPatient,

@@ -30,8 +30,6 @@ from deid_audit.io import parse_json, read_text
 
 DESIGN_NAME = "design.json"
 FORMAT = 1
-# The label of the span that a brat document holds until a person has gone through it.
-NOT_REVIEWED = "NOT_REVIEWED"
 
 _KIND = "deid-audit design"
 # What annotation tools add, drop or turn into spaces.
@@ -149,7 +147,7 @@ def read_design(path: str | PathLike[str]) -> Design:
 def with_design(corpus: Corpus, design: Design) -> Corpus:
     """Give annotated notes the ids, the patients and the groups that the design holds for them.
 
-    Drawn notes may be missing. Those that nobody went through are left out, with a warning.
+    Drawn notes may be missing.
 
     Raises:
         InputError: A note is not in the design, or its text has changed.
@@ -162,14 +160,9 @@ def with_design(corpus: Corpus, design: Design) -> Corpus:
     repairs = Repairs()
     # In the export's order, by which a vendor's copy is checked.
     for note_id, note in sorted(zip(ids, notes, strict=True), key=lambda x: drawn[x[0]].row or 0):
-        if any(span.label == NOT_REVIEWED for span in note.spans):
-            repairs.add(note_id, Notice("left_out", reason=Notice("not_reviewed")))
-            continue
         if len(note.text) != drawn[note_id].characters:
             repairs.add(note_id, Notice("spacing_unlike_drawn"))
         done.append((drawn[note_id], note))
-    if not done:
-        raise InputError(f"{corpus.source}: no note is annotated; {Notice('not_reviewed')}")
     warn(notices := repairs.warnings(corpus.source))
     joined = Corpus(
         [replace(note, id=entry.id, patient_id=patient_of[entry.id]) for entry, note in done],

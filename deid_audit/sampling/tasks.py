@@ -9,8 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deid_audit.core import Note, Span
-from deid_audit.formats import Repairs, label_studio_config, label_studio_task, write_brat
-from deid_audit.groups import NOT_REVIEWED
+from deid_audit.formats import (
+    NOT_REVIEWED,
+    Repairs,
+    label_studio_config,
+    label_studio_task,
+    write_brat,
+)
 from deid_audit.identifiers import COUNTED_TIERS, UNKNOWN_KIND
 
 INSTRUCTIONS_NAME = "instructions.md"

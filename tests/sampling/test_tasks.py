@@ -188,3 +188,9 @@ def test_only_finished_notes_come_back_also_those_with_nothing_found(
     found = {note.id: covered(note.text, note.spans)[-1:] for note in back}
     assert found == dict(zip(patient.note_ids, [["600 000 123"], []], strict=True))
     assert set(back.facts.patient_ids) == {patient.id}
+
+
+def test_unfinished_brat_notes_are_no_gold_without_the_design_either(sample, tmp_path):
+    sample("--to", "brat", "-a", "rules")
+    first = read_design(tmp_path / "s").patients[0].note_ids[0]
+    assert da.read_corpus(finish_in_brat(tmp_path / "s", [first])).facts.ids == [first]
