@@ -8,7 +8,7 @@ from deid_audit.anonymizers import Adapter, invalid_notes
 from deid_audit.auditing.cohorts import make_cohorts, patient_numbers
 from deid_audit.auditing.provenance import describe_inputs, describe_system, overlap_warnings
 from deid_audit.auditing.settings import CorpusSettings
-from deid_audit.auditing.weighting import Weighting, by_column, by_design
+from deid_audit.auditing.weighting import by_column, by_design, unweighted
 from deid_audit.core import ALL, SYNTHETIC, Corpus, Note, Notice, is_synthetic, warn
 from deid_audit.groups import Design, assign_groups
 from deid_audit.results import AnyResult, AttributeRow, Schema, SkippedRow, TableRow
@@ -34,7 +34,7 @@ class Plan:
         invalid, skip_warnings = invalid_notes(corpus, systems, coverages, settings.skip_invalid)
         self.kept = [note_id not in invalid for note_id in corpus.facts.ids]
         patient_of = patient_numbers(compress(corpus.facts.patient_ids, self.kept))
-        self.weighting = Weighting()
+        self.weighting = unweighted(corpus)
         if isinstance(weights, Design):
             self.weighting = by_design(weights, corpus, self.kept)
         elif weights:
@@ -51,7 +51,13 @@ class Plan:
         self._warnings = [
             *overlap_warnings(corpus, systems),
             *self._assignment.warnings,
-            *(warning for coverage in coverages for warning in coverage.warnings),
+            *(
+                warning
+                for coverage in coverages
+                for warning in coverage.warnings
+                # A sample is audited against the output for the whole warehouse.
+                if not (weights and warning.code == "saved_notes_unused")
+            ),
             *skip_warnings,
             *self.weighting.warnings,
             *self._synthetic_warnings(),

@@ -79,7 +79,7 @@ def audit(
         reference: By attribute, the group to compare the others with. By default, each group is
             compared with all other patients whose group is known.
         age_bands: Bands of completed years, as in `"0-17,18-64,65+"`, or the ages at which they
-            start, as in `[18, 65]`.
+            start, as in `[18, 65]`. With `design`, the default is its bands.
         threshold: Anonymizers that give probabilities hide the tokens that reach this one. By
             default, each model has its own.
         min_patients: A smaller group or reference is not tested.
@@ -110,6 +110,9 @@ def audit(
         AnonymizerError: An anonymizer failed, ran out of time or returned something unusable.
     """
     corpus, label_kinds = require_gold(as_corpus(corpus)), Kinds(kinds)
+    drawn = None if design is None else read_design(design)
+    if drawn and drawn.age_bands and age_bands == defaults.AGE_BANDS:
+        age_bands = ",".join(drawn.age_bands)
     gates = {
         "max_exposed": max_exposed,
         "min_recall": min_recall,
@@ -140,7 +143,6 @@ def audit(
     execution = Execution(
         jobs=jobs, scheduler=scheduler, resume=resume, seed=settings.seed, progress=progress
     )
-    drawn = None if design is None else read_design(design)
     corpus = with_design(corpus, drawn) if drawn else corpus
     labels = audited_labels(corpus, settings.only_labels, settings.ignore_labels)
     label_kinds.check(corpus.facts.labels, corpus.source)

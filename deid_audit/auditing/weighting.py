@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from deid_audit.auditing.cohorts import Cohort, Notes
 from deid_audit.core import Corpus, InputError, Notice, listing, shortlist
-from deid_audit.groups import Design, stated_names, stated_values
+from deid_audit.groups import DRAWN, Design, stated_names, stated_values
 from deid_audit.metrics import Weights
 from deid_audit.results import StratumRow
 
@@ -44,6 +44,12 @@ class Weighting:
             for arm in (False, True)
         )
         return [everyone, Cohort(PREMARKING, UNMARKED, unmarked, PREMARKED, premarked)]
+
+
+def unweighted(corpus: Corpus) -> Weighting:
+    """Give no weights, and a warning if `sample` drew these patients."""
+    is_drawn = all((patient or "").startswith(DRAWN) for patient in corpus.facts.patient_ids)
+    return Weighting(warnings=[Notice("design_not_given", source=corpus.source)] * is_drawn)
 
 
 def by_design(design: Design, corpus: Corpus, kept: Sequence[bool]) -> Weighting:

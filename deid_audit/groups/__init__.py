@@ -13,6 +13,7 @@ from deid_audit.groups.birth_dates import with_ages
 from deid_audit.groups.columns import AGE, SEX, matching_names
 from deid_audit.groups.design import (
     DESIGN_NAME,
+    DRAWN,
     Design,
     DrawnNote,
     DrawnPatient,

@@ -31,6 +31,8 @@ from deid_audit.io import parse_json, read_text
 DESIGN_NAME = "design.json"
 FORMAT = 1
 
+# Starts the made-up id of a drawn patient.
+DRAWN = "drawn-"
 _KIND = "deid-audit design"
 # What annotation tools add, drop or turn into spaces.
 _SPACING = re.compile("[\\s\ufeff\x00\ud800-\udfff]+")

@@ -10,7 +10,7 @@ from scipy.special import betaincinv
 
 from deid_audit.core import ALL, Note, Span
 from deid_audit.identifiers import COUNTED_TIERS, Kinds, Visibility
-from deid_audit.metrics.estimates import ALPHA, Estimate, t_quantile, unseen_share
+from deid_audit.metrics.estimates import ALPHA, Estimate, unseen_share
 from deid_audit.metrics.rates import Floats, Rate
 from deid_audit.metrics.weights import Weights
 
@@ -86,8 +86,7 @@ class Share(Estimate):
     def _implied_size(self) -> float:
         if self.weights is None or self.at_boundary or self.effective_size == self.size:
             return self.effective_size
-        size = min(1 / (self.variance * self.value * (1 - self.value)), self.size)
-        return size * (t_quantile(self.size - 1) / t_quantile(self.freedom)) ** 2
+        return min(1 / (self.variance * self.value * (1 - self.value)), self.size)
 
 
 def _flags(found: Sequence[Iterable[str | None]]) -> KindFlags:

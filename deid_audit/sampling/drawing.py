@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from deid_audit.core import Corpus, Note, warn
 from deid_audit.groups import (
+    DRAWN,
     Design,
     DrawnNote,
     DrawnPatient,
@@ -80,7 +81,7 @@ def draw(corpus: Corpus, settings: SampleSettings, premarked_by: Sequence[str] =
         ),
         patients=tuple(
             DrawnPatient(
-                id=f"drawn-{position:04}",
+                id=f"{DRAWN}{position:04}",
                 stratum=pick.stratum,
                 is_premarked=bool(premarked_by) and not pick.is_unmarked,
                 notes=tuple(map(entry, warehouse.notes_of[pick.number])),

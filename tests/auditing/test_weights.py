@@ -156,3 +156,10 @@ def test_other_mistakes_name_their_cause(design):
             da.audit(notes, hide, "origin", **arguments)
     chances = da.audit(sample(a=0.01, b=0.2, c=0.3), hide, "origin", weight="w")
     assert any("give 1 divided by each" in each for each in chances.warnings)
+
+
+def test_a_drawn_sample_without_its_design_gets_a_warning():
+    drawn = [replace(each, patient_id=f"drawn-{each.id}") for each in sample()]
+    for arguments, is_warned in (({}, True), ({"weight": "w"}, False)):
+        warnings = da.audit(drawn, hide, "origin", **arguments).warnings
+        assert any("is a drawn sample" in each for each in warnings) == is_warned

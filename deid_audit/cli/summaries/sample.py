@@ -8,7 +8,7 @@ from pathlib import Path
 from deid_audit.cli.summaries.layout import print_sentences, print_table
 from deid_audit.cli.terminal import print_line
 from deid_audit.core import UNKNOWN, counted
-from deid_audit.defaults import AGE_BANDS, MIN_PATIENTS
+from deid_audit.defaults import MIN_PATIENTS
 from deid_audit.groups import DESIGN_NAME, Design
 from deid_audit.report import EMPTY
 from deid_audit.sampling import (
@@ -60,8 +60,6 @@ def print_next_steps(design: Design, tool: str, out: Path | None) -> None:
     words = ["deid-audit", "audit", "EXPORT.json" if tool == "label-studio" else str(tasks)]
     words += ["--design", str(out / DESIGN_NAME)]
     words += [word for attribute in design.by for word in ("--by", attribute)]
-    if (bands := ",".join(design.age_bands)) != AGE_BANDS:
-        words += ["--age-bands", bands]
     print_line(f"  {shlex.join([*words, '-a', 'SPEC', '--out', 'DIR'])}")
 
 
