@@ -1,11 +1,10 @@
 """What became of the words between two that were kept: masked, replaced, deleted, or in part."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 from deid_audit.anonymizers.alignment.matching import Box
 from deid_audit.anonymizers.alignment.normalizing import MASK_IN_WORD, MASK_SIGNS
-from deid_audit.anonymizers.alignment.remains import are_unlike, find_remains
+from deid_audit.anonymizers.alignment.remains import find_remains
 from deid_audit.anonymizers.alignment.units import Units
 
 
@@ -76,11 +75,7 @@ def find_changes(old: Units, new: Units, gaps: Sequence[Box]) -> list[Change]:
         row, _, column, _ = gaps[first]
         change = Change(old, new, (row, rows_stop, column, columns_stop))
         if legible(1, column, columns_stop) >= 0:
-            if are_unlike(old.between(row - 1, rows_stop), new.between(column - 1, columns_stop)):
-                is_word = new.is_word[column:columns_stop]
-                change.stand_ins = list(compress(range(column, columns_stop), is_word))
-            else:
-                change.seen, change.stand_ins = find_remains(old, new, gaps[first:index])
+            change.seen, change.stand_ins = find_remains(old, new, gaps[first:index])
         if old_word(1, row, rows_stop) >= 0 or new_word(1, column, columns_stop) >= 0:
             changes.append(change)
         first = index

@@ -9,7 +9,7 @@ from itertools import compress, groupby
 
 from deid_audit.anonymizers.alignment.changes import Change, find_changes
 from deid_audit.anonymizers.alignment.fidelity import check_fidelity
-from deid_audit.anonymizers.alignment.matching import Box, match_words
+from deid_audit.anonymizers.alignment.matching import match_words
 from deid_audit.anonymizers.alignment.normalizing import normalize_anonymized
 from deid_audit.anonymizers.alignment.units import Units, spelling
 from deid_audit.core import Span
@@ -49,7 +49,7 @@ def recover(original: str, anonymized: str) -> Recovered:
         fates[unit] = _KEPT
     replacing = [change for change in changes if change.stand_ins]
     if replacing:
-        for word in _moved(old, new, matching.gaps, replacing, fates):
+        for word in _moved(old, new, replacing, fates):
             fates[word] = _KEPT
     seen = {word: letters for each in changes if each.seen for word, letters in each.seen.items()}
     for word in seen:
@@ -58,29 +58,27 @@ def recover(original: str, anonymized: str) -> Recovered:
     return Recovered(_spans(old, fates, seen), any(change.size for change in replacing))
 
 
-def _moved(
-    old: Units, new: Units, gaps: Sequence[Box], changes: Sequence[Change], fates: bytearray
-) -> Iterator[int]:
+def _moved(old: Units, new: Units, changes: Sequence[Change], fates: bytearray) -> Iterator[int]:
     """Words that left their place and turn up elsewhere, as in a key at the foot of the note.
 
     Where most new words are made up, one that is not is chance, unless it replaces nothing.
     """
     before, after = old.numbers, new.numbers
-    written = {after[word] for change in changes for word in change.stand_ins}
-    by_number = defaultdict(list)
-    for start, stop, _, _ in gaps:
-        if not written.isdisjoint(before[start:stop]):
-            for word in range(start, stop):
-                if fates[word] and before[word] in written:
-                    by_number[before[word]].append(word)
-    if not by_number:
-        return
+    lost = set(compress(before, fates))
     sizes = [change.size for change in changes]
-    known = [after[w] in by_number for each in compress(changes, sizes) for w in each.stand_ins]
-    are_made_up = known.count(False) > max(known.count(True), _FEW)
-    for change, lost in zip(changes, sizes, strict=True):
-        if are_made_up and lost and len(change.stand_ins) < 2 * (lost + _FEW):
-            continue
+    known = [after[word] in lost for each in compress(changes, sizes) for word in each.stand_ins]
+    if known.count(False) > max(known.count(True), _FEW):
+        changes = [
+            change
+            for change, size in zip(changes, sizes, strict=True)
+            if not size or len(change.stand_ins) >= 2 * (size + _FEW)
+        ]
+    if not any(after[word] in lost for change in changes for word in change.stand_ins):
+        return
+    by_number = defaultdict(list)
+    for word in compress(range(len(fates)), fates):
+        by_number[before[word]].append(word)
+    for change in changes:
         for stand_in in change.stand_ins:
             if words := by_number.get(after[stand_in]):
                 place = change.place

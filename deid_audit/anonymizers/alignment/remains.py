@@ -19,7 +19,7 @@ _SEAM = re.compile(r"(?<=\w)(?=[A-ZÁÉÍÓÚÑ][a-záéíóúñº])|(?<=[a-zá�
 # A mask, or else a letter of a stand-in such as "Xan".
 _LONE_X = re.compile("(?<!X)X(?!X)")
 # What every word with a mask or a seam holds, and few others do. Much quicker to search for.
-_NOT_PLAIN = re.compile(r"[Xx]|([^\W1-8])\1\1|\w[A-ZÁÉÍÓÚÑ]|[a-záéíóúñ]\d").search
+_NOT_PLAIN = re.compile(r"X|xx|x\b|([^\W1-8])\1\1|\w[A-ZÁÉÍÓÚÑ][^\WA-Z]|[a-záéíóúñ]\d")
 
 
 @dataclass(slots=True)
@@ -33,41 +33,28 @@ class _Piece:
     before_mask: bool
 
 
-def are_unlike(before: str, after: str) -> bool:
-    """Whether it is plain that `find_remains` would find nothing, and only stand-ins."""
-    keys = spelled_words(before)
-    letters, words = "".join(keys), spelled_words(after)
-    if len(words) * len(keys) > _MOST_COMPARISONS:
-        return False
-    for word in words:
-        if _may_be_made_of(word, letters):
-            return False
-        opening, ending = word[:2], word[-2:]
-        for key in keys:
-            is_near = key[:2] == opening or key[-2:] == ending or key in word
-            if is_near and _resembling(key, word):
-                return False
-    return not _NOT_PLAIN(after)
-
-
 def find_remains(
     old: Units, new: Units, gaps: Sequence[Box]
 ) -> tuple[dict[int, bytearray], list[int]]:
     """Give the old words that show, with a 1 for each letter that does, and the stand-ins."""
-    lost = _LostWords(old, gaps)
-    written = [
-        (index, stretch)
-        for stretch, (_, _, start, stop) in enumerate(gaps)
-        for index in range(start, stop)
-        if new.is_legible[index]
-    ]
-    if len(written) * len(lost.words) > _MOST_COMPARISONS:
-        return {}, [index for index, _ in written if _pieces(new, index)]
-    stand_ins = []
+    (row, _, column, _), (_, rows_stop, _, columns_stop) = gaps[0], gaps[-1]
+    keys = spelled_words(old.between(row - 1, rows_stop))
+    after = new.between(column - 1, columns_stop)
+    written = list(compress(range(column, columns_stop), new.is_word[column:columns_stop]))
+    if len(written) * len(keys) > _MOST_COMPARISONS:
+        return {}, [index for index in written if _pieces(new, index)]
+    suspects = _suspects(keys, after, written)
+    if not suspects:
+        return {}, written
+
+    lost = _LostWords(old, gaps, keys)
+    columns = [gap[2] for gap in gaps]
+    accounted_for = set()
     by_chance: list[range] = []
     shown: list[range] = []
     cursor = 0
-    for index, stretch in written:
+    for index in suspects:
+        stretch = bisect(columns, index) - 1
         is_made_up = False
         for piece in _pieces(new, index):
             found, telling = lost.places_of(piece, stretch, cursor)
@@ -78,21 +65,38 @@ def find_remains(
             else:
                 by_chance += found
                 shown += lost.resembling(piece.letters, stretch)
-        if is_made_up:
-            stand_ins.append(index)
+        if not is_made_up:
+            accounted_for.add(index)
+    stand_ins = [index for index in written if index not in accounted_for]
     if not stand_ins:
         shown += by_chance
     return lost.by_word(shown) if shown else {}, stand_ins
 
 
+def _suspects(keys: list[str], after: str, written: list[int]) -> list[int]:
+    """Those of the new words that may hold something of the old. The rest are stand-ins."""
+    if _NOT_PLAIN.search(after):
+        return written
+    letters, suspects = "".join(keys), []
+    for place, word in enumerate(spelled_words(after)):
+        if _may_be_made_of(word, letters):
+            suspects.append(written[place])
+        elif len(word) > 1:
+            first, last = word[0], word[-1]
+            for key in keys:
+                if (key[0] == first or key[-1] == last or key in word) and _resembling(key, word):
+                    suspects.append(written[place])
+                    break
+    return suspects
+
+
 class _LostWords:
     """The old words of a change, spelled and run together. Places are counted in those letters."""
 
-    def __init__(self, old: Units, gaps: Sequence[Box]) -> None:
-        self._old = old
+    def __init__(self, old: Units, gaps: Sequence[Box], keys: list[str]) -> None:
+        self._old, self._keys = old, keys
         start, stop = gaps[0][0], gaps[-1][1]
         self.words = list(compress(range(start, stop), old.is_word[start:stop]))
-        self._keys = spelled_words(old.between(start - 1, stop))
         self._letters = "".join(self._keys)
         self._edges = [0, *accumulate(map(len, self._keys))]
         self._word_at = dict(zip(self._edges, [*self.words, -1], strict=True))
@@ -245,7 +249,7 @@ def _pieces(new: Units, index: int) -> list[_Piece]:
     word = text[start:end]
     follows = start > 0 and text[start - 1] in MASK_SIGNS
     precedes = end < len(text) and text[end] in MASK_SIGNS
-    if not _NOT_PLAIN(word):
+    if not _NOT_PLAIN.search(word):
         return [_Piece(word, spelling(word), word[0].isupper(), follows, precedes)]
     parts = _SEAM.sub("*", MASK_IN_WORD.sub("*", word)).split("*")
     last = len(parts) - 1
