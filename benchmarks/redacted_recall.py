@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import time
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -86,19 +85,6 @@ def print_damage(notes: Sequence[da.Note], spans: Spans) -> None:
             print(f"{style}, {damage}: {flagged} of {len(notes)} flagged")
 
 
-def print_speed(notes: Sequence[da.Note], spans: Spans) -> None:
-    pairs = [(note.text, STYLES["[NOMBRE]"](note.text, spans[note.id])) for note in notes]
-    original, anonymized = map("".join, zip(*pairs, strict=True))
-    cases = {
-        f"{len(notes)} notes": pairs,
-        f"One note of {len(original):,} characters": [(original, anonymized)],
-    }
-    for name, each in cases.items():
-        started = time.process_time()
-        flagged = sum(is_flagged(*pair) for pair in each)
-        print(f"{name}: {time.process_time() - started:.1f} s of CPU, {flagged} flagged")
-
-
 def main() -> None:
     warnings.simplefilter("ignore", da.AuditWarning)
     data = data_folder()
@@ -110,7 +96,6 @@ def main() -> None:
             print(system.name, pd.DataFrame.from_dict(rows, "index").round(4).to_string(), sep="\n")
     spans = spans_of(systems[0], list(corpus))
     print_damage(list(corpus), spans)
-    print_speed(list(corpus), spans)
 
 
 if __name__ == "__main__":

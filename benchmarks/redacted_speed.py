@@ -15,6 +15,7 @@ import deid_audit as da
 from benchmarks.markdown import print_table
 from benchmarks.real_counts import data_folder
 from benchmarks.redaction_styles import STYLES
+from deid_audit.anonymizers.alignment.recovery import recover
 
 SHORT = 300
 TIMED = (
@@ -84,10 +85,18 @@ def compared(
         yield [style, *rates, f"{from_texts / from_spans:.1f}"]
 
 
+def print_long_note(notes: Sequence[da.Note]) -> None:
+    original = "".join(note.text for note in notes)
+    anonymized = "".join(STYLES["[NOMBRE]"](note.text, note.spans) for note in notes)
+    started = time.process_time()
+    recover(original, anonymized)
+    print(f"One note of {len(original):,} characters: {time.process_time() - started:.1f} s of CPU")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, default=3_000)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=2)
     parser.add_argument("--style", action="append", choices=STYLES)
     options = parser.parse_args()
     warnings.simplefilter("ignore", da.AuditWarning)
@@ -103,6 +112,7 @@ def main() -> None:
                 notes, options.notes, options.style or TIMED, options.runs, Path(folder)
             )
             print_table(["Style", "From spans, notes/s", "From texts, notes/s", "Cost ratio"], rows)
+    print_long_note(whole[-250:])
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ import re
 import textwrap
 import unicodedata
 from contextlib import suppress
+from itertools import combinations, groupby, pairwise
+from unittest.mock import patch
 from urllib.parse import quote, quote_plus
 
 import pytest
@@ -13,9 +15,11 @@ from hypothesis import strategies as st
 
 from benchmarks.redaction_styles import STYLES
 from deid_audit import Span
+from deid_audit.anonymizers.alignment import matching, remains, scoring
 from deid_audit.anonymizers.alignment.fidelity import MisfitError
 from deid_audit.anonymizers.alignment.recovery import recover
-from deid_audit.core import folded, token_bounds
+from deid_audit.anonymizers.alignment.units import Units, spelled_words
+from deid_audit.core import folded, is_token_character, token_bounds
 from tests.support.markup import covered, note
 
 PROSE = (
@@ -202,6 +206,22 @@ def test_a_word_that_turns_up_elsewhere_is_not_hidden():
     assert hidden(text, f"Nombre: Lugo. {PROSE}Vive en Pedro. Fin.") == []
 
 
+def test_a_full_stop_inside_an_identifier_does_not_part_it():
+    assert hidden("Vive en Av. del Sur, 3.\nAlta.", "Vive en ***.\nAlta.") == ["Av. del Sur, 3"]
+
+
+def test_a_letter_of_the_next_line_is_not_the_start_of_a_surname():
+    assert hidden("Apellidos: Gil Nieto.\nNHC: 12.", "Apellidos: ***.\nN***C: 12.") == [
+        "Gil Nieto",
+        "H",
+    ]
+
+
+def test_a_short_word_fused_with_a_stand_in_stays_visible():
+    text = "Vive en Lugo. Fax: 91 336. Correo: ana@salud.es hoy."
+    assert "Fax" not in "".join(hidden(text, "Vive en Juan Pérez. FaxJuan Pérez hoy."))
+
+
 def test_of_two_equal_words_the_context_picks_one_or_neither_is_credited():
     text = "En Lugo Lugo, hoy."
     assert recover(text, "En  Lugo, hoy.").spans == [Span(3, 7)]
@@ -372,3 +392,91 @@ def test_any_two_texts_give_ordered_spans_or_a_refusal(original, anonymized):
 def test_no_unicode_form_hides_anything(text, form):
     text = f"Nota {text} fin"
     assert hidden(text, unicodedata.normalize(form, text)) == []
+
+
+@given(ODD)
+def test_units_are_the_words_and_runs_of_a_sign_numbered_by_their_spelling(text):
+    expected, start = [], 0
+    for sign, run in groupby(text, lambda each: None if is_token_character(each) else each):
+        end = start + len(list(run))
+        key = sign or "".join(filter(str.isalnum, folded(folded(text[start:end]))))
+        if key.strip():
+            expected.append((start, end, sign is None, key))
+        start = end
+    units = Units(text)
+    found = zip(units.starts, units.ends, units.is_word, strict=True)
+    assert list(found) == [each[:3] for each in expected]
+    keys = [key for *_, key in expected]
+    assert list(map(units.numbers.index, units.numbers)) == list(map(keys.index, keys))
+    words = [key for _, _, is_word, key in expected if is_word]
+    assert spelled_words(text) == words
+    assert all(word in units and f"{word}qqq" not in units for word in words)
+
+
+SEQUENCE = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 1)), min_size=1, max_size=6)
+
+
+@pytest.mark.parametrize("dense", [-1, 100], ids=["by rows", "by pairs"])
+@given(SEQUENCE, SEQUENCE)
+def test_the_best_alignments_are_those_of_trying_all(dense, before, after):
+    (rows, row_spaces), (columns, column_spaces) = (zip(*s, strict=True) for s in (before, after))
+    worth = [(35, 20, 10)[unit] for unit in rows]
+
+    def score(chain):
+        adjacent = [(a, b) for (a, b), following in pairwise(chain) if following == (a + 1, b + 1)]
+        bonus = sum(3 + (row_spaces[a] == column_spaces[b]) for a, b in adjacent)
+        return sum(worth[a] for a, _ in chain) + bonus
+
+    chains = [
+        list(zip(left, right, strict=True))
+        for size in range(len(rows) + 1)
+        for left in combinations(range(len(rows)), size)
+        for right in combinations(range(len(columns)), size)
+        if [rows[a] for a in left] == [columns[b] for b in right]
+    ]
+    top = max(map(score, chains))
+    best = [chain for chain in chains if score(chain) == top]
+    spacing = list(row_spaces[:-1]), list(column_spaces[:-1])
+    with patch.object(scoring, "_DENSE", dense):
+        chain, possible = scoring.best_alignments(rows, columns, worth, spacing)
+    assert chain in best
+    assert possible == {row for each in best for row, _ in each}
+
+
+def outcome(original, anonymized):
+    try:
+        return recover(original, anonymized)
+    except MisfitError as error:
+        return str(error)
+
+
+LOOK_ALIKES = st.lists(
+    st.sampled_from(["Mar", "ía", "tín", "ez", "a", "Gil", "X", "xx", "28", "000", "*", " ", ", "]),
+    max_size=8,
+).map("".join)
+
+
+@given(LOOK_ALIKES, LOOK_ALIKES)
+def test_passing_over_unlike_words_changes_nothing(original, written):
+    texts = f"Vino con {original} ayer.", f"Vino con {written} ayer."
+    quick = outcome(*texts)
+    with (
+        patch.object(remains, "_suspects", lambda keys, after, written: written),
+        patch.object(remains, "_may_be_made_of", lambda word, letters: True),
+        patch.object(remains, "_NOT_PLAIN", re.compile("")),
+    ):
+        assert outcome(*texts) == quick
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_narrowing_to_anchors_hides_what_the_whole_window_hides(style):
+    form = note(
+        "Nombre: [NOMBRE Ana de la Peña].\nDomicilio: [CALLE Av. de la Paz, 3].\n"
+        "Fecha de nacimiento: [FECHAS 3 de mayo de 1970].\nPaís de origen: [PAIS La India].\n"
+        "Motivo de la consulta: dolor de [FECHAS 3] días."
+    )
+    written = STYLES[style](form.text, form.spans)
+    narrow = recover(form.text, written).spans
+    with patch.object(matching, "_between_anchors", lambda o, n, box, gaps, _: (box, 0, len(gaps))):
+        whole = recover(form.text, written).spans
+    assert hidden_letters(form.text, narrow) == hidden_letters(form.text, whole) != set()

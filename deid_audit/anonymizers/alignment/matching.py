@@ -14,7 +14,9 @@ Box = tuple[int, int, int, int]
 
 # The best alignment keeps the most words and punctuation. A word as short as "de" or "10" is often
 # in a stand-in too, so it does not outweigh a sign.
-_WORD, _SIGN, _SHORT_WORD, _ANCHOR = 35, 20, 10, 10**9
+_WORD, _SIGN, _SHORT_WORD = 35, 20, 10
+# More than all else in a window together, so that an anchor is always kept.
+_ANCHOR = 10**9
 # Fewer letters than this may come back in a stand-in by chance: the 1 of 17 in a new date.
 TELLING = 4
 # So many equal units in a row are beyond doubt, but for a margin at each end.
@@ -51,6 +53,7 @@ def match_words(old: Units, new: Units) -> Matching:
 
 
 def _diff(old: Units, new: Units) -> list[Box]:
+    """The gaps of an alignment with the fewest edits."""
     numbers = old.numbers
     edits = Levenshtein.editops(numbers, new.numbers, score_hint=len(numbers) // 16)
     gaps: list[Box] = []
@@ -58,7 +61,7 @@ def _diff(old: Units, new: Units) -> list[Box]:
     # The last block is empty, and stands at the end of both texts.
     for block in edits.as_matching_blocks():
         a, b = block.a, block.b
-        if b == column and a > row and gaps and _is_stop_of(old, gaps[-1][1], row, a):
+        if b == column and a > row and gaps and _fits_later(old, gaps[-1][1], row, a):
             start, stop, first, last = gaps[-1]
             gaps[-1] = start, stop + a - row, first, last
         elif a > row or b > column:
@@ -67,7 +70,7 @@ def _diff(old: Units, new: Units) -> list[Box]:
     return gaps
 
 
-def _is_stop_of(old: Units, kept: int, start: int, stop: int) -> bool:
+def _fits_later(old: Units, kept: int, start: int, stop: int) -> bool:
     """Whether a lone kept sign may as well be the last of the deleted units that follow it.
 
     Of "Avda. Sur." the diff keeps the first full stop, which would part one span in two.

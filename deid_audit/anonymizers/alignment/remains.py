@@ -99,8 +99,9 @@ class _LostWords:
         self.words = list(compress(range(start, stop), old.is_word[start:stop]))
         self._letters = "".join(self._keys)
         self._edges = [0, *accumulate(map(len, self._keys))]
+        # By the place where each begins.
         self._word_at = dict(zip(self._edges, [*self.words, -1], strict=True))
-        # The number of each gap's first word, and of all words.
+        # Where each gap's words begin among them, and where the last gap's end.
         self._firsts = [*(bisect_left(self.words, gap[0]) for gap in gaps), len(self.words)]
 
     def places_of(

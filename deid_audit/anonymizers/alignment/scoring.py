@@ -53,7 +53,8 @@ def _best_of_few(
     row_spaces, column_spaces = spacing
     # The best score with the columns before each, among the rows so far.
     so_far = [0] * (width + 1)
-    # Each pair with its score, and the score before it; None if only its neighbour can precede it.
+    # Each pair with its score, that of the pairs that may come anywhere before it (-1 if none
+    # may), and whether its neighbour may come just before it.
     scored: list[tuple[int, int, int, int, bool]] = []
     above: dict[int, int] = {}
     for row, columns in enumerate(partners):

@@ -22,6 +22,7 @@ _LETTER_SUMS = np.zeros(sys.maxunicode + 1, np.uint64)
 
 # A word's number is its spelling read as digits in this base. Any large odd number would do.
 _BASE, _MODULUS = 0x9E3779B97F4A7C15, 2**64
+# One table of powers serves all texts of up to 2**15 characters.
 _FEWEST_BITS = 15
 _SHORTEST_ORDINARY = 5
 
@@ -71,7 +72,7 @@ def bare(text: str) -> str:
 class Units:
     """The tokens that are scored, and each run of one other sign, in reading order.
 
-    Words that are spelled alike have the same number, and so have runs of the same sign.
+    Words that are spelled alike have the same number, a 64-bit hash, and so have runs of one sign.
     """
 
     def __init__(self, text: str) -> None:
@@ -87,6 +88,7 @@ class Units:
         runs = (kinds.take(edges) != _SPACE).nonzero()[0]
         starts, ends = edges.take(runs), edges[1:].take(runs)
 
+        # Each letter times the base to the power of its place, first in the text, then in its word.
         letters = _LETTER_SUMS.take(codes)
         self._letter_sum = np.add.reduce(letters)
         powers, inverses = _powers(max(len(codes).bit_length(), _FEWEST_BITS))
