@@ -10,7 +10,7 @@ from deid_audit.groups.assignment import (
 )
 from deid_audit.groups.bands import AgeBands, band_starts
 from deid_audit.groups.birth_dates import with_ages
-from deid_audit.groups.columns import AGE, SEX, matching_names
+from deid_audit.groups.columns import AGE, SEX, column_kind, matching_names
 from deid_audit.groups.design import (
     DESIGN_NAME,
     DRAWN,

@@ -1,9 +1,9 @@
 """Results to sentences and pages."""
 
-from deid_audit.report.audit.findings import between_systems, system_findings
+from deid_audit.report.audit.brief import audit_brief
 from deid_audit.report.benchmark.answer import benchmark_answer
 from deid_audit.report.benchmark.wording import group_name, score, score_end, speed
-from deid_audit.report.findings import Finding, data_sentences, scope_sentences
+from deid_audit.report.findings import Finding, data_sentences
 from deid_audit.report.language import capitalized, count, say, use_language
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.numbers import EMPTY, percent, points

@@ -9,7 +9,7 @@ from deid_audit.metrics import GAP, RATES
 from deid_audit.report import names, wording
 from deid_audit.report.language import capitalized, say
 from deid_audit.report.names import OfGroup
-from deid_audit.report.numbers import gap_value, out_of, p_value, percent, points, rate_value, ratio
+from deid_audit.report.numbers import gap_value, p_value, percent, points, rate_value, ratio
 from deid_audit.results import (
     AuditResult,
     BlindSpotRow,
@@ -43,14 +43,6 @@ def measured(row: Compared) -> str:
     """The two values, as a clause."""
     value, other = (rate_value(row.rate, each) for each in (row.value, row.reference_value))
     return say(wording.MEASURES[row.rate], value=value, other=other)
-
-
-def exposure(group: GroupRow) -> str:
-    return say(
-        "Patients exposed: {some} ({share}).",
-        some=out_of(group.patients_exposed, group.patients),
-        share=percent(group.patients_exposed / group.patients),
-    )
 
 
 def size(row: Compared) -> str:

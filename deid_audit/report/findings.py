@@ -1,8 +1,7 @@
 """A finding, and what a reader must know about the data behind it, in plain sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from deid_audit.auditing import is_about_overlap
 from deid_audit.core import ALL
@@ -10,20 +9,11 @@ from deid_audit.report import names
 from deid_audit.report.language import count, language, listed, plural, say
 from deid_audit.results import (
     AttributeRow,
-    AuditResult,
     CorpusResult,
     SkippedRow,
     notices_of,
     rows_of,
 )
-
-
-class Cases(NamedTuple):
-    """Several like cases: a table on a page, and a sentence each in plain text."""
-
-    headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    sentences: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -34,30 +24,15 @@ class Finding:
     details: tuple[str, ...] = ()
     # Details that each answer a question: ("How sure", "...").
     facts: tuple[tuple[str, str], ...] = ()
-    cases: Cases | None = None
 
     def lines(self) -> Iterator[str]:
         """What stands under the headline, as plain text."""
         yield from (f"{question}: {answer}" for question, answer in self.facts)
-        yield from self.cases.sentences if self.cases else ()
         yield from self.details
 
 
 def notes(n: int) -> str:
     return plural(n, "{n} note", "{n} notes")
-
-
-def scope_sentences(result: AuditResult) -> Iterator[str]:
-    """What changes the meaning of every figure, so it comes before them."""
-    yield from overlap_sentences(result)
-    only, ignored = result.settings["only_labels"], result.settings["ignore_labels"]
-    if only:
-        yield say("Only these labels are audited: {labels}.", labels=", ".join(only))
-    elif ignored:
-        yield say("Every label is audited but these: {labels}.", labels=", ".join(ignored))
-    if only or ignored:
-        yield say("A wrongly hidden word has no label, so the rates that count those are empty.")
-    yield from skipped_sentences(result)
 
 
 def overlap_sentences(result: CorpusResult) -> Iterator[str]:

@@ -8,6 +8,7 @@ and a test fails for any message that lacks its translation. Warnings are worded
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -83,12 +84,33 @@ def count(number: int) -> str:
     return localized(f"{number:,}")
 
 
+def day(iso_date: str) -> str:
+    from babel.dates import format_date
+
+    return format_date(
+        date.fromisoformat(iso_date), "long", "en_GB" if language() == ENGLISH else language()
+    )
+
+
 def listed(items: Iterable[str], most: int = 20, separator: str = ", ") -> str:
     names = list(items)
     shown = separator.join(names[:most])
     if len(names) <= most:
         return shown
     return say("{items} and {n} more", items=shown, n=len(names) - most)
+
+
+def joined(items: Iterable[str], most: int = 4) -> str:
+    """Like `listed`, for the middle of a sentence: "a, b and c"."""
+    *first, last = names = list(items)
+    if not first or len(names) > most:
+        return listed(names, most)
+    return say("{items} and {last}", items=", ".join(first), last=last)
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut the middle of a long text, since names that begin alike differ at their end."""
+    return text if len(text) <= most else f"{text[: most * 3 // 5]}…{text[-(most * 2 // 5 - 1) :]}"
 
 
 def capitalized(text: str) -> str:

@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping
 from typing import Protocol
 
-from deid_audit.core import ALL, UNKNOWN, folded
+from deid_audit.core import ALL, UNKNOWN
+from deid_audit.groups import AGE, SEX, column_kind
 from deid_audit.report.language import message, say
 
 _ATTRIBUTES = {"sex": message("sex"), "age": message("age"), "country": message("country")}
 _SEXES = {"female": message("female"), "male": message("male")}
 _PATIENTS_OF_SEX = {"female": message("female patients"), "male": message("male patients")}
-_SEX, _AGE = ("sex", "sexo"), ("age", "edad")
 _AGE_BAND = re.compile(r"(\d+)(?:-(\d+)|\+)")
 
 MEDDOCAN_LABELS = {
@@ -46,6 +46,28 @@ MEDDOCAN_LABELS = {
     "URL_WEB": message("web address"),
 }
 
+# The tiers and kinds of identifier, and the other things that `exposure` counts.
+KINDS = {
+    "direct": message("a direct identifier"),
+    "patient_name": message("own name"),
+    "relative_name": message("a relative's name"),
+    "id_number": message("identity or record number"),
+    "contact": message("contact details"),
+    "address": message("street address"),
+    "unknown": message("identifier of unknown kind"),
+    "quasi": message("a quasi-identifier"),
+    "two_or_more": message("two or more kinds of quasi-identifier"),
+    "date": message("dates"),
+    "age": message("age"),
+    "sex": message("sex"),
+    "place": message("place"),
+    "facility": message("hospital or institution"),
+    "occupation": message("occupation"),
+    "kinship": message("kinship"),
+    "trait": message("personal traits"),
+    "staff": message("staff's details"),
+}
+
 
 class OfGroup(Protocol):
     """A row of any table that is about one group."""
@@ -62,6 +84,10 @@ def known_or_own(known: Mapping[str, str], name: str) -> str:
 
 def label(name: str) -> str:
     return known_or_own(MEDDOCAN_LABELS, name)
+
+
+def kind(name: str) -> str:
+    return known_or_own(KINDS, name)
 
 
 def attribute(name: str) -> str:
@@ -85,7 +111,9 @@ def patients(of_attribute: str, name: str) -> str:
     """For a sentence: "female patients aged 18 to 44", or "patients with ward = 3"."""
     parts = {of_attribute: name} if name == UNKNOWN else _parts(of_attribute, name)
     who = say("patients")
-    sex, age = (next((each for each in parts if folded(each) in kind), "") for kind in (_SEX, _AGE))
+    sex, age = (
+        next((each for each in parts if column_kind(each) == one), "") for one in (SEX, AGE)
+    )
     if parts.get(sex) in _PATIENTS_OF_SEX:
         who = say(_PATIENTS_OF_SEX[parts.pop(sex)])
     if band := _AGE_BAND.fullmatch(parts.get(age, "")):

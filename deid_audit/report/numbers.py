@@ -1,19 +1,48 @@
 """Numbers as people read them. An undefined one is a dash, and none is rounded to 0 or 100%."""
 
 import math
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import pandas as pd
 
 from deid_audit.metrics import RATES
-from deid_audit.report.language import localized, say
+from deid_audit.report.language import ENGLISH, localized, say, use_language
 
 EMPTY = "–"
+_MOST_DECIMALS_IN_COLUMN = 3
+
+Format = Callable[[float], str]
 
 
-def percent(share: float) -> str:
+def column(shown: Callable[..., str], values: Iterable[float]) -> Format:
+    """Fix the decimals of `percent`, `points` or `ratio` for a column: the most that any needs."""
+    with use_language(ENGLISH):
+        needed = (len(digits) for each in values for digits in re.findall(r"\.(\d+)", shown(each)))
+        decimals = min(max(needed, default=1), _MOST_DECIMALS_IN_COLUMN)
+    return partial(shown, decimals=decimals)
+
+
+def values_of(rows: Iterable[object], *names: str) -> list[float]:
+    return [getattr(row, name) for row in rows for name in names]
+
+
+def patients_column(shares: Iterable[float]) -> Format:
+    """Like `column`, for shares of patients, which are too few to give a small one two digits."""
+    return column(percent, (10 * min(each, 1 - each, 0.01) for each in shares))
+
+
+def percent(share: float, decimals: int | None = None) -> str:
     if pd.isna(share):
         return EMPTY
-    return in_percent(f"{100 * share:.{_decimals(100 * min(share, 1 - share))}f}")
+    nearest = 100 * min(share, 1 - share)
+    if decimals is None:
+        decimals = _decimals(nearest)
+    elif nearest > 1e-9 and not round(nearest, decimals):
+        step = 10.0**-decimals
+        return in_percent(f"<{step:.{decimals}f}" if share < 0.5 else f">{100 - step:.{decimals}f}")
+    return in_percent(f"{100 * share:.{decimals}f}")
 
 
 def in_percent(number: str) -> str:
@@ -25,23 +54,26 @@ def short(value: float) -> str:
     return localized(f"{value:g}").replace("-", "−")
 
 
-def points(difference: float, sign: str = "+") -> str:
+def points(difference: float, sign: str = "+", decimals: int | None = None) -> str:
     """A difference of proportions, in percentage points."""
     if pd.isna(difference):
         return EMPTY
     if not (rounded := round(100 * difference, 6)):
-        return "0"
-    return localized(f"{rounded:{sign}.{_decimals(abs(rounded))}f}").replace("-", "−")
+        return localized(f"{0:.{decimals or 0}f}")
+    return localized(f"{rounded:{sign}.{decimals or _decimals(abs(rounded))}f}").replace("-", "−")
 
 
-def ratio(value: float) -> str:
+def ratio(value: float, decimals: int | None = None) -> str:
     if pd.isna(value):
         return EMPTY
     if math.isinf(value):
         return "∞"
     if value >= 1e6:
         return localized(f"{value:.1e}")
-    decimals = 0 if value >= 100 else 1 if value >= 10 else max(_decimals(value), 2)
+    if decimals is None:
+        decimals = 0 if value >= 100 else 1 if value >= 10 else max(_decimals(value), 2)
+    elif value and not round(value, decimals):
+        return localized(f"<{10.0**-decimals:.{decimals}f}")
     return localized(f"{value:,.{decimals}f}")
 
 
@@ -53,10 +85,18 @@ def gap_value(rate: str, gap: float) -> str:
     return ratio(gap) if RATES[rate].compared_as_ratio else points(gap)
 
 
-def p_value(p: float) -> str:
+def rate_column(rate: str, values: Iterable[float]) -> Format:
+    return column(percent if RATES[rate].is_proportion else ratio, values)
+
+
+def gap_column(rate: str, gaps: Iterable[float]) -> Format:
+    return column(ratio if RATES[rate].compared_as_ratio else points, gaps)
+
+
+def p_value(p: float, in_column: bool = False) -> str:
     if pd.isna(p):
         return EMPTY
-    return localized("< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}")
+    return localized("< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 or in_column else f"{p:.2f}")
 
 
 def between(low: str, high: str) -> str:

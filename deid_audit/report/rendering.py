@@ -1,10 +1,12 @@
 """The template engine that every page uses. It escapes all text."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from deid_audit import results
 from deid_audit.metrics import FEW_ERRORS_BELOW
@@ -19,6 +21,14 @@ class Page(NamedTuple):
     html: str
     # Those that it shows, which `--charts` saves.
     charts: Iterable[Chart]
+
+
+def _with_code(text: str) -> Markup:
+    """Set our own commands and flags, which stand between backquotes, as code."""
+    parts = re.split(r"`((?:deid-audit |--)[^`]*)`", text)
+    return Markup().join(
+        Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts)
+    )
 
 
 @cache
@@ -40,9 +50,11 @@ def page_environment() -> Environment:
         "p_value": numbers.p_value,
         "short": numbers.short,
         "count": language.count,
+        "day": language.day,
         "attribute_name": names.attribute,
         "capitalized": language.capitalized,
         "inline_svgs": inline_svgs,
+        "with_code": _with_code,
     }
     environment.globals |= {
         "say": language.say,

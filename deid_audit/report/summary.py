@@ -1,7 +1,8 @@
 """The findings as plain text."""
 
+from deid_audit.report.audit.brief import audit_brief
 from deid_audit.report.audit.findings import between_systems, system_findings
-from deid_audit.report.findings import Finding, data_sentences, scope_sentences
+from deid_audit.report.findings import Finding, data_sentences
 from deid_audit.report.language import ENGLISH, use_language
 from deid_audit.report.mitigation.findings import mitigation_findings
 from deid_audit.report.probe.findings import about_probes, advice, probe_findings
@@ -9,7 +10,7 @@ from deid_audit.results import AuditResult, MitigationResult, ProbeResult
 
 
 def summarize(result: AuditResult | ProbeResult | MitigationResult, *, lang: str = ENGLISH) -> str:
-    """Give a result's findings in plain sentences, worst first, then what to know of the data.
+    """Give a result's answers in plain sentences, then its findings and what to know of the data.
 
     Args:
         result: Of an audit, a probe or a mitigation. A benchmark has its `summary` table.
@@ -25,8 +26,13 @@ def summarize(result: AuditResult | ProbeResult | MitigationResult, *, lang: str
 def _blocks(result: AuditResult | ProbeResult | MitigationResult) -> list[list[str]]:
     names = [system["name"] for system in result.systems]
     if isinstance(result, AuditResult):
+        brief = audit_brief(result)
         blocks = [
-            list(scope_sentences(result)),
+            [*brief.opening(), *brief.caveats],
+            *(_lines([each]) for each in brief.system_findings()),
+            list(filter(None, [brief.untested])),
+            _lines([brief.preference] if brief.preference else []),
+            [f"{action} {why}" for action, why in brief.steps],
             *(_lines(system_findings(result, name)) for name in names),
             _lines(between_systems(result)),
             list(data_sentences(result)),

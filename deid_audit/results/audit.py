@@ -69,6 +69,7 @@ class AuditResult(CorpusResult):
         attributes: Where the values of each attribute came from.
         skipped: The notes that `skip_invalid` left out, by group.
         settings: The run's settings, with their defaults filled in.
+        date: The day of the run, as `2026-01-31`, or None in a result from before format 3.
         seed: The run's seed.
         versions: Those of deid-audit, Python and the numerical libraries.
         inputs: The path and digest of each input.

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from html import escape
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
 from deid_audit.core import Notice, notice_from_text, versions
 from deid_audit.results.rows import TableRow, columns
+
+# What a notebook shows first, and unfolded, of the tables that a result has.
+_MAIN_TABLES = ("decision", "exposure", "summary", "worst_groups", "factors", "choice", "changes")
+_MOST_ROWS_SHOWN = 40
 
 
 class AttributeRow(TableRow):
@@ -43,10 +49,29 @@ class ResultMetadata:
     warnings: list[str]
     # By its text, the notice behind each warning. `warnings` alone decides which are shown.
     notices: Mapping[str, Notice] = field(default_factory=dict)
+    # The day of the run, as `2026-01-31`. Results before format 3 have none.
+    date: str | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Pickles of the first release have no notices.
         vars(self).update({"notices": {}} | state)
+
+    def _repr_html_(self) -> str:
+        """Show the tables in a notebook, the main ones first, and then the warnings."""
+        tables = {k: v for k, v in vars(self).items() if isinstance(v, pd.DataFrame) and len(v)}
+        main = [name for name in _MAIN_TABLES if name in tables] or list(tables)[:1]
+        shown = "".join(
+            f"<details{' open' * (name in main)}><summary><code>{name}</code></summary>"
+            + tables[name].to_html(index=False, na_rep="", max_rows=_MOST_ROWS_SHOWN)
+            + "</details>"
+            for name in dict.fromkeys([*main, *tables])
+        )
+        warnings = "".join(f"<li>{escape(str(text))}</li>" for text in self.warnings)
+        # The classes keep Jupyter from reading `$…$` in a name as a formula.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(repr(self))}</p>'
+            f"{shown}<ul>{warnings}</ul></div>"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -91,6 +116,7 @@ class Schema(Generic[AnyResult]):
             systems=systems,
             warnings=[str(notice) for notice in notices],
             notices={str(notice): notice for notice in notices},
+            date=datetime.now().astimezone().date().isoformat(),
         )
 
     def frames(self, records: Mapping[str, Iterable[dict[str, Any]]]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from deid_audit.results.upgrades import Document, latest_format, upgrade
 
 Result = AuditResult | BenchmarkResult | ProbeResult | MitigationResult
 
-_DESCRIPTION = ("settings", "seed", "versions", "inputs", "systems", "warnings")
+_DESCRIPTION = ("date", "settings", "seed", "versions", "inputs", "systems", "warnings")
 _SCHEMAS: list[Schema[Result]] = [AUDIT, BENCHMARK, PROBE, MITIGATE]
 SCHEMAS = {schema.command: schema for schema in _SCHEMAS}
 

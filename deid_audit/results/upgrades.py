@@ -42,10 +42,15 @@ def _add_notices(document: Document) -> None:
     ]
 
 
+def _add_no_date(document: Document) -> None:
+    document["date"] = None
+
+
 # For each format, the steps that lead to it from the one before.
 UPGRADES: dict[int, list[Step]] = {
     2: [_add_notices],
     3: [
+        _add_no_date,
         add_table("audit", "exposure"),
         add_table("audit", "decision"),
         add_table("audit", "head_to_head"),

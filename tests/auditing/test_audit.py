@@ -203,7 +203,7 @@ def test_an_undecided_gap_against_the_reference_is_told():
         "b": [(47, 3, 3, 200), (28, 3, 22, 200)] * 5,
     }
     said = da.summarize(audit_wards(options={"reference": {"Ward": "a"}}, **wards))
-    assert "ward = b: 25.0% of their sensitive words stay visible, against 30.0%" in said
+    assert "25.0% of their sensitive words stay visible, against 30.0%" in said
 
 
 def test_synthetic_notes_are_not_passed_off_as_patients():

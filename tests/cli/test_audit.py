@@ -37,8 +37,8 @@ def test_findings_lead_and_files_equal_the_apis_tables(run, tmp_path):
     done = run(notes, "--reference", "ward=c")
     assert done.status == 0
     said = " ".join(done.out.split())
-    assert said.startswith("hide_marked left 960 of 6,000 sensitive words visible, exposing 80 of")
-    assert said.index("ward = a are more exposed") < said.index("ward = b are more exposed")
+    assert "66.7% of patients have a direct identifier visible" in said[:120]
+    assert "Worse off with hide_marked: patients with ward = a; patients with ward = b." in said
 
     out = tmp_path / "out"
     expected, stored = (
@@ -82,7 +82,7 @@ def test_gates(run, tmp_path, wards, flag, status, said):
 
 def test_no_gap_is_never_called_fair(run):
     done = run(ward("a", USUAL) + ward("b", USUAL))
-    assert "No gap found in this sample." in done.out
+    assert "no group is worse off, but all are poorly protected" in done.out
     assert not {"fair", "unbiased", "compliant"} & set(done.out.lower().split())
 
 

@@ -12,6 +12,7 @@ import tempfile
 import warnings
 import zipfile
 from contextlib import chdir
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -110,7 +111,8 @@ def _written(result):
     for system in result.systems:
         system["version"] = "1"
         system["spec"] = system["name"]
-    return tables | _pages(result) | {"warnings.txt": "\n".join(result.warnings)}
+    pages = _pages(replace(result, date="2026-01-31"))
+    return tables | pages | {"warnings.txt": "\n".join(result.warnings)}
 
 
 def _pages(result):

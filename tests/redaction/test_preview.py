@@ -172,11 +172,3 @@ def test_the_page_takes_no_name_that_would_do_harm(cli, tmp_path, out):
     (tmp_path / "a.txt").write_text("ANA")
     assert cli("preview", tmp_path / "a.txt", "-a", SPEC, "--out", tmp_path / out).status == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["ANA"]
-
-
-def test_the_demo_ends_with_a_report_and_a_preview(cli, tmp_path):
-    run = cli("demo", "--out", tmp_path)
-    report, preview = tmp_path / "report.html", tmp_path / "preview.html"
-    assert run.out.splitlines()[-2:] == [f"Report: {report}", f"Preview: {preview}"]
-    total = da.read_result(tmp_path).groups.query("system == 'builtin' and attribute == 'all'")
-    assert f": {total.fn.item():,} leaked" in preview.read_text()

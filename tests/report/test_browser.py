@@ -75,7 +75,7 @@ def test_fifty_groups_fit_a4_with_no_text_over_another(open_page, tmp_path):
     da.write_report(da.audit(notes, systems, "ward"), tmp_path / "report.html", lang="es")
     assert (tmp_path / "report.html").stat().st_size < 1_500_000
     page = open_page(tmp_path / "report.html").page
-    assert wards[7] in page.text_content(".brief")
+    assert wards[7] in page.text_content("main")
 
     # A4 less its margins, in CSS pixels.
     width, height = 688, 1009

@@ -126,7 +126,7 @@ def test_an_audit_saves_the_charts_that_its_page_shows(tmp_path):
     files = {path.name: ElementTree.parse(path) for path in (tmp_path / "charts").iterdir()}
     titles = [file.find(f"{SVG}text").text for file in files.values()]
     assert sorted(titles) == sorted(re.findall("<figcaption>(.*)</figcaption>", page))
-    assert len(files) == 6
+    assert len(files) == 7
 
     # The worse group's diamond lies on the side that the heading calls worse, and in proportion.
     chart = files["equal-opportunity-hide-marked.svg"]

@@ -1,12 +1,13 @@
-import html
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 import deid_audit as da
 from deid_audit.results import result_files
+from tests.support.briefs import in_order, page_text
 from tests.support.markup import note
 from tests.support.planted import audit_wards, hide_marked, planted, ward
 
@@ -19,12 +20,7 @@ WORST = [(10, 3, 40, 200), (11, 4, 39, 200)] * 20
 def read(tmp_path):
     """A result's report, as the text that a reader sees."""
 
-    def text_of(result, **options):
-        da.write_report(result, tmp_path / "report.html", **options)
-        body = (tmp_path / "report.html").read_text(encoding="utf-8").split("<main>")[1]
-        return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
-
-    return text_of
+    return partial(page_text, folder=tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -32,32 +28,26 @@ def stored():
     return json.loads(result_files(audit_wards(a=WORSE, b=USUAL))["audit.json"])
 
 
-def in_order(text, *parts):
-    position = 0
-    for part in parts:
-        assert part in text[position:], part
-        position = text.index(part, position)
-
-
 def test_an_audit_runs_from_findings_to_digests(read):
     notes = ward("a", WORSE) + ward("b", WORST) + ward("c", USUAL) + ward("d", USUAL[:3])
     result = da.audit(notes, {"old": hide_marked, "new": "rules"}, "ward", reference={"ward": "c"})
     in_order(
         read(result),
-        "Worse off: patients with ward = b; patients with ward = a.",
+        "Worse off with old: patients with ward = b; patients with ward = a.",
+        "fewer than 10 patients: patients with ward = d",
         "check these patients' notes a second time. With old: patients with ward = b;",
+        "Annex",
+        "b 40 79.0% 9.0% 8.78",
+        "Exposure per group",
+        "b 40 of 40 100.0% 79.0%",
+        "percentage left visible, by type of identifier NAME",
+        *("Equal opportunity", "It sees", "It misses", "Blind spots", "margin: ±2.0 points"),
+        *("Equalized odds", "Conditional use accuracy equality", "Treatment equality"),
         "Patients with ward = b are more exposed than patients with ward = c.",
         "79.0% of their sensitive words stay visible, against 9.0% (8.78 times as much)",
         "hardly ever give this (adjusted p < 0.001)",
         "Mainly, in points: NAME (70.0)",
         "Patients with ward = a are more exposed",
-        "What this sample was too small to tell",
-        "fewer than 10 patients: patients with ward = d",
-        "Exposure per group",
-        "b 40 of 40 100.0% 1,580 of 2,000 79.0%",
-        *("Equal opportunity", "It sees", "It misses", "Blind spots", "margin: ±2.0 points"),
-        *("Equalized odds", "Conditional use accuracy equality", "Treatment equality"),
-        "percentage left visible, by type of identifier NAME",
         "new hides fewer of the sensitive words than old",
         "b 40 of 40 420 1,580 140 8,000",
         "min_patients: 10",
@@ -75,16 +65,22 @@ def test_spanish_has_its_own_words_and_numbers(read):
     result = da.audit(notes, hide_marked, "sex")
     text = read(result, lang="es")
     assert "Las mujeres sufren más exposición que los demás pacientes." in text
-    in_order(text, "mujeres 40 de 40 100,0 % 1.580 de 2.000 79,0 %", "hombres", "sin dato")
-    words = set(re.findall(r"\w+", text.split("Configuración, versiones")[0].lower()))
+    in_order(text, "mujeres 40 de 40 100,0 % 79,0 %", "hombres", "sin dato")
+    words = set(re.findall(r"[\w-]+", text.split("Configuración, versiones")[0].lower()))
     assert not words & {"the", "of", "and", "to", "female", "male", "unknown", "gap", "recall"}
-    assert da.summarize(result, lang="es").startswith("hide_marked dejó visibles 1.769 de 4.100")
+    assert "hide_marked dejó a la vista 1.769 de 4.100" in da.summarize(result, lang="es")
 
 
 def test_a_blind_spot_stands_under_its_metric(read):
     text = read(audit_wards(a=[(90, 1, 10, 200)] * 20, b=[(9, 1, 1, 200)] * 20))
+    brief, annex = text.split("Annex")
     in_order(
-        text.split("The four fairness metrics")[1].split("Equalized odds")[0],
+        brief,
+        "hide_marked Blind spot in 2 of 2 groups",
+        "equal opportunity, for patients with ward = a",
+    )
+    in_order(
+        annex.split("The four fairness metrics")[1].split("Equalized odds")[0],
         "ward = a: the recall looks equal",
         "yet the number of leaks per patient is 10.0 against 1.00",
     )
@@ -96,26 +92,28 @@ def test_a_gap_in_one_label_is_told_though_the_totals_hide_it(read):
         return [note(marked, f"{name}{index}", ward=name) for index in range(30)]
 
     result = da.audit(notes("a", "h", "m") + notes("b", "m", "h"), hide_marked, "ward")
-    in_order(read(result), "Leads in single types of identifier:", "street address", "What to do")
+    in_order(read(result), "Leads to follow up: gaps in single types", "Street address")
     said = da.summarize(result)
-    assert "No gap found in this sample." in said
     assert "Street address: 75.0% stays visible for patients with ward = a, against 25.0%" in said
 
 
 def test_a_chosen_reference_that_is_worse_off_is_named(read):
     text = read(audit_wards(options={"reference": {"ward": "a"}}, a=WORSE, b=USUAL))
     in_order(
-        text, "Worse off: patients with ward = a.", "second time.", "ward = b are less exposed"
+        text,
+        "Cannot tell yet",
+        "and does worse. Patients with ward = a: 39.0% of their",
+        "ward = b are less exposed",
     )
 
 
 def test_advice_follows_the_result(read):
     clean = read(audit_wards(a=[(50, 0, 0, 200)] * 20, b=[(50, 0, 0, 200)] * 20))
     assert "Keep checking new notes" in clean
-    assert "Audit more notes" in clean
-    assert "Do not treat" not in clean
+    assert "Audit more patients" in clean
+    assert "mend the leaks" not in clean
     erased = read(audit_wards(a=[(45, 60, 5, 200), (46, 61, 4, 200)] * 20, b=USUAL))
-    assert "lose more clinical text. With hide_marked: patients with ward = a." in erased
+    assert "With hide_marked, more clinical text is lost for patients with ward = a." in erased
     assert "a second time" not in erased
 
 
@@ -139,22 +137,22 @@ def test_an_awkward_sample_invents_no_number(read, tmp_path, notes):
 def test_a_narrowed_audit_says_so_first(read):
     notes = ward("a", WORSE) + ward("b", USUAL)
     text = read(da.audit(notes, hide_marked, "ward", only_labels="NAME"))
-    assert text.startswith("Findings Only these labels are audited: NAME.")
+    assert "Only these identifiers were looked for: NAME." in text.split("What stays visible?")[0]
 
 
 def test_a_narrowed_audit_asks_no_notes_for_the_rates_that_it_lacks(read):
     result = audit_wards(options={"only_labels": "NAME"}, a=USUAL * 3, b=USUAL * 3)
     assert "0 undecided" in result.gate(fail_on_gap=True).messages[0]
     text = read(result)
-    assert "Every comparison is within the margin." in text
-    assert "Audit more notes" not in text
-    assert text.count("Blind spots Not checked") == 2
+    assert "undecided, which" not in text
+    assert "Audit more patients" not in text
+    assert text.count("Cannot be measured") == text.count("It cannot be measured here") == 3
 
 
 def test_no_blind_spot_found_says_how_much_stayed_undecided(read):
     spread = [(50, 3, 0, 200), (30, 4, 20, 200)] * 6
     text = read(audit_wards(a=spread, b=spread, c=spread[:2]))
-    assert "None found in this sample. Undecided: 3 of 3 checks." in text
+    assert "None found in this sample. Undecided: 3 of 3 groups." in text
     assert read(audit_wards(unknown=USUAL)).count("Blind spots Not checked") == 4
 
 
@@ -162,22 +160,24 @@ def test_an_untested_group_that_stands_out_is_on_the_first_page(read):
     wards = {"tiny": WORST[:9], "calm": USUAL[:9], "alone": WORST[:1], "unknown": WORSE[:12]}
     in_order(
         read(audit_wards(a=USUAL * 3, b=USUAL * 3, **wards)),
-        "but seem more exposed: patients with ward = tiny; patients with ward = unknown.",
+        "Cannot tell yet",
+        "Not tested, but patients with ward = tiny seem more exposed: 79.1%",
         "What to do next",
         "ward = tiny: 79.1% of their sensitive words stay visible, against 12.9% overall.",
+        "ward = unknown: 39.0% of their",
         "are less exposed than the other patients",
-        "What this sample was too small to tell",
     )
 
 
 def test_hiding_everything_is_no_success(read):
     text = read(da.audit(ward("a", USUAL) + ward("b", USUAL), lambda t: [(0, len(t))], "ward"))
     in_order(text, "still of use.", "100.0% of that text is lost")
-    assert "The closest case" not in text
+    assert "The worst figures" not in text
 
 
 def test_an_infinite_ratio_is_told_in_words(read):
-    findings = read(audit_wards(a=USUAL, b=[(50, 3, 0, 200)] * 40)).split("too small to tell")[0]
+    text = read(audit_wards(a=USUAL, b=[(50, 3, 0, 200)] * 40))
+    findings = text.split("Annex")[0] + text.split("undecided here.")[1].split("Where each")[0]
     in_order(findings, "9.0% of their", "against 0.0% (none in the reference)", "any ratio from")
     assert "∞" not in findings
 

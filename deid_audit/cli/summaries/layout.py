@@ -38,10 +38,11 @@ def print_sentences(sentences: Iterable[str]) -> None:
         Console(highlight=False).print(*map(plain, lines), sep="\n", end="\n\n")
 
 
-def print_findings(findings: Iterable[Finding]) -> None:
+def print_findings(findings: Iterable[Finding], *, spaced: bool = True) -> None:
     console = Console(highlight=False)
     for finding in findings:
         console.print(plain(finding.headline, "bold yellow" if finding.kind == "gap" else "bold"))
         for detail in finding.lines():
             console.print(Padding(plain(detail), (0, 0, 0, 2), expand=False))
-        console.print()
+        if spaced:
+            console.print()

@@ -9,6 +9,8 @@ import pandas as pd
 from deid_audit.core import ALL
 from deid_audit.metrics import GAP, RATES, TOO_SMALL, Metric
 from deid_audit.report import evidence, names, wording
+from deid_audit.report.audit import questions
+from deid_audit.report.audit.questions import DIRECT
 from deid_audit.report.charts.comparing import (
     group_row,
     rough,
@@ -23,7 +25,6 @@ from deid_audit.report.charts.model import (
     Column,
     Interval,
     Mark,
-    Row,
     Scale,
     Shade,
     Word,
@@ -33,16 +34,27 @@ from deid_audit.report.charts.model import (
 )
 from deid_audit.report.language import plural, say
 from deid_audit.report.numbers import (
+    Format,
     between,
+    column,
     in_percent,
     out_of,
+    patients_column,
     percent,
     points,
-    rate_value,
+    rate_column,
     ratio,
     short,
 )
-from deid_audit.results import AuditResult, DifferenceRow, GapRow, GroupRow, LabelRow, rows_of
+from deid_audit.results import (
+    AuditResult,
+    DifferenceRow,
+    ExposureRow,
+    GapRow,
+    GroupRow,
+    LabelRow,
+    rows_of,
+)
 
 # The miss rates, in percent, at which the heat map darkens. No miss at all has a shade of its own.
 _SHADE_STEPS = (2, 10, 25, 50)
@@ -51,20 +63,64 @@ _MOST_LABELS_ACROSS = 24
 
 def exposure_chart(result: AuditResult, system: str) -> Chart:
     groups = rows_of(result.groups, GroupRow, system=system)
+    least = result.settings["min_patients"]
+    words = say("Sensitive words (tokens) left visible")
+    columns = [Column(panel=words), Column("", 3.6, _miss_scale(groups, least), words)]
+    cells = _miss_cells(groups)
+    if direct := questions.exposure(result, system, DIRECT):
+        panel = say("Patients with a direct identifier visible")
+        scale = share_scale(
+            row.high for row in direct if row.patients >= least or row.attribute == ALL
+        )
+        columns[:0] = [
+            Column(weight=1.6, panel=panel),
+            Column(panel=panel),
+            Column("", 3.2, scale, panel),
+        ]
+        shown = patients_column(row.share for row in direct)
+        for row, others in zip(direct, cells, strict=True):
+            others[:0] = [_basis(result, row), shown(row.share), Bar(row.share, row.low, row.high)]
     return Chart(
         f"exposure-{system}",
         say("{system}: patients exposed and sensitive words left visible", system=system),
-        _exposure_columns(groups, result.settings["min_patients"]),
-        [group_row(row, _exposure_cells(row)) for row in groups],
+        columns,
+        list(map(group_row, groups, cells)),
+    )
+
+
+def kinds_chart(result: AuditResult, system: str) -> Chart:
+    """The patients who have each kind of identifier visible, as a heat map."""
+    least = result.settings["min_patients"]
+    by_group: dict[tuple[str, str], list[ExposureRow]] = {}
+    for row in rows_of(result.exposure, ExposureRow, system=system):
+        # That tier has one kind.
+        if (row.tier, row.kind) != ("staff", ALL):
+            by_group.setdefault((row.attribute, row.group), []).append(row)
+    shown = [
+        rows for rows in by_group.values() if rows[0].patients >= least or rows[0].attribute == ALL
+    ]
+    key = say("Blank: nobody in the group has one. Framed: a gap, in an exploratory test.")
+    return Chart(
+        f"kinds-{system}",
+        say("{system}: percentage of patients with each kind of identifier visible", system=system),
+        [Column(names.kind(questions.question_of(row)), is_slanted=True) for row in shown[0]],
+        [
+            group_row(
+                rows[0],
+                [
+                    _shaded(r.share, _basis(result, r), r.verdict) if r.patients_with else ""
+                    for r in rows
+                ],
+            )
+            for rows in shown
+        ],
+        shades=_shade_names(),
+        note=f"{key} {_left_out(len(by_group) - len(shown))}".strip(),
     )
 
 
 def systems_charts(result: AuditResult) -> Iterator[Chart]:
-    least = result.settings["min_patients"]
-    totals = rows_of(result.groups, GroupRow, attribute=ALL)
-    rows = [Row(total.system, _exposure_cells(total)) for total in totals]
-    yield Chart("systems", say("All patients"), _exposure_columns(totals, least), rows)
-
+    least, systems = result.settings["min_patients"], questions.systems(result)
     columns = [
         Column(),
         Column(weight=2.8, scale=_miss_scale(rows_of(result.groups, GroupRow), least)),
@@ -74,13 +130,10 @@ def systems_charts(result: AuditResult) -> Iterator[Chart]:
             "systems-by-group",
             say("Sensitive words left visible in each group, on one scale"),
             (),
-            [group_row(row) for row in rows_of(result.groups, GroupRow, system=totals[0].system)],
+            [group_row(row) for row in rows_of(result.groups, GroupRow, system=systems[0])],
         ),
-        [total.system for total in totals],
-        lambda name: (
-            columns,
-            [_miss_cells(row) for row in rows_of(result.groups, GroupRow, system=name)],
-        ),
+        systems,
+        lambda name: (columns, _miss_cells(rows_of(result.groups, GroupRow, system=name))),
     )
 
 
@@ -95,10 +148,12 @@ def metric_chart(result: AuditResult, system: str, metric: Metric) -> Chart:
     groups = list(zip(*panels, strict=True))
     tested = [rows for rows in groups if any(row.verdict != TOO_SMALL for row in rows)]
     has_room = len(panels) == 2
-    columns = []
+    columns, formats = [], []
     for index, rate in enumerate((*metric.rates, metric.harm)):
         panel = say(wording.RATE_HEADINGS[rate])
         scale = _gap_scale(rate, [rows[index] for rows in tested], settings)
+        values = (v for rows in tested for v in (rows[index].value, rows[index].reference_value))
+        formats.append(rate_column(rate, values))
         columns += [
             Column(say("group"), 1.1, panel=panel),
             *([Column(say("ref."), 1.1, panel=panel)] if has_room else []),
@@ -113,7 +168,14 @@ def metric_chart(result: AuditResult, system: str, metric: Metric) -> Chart:
         f"{system}: {say(wording.METRICS[metric.name].title)}",
         columns,
         [
-            group_row(rows[0], [c for row in rows for c in _gap_cells(row, has_room)])
+            group_row(
+                rows[0],
+                [
+                    c
+                    for each in zip(rows, formats, strict=True)
+                    for c in _gap_cells(*each, has_room)
+                ],
+            )
             for rows in tested
         ],
         marks=marks,
@@ -135,12 +197,6 @@ def heat_maps(result: AuditResult, system: str) -> Iterator[Chart]:
     labels = [row.label for row in sorted(totals, key=lambda row: -row.tp - row.fn)]
     every = rows_of(result.groups, GroupRow, system=system)
     groups = [row for row in every if row.patients >= least or row.attribute == ALL]
-    steps = [in_percent(short(step)) for step in _SHADE_STEPS]
-    shades = [
-        say("none"),
-        *(say("under {share}", share=step) for step in steps),
-        say("{share} or more", share=steps[-1]),
-    ]
     key = say(
         """In brackets and never shaded: fewer than {n} patients have that type. Blank: none has.
         Framed: a gap against the reference, for better or worse; these tests are exploratory.""",
@@ -156,7 +212,7 @@ def heat_maps(result: AuditResult, system: str) -> Iterator[Chart]:
                 group_row(row, [_shade(cells[row.attribute, row.group, n], least) for n in shown])
                 for row in groups
             ],
-            shades=shades,
+            shades=_shade_names(),
             note=f"{key} {_left_out(len(every) - len(groups))}".strip(),
         )
 
@@ -167,29 +223,21 @@ def _left_out(groups: int) -> str:
     return plural(groups, "{n} group is too small to show.", "{n} groups are too small to show.")
 
 
-def _exposure_columns(rows: Sequence[GroupRow], least: int) -> list[Column]:
-    patients, words = say("Patients exposed"), say("Sensitive words (tokens) left visible")
+def _basis(result: AuditResult, row: ExposureRow) -> str:
+    if questions.is_weighted(result):
+        return say("{n} audited", n=row.patients)
+    return out_of(row.patients_exposed, row.patients)
+
+
+def _miss_cells(rows: Sequence[GroupRow]) -> list[list[Cell]]:
+    shown = column(percent, (row.miss_rate for row in rows))
     return [
-        Column(weight=1.4, panel=patients),
-        Column(panel=patients),
-        Column(weight=2.8, scale=share_scale([1]), panel=patients),
-        Column(weight=1.8, panel=words),
-        Column(panel=words),
-        Column("", 3.6, _miss_scale(rows, least), words),
+        [
+            rough(row, "miss_rate") + shown(row.miss_rate),
+            Bar(row.miss_rate, row.miss_rate_low, row.miss_rate_high),
+        ]
+        for row in rows
     ]
-
-
-def _exposure_cells(row: GroupRow) -> list[Cell]:
-    exposed = row.patients_exposed / row.patients
-    return [
-        *(out_of(row.patients_exposed, row.patients), percent(exposed), Bar(exposed)),
-        *(out_of(row.fn, row.tp + row.fn), *_miss_cells(row)),
-    ]
-
-
-def _miss_cells(row: GroupRow) -> list[Cell]:
-    bar = Bar(row.miss_rate, row.miss_rate_low, row.miss_rate_high)
-    return [rough(row, "miss_rate") + percent(row.miss_rate), bar]
 
 
 def _miss_scale(rows: Sequence[GroupRow], least: int) -> Scale:
@@ -220,24 +268,35 @@ def _gap_heading(rate: str) -> str:
     return say("{unit}: worse →", unit=unit)
 
 
-def _gap_cells(row: GapRow | DifferenceRow, with_reference: bool) -> list[Cell]:
+def _gap_cells(row: GapRow | DifferenceRow, shown: Format, with_reference: bool) -> list[Cell]:
     plot: Cell = Word(say(wording.VERDICTS[row.verdict]), Mark.OPEN)
     if pd.notna(row.low):
         mark = verdict_mark(row.verdict, evidence.is_worse(row.rate, row))
         plot = Interval(row.gap, row.low, row.high, mark)
     dagger = "†" if row.few_errors and pd.notna(row.low) else ""
-    reference = [rate_value(row.rate, row.reference_value)] if with_reference else []
-    return [dagger + rate_value(row.rate, row.value), *reference, plot]
+    reference = [shown(row.reference_value)] if with_reference else []
+    return [dagger + shown(row.value), *reference, plot]
 
 
 def _shade(row: LabelRow, least: int) -> Cell:
     if not (words := row.tp + row.fn):
         return ""
-    share = 100 * row.fn / words
+    shade = _shaded(1 - row.recall if row.fn else 0, out_of(row.fn, words), row.verdict)
+    return Shade(f"({shade.text})", None, shade.tip) if row.patients < least else shade
+
+
+def _shaded(share: float, tip: str, verdict: str) -> Shade:
+    share = round(100 * share, 9)
     # Rounding must not turn a few misses into none, nor a few hits.
     text = "<1" if 0 < share < 1 else ">99" if 99 < share < 100 else f"{share:.0f}"
-    tip = out_of(row.fn, words)
-    if row.patients < least:
-        return Shade(f"({text})", None, tip)
-    depth = 1 + bisect_right(_SHADE_STEPS, share) if row.fn else 0
-    return Shade(text, depth, tip, is_flagged=row.verdict == GAP)
+    depth = 1 + bisect_right(_SHADE_STEPS, share) if share else 0
+    return Shade(text, depth, tip, is_flagged=verdict == GAP)
+
+
+def _shade_names() -> list[str]:
+    steps = [in_percent(short(step)) for step in _SHADE_STEPS]
+    return [
+        say("none"),
+        *(say("under {share}", share=step) for step in steps),
+        say("{share} or more", share=steps[-1]),
+    ]

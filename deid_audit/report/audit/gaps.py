@@ -8,16 +8,16 @@ import pandas as pd
 
 from deid_audit.metrics import GAP, RATES, WITHIN_MARGIN, Metric
 from deid_audit.report import evidence, names, wording
+from deid_audit.report.audit.questions import DIRECT, exposure
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, say
-from deid_audit.report.numbers import out_of, points, rate_value
+from deid_audit.report.numbers import out_of, percent, points, rate_value
 from deid_audit.results import (
     AuditResult,
     BlindSpotRow,
     CauseRow,
     GapRow,
     GroupKey,
-    GroupRow,
     LabelRow,
     distinct_rows,
     in_scope,
@@ -44,12 +44,12 @@ class GroupGap(NamedTuple):
         return self.lead.rate in ABOUT_LEAKS
 
 
-def comparisons(result: AuditResult, system: str) -> pd.DataFrame:
+def _comparisons(result: AuditResult, system: str) -> pd.DataFrame:
     return distinct_rows(in_scope(result.gaps[result.gaps["system"] == system], result.settings))
 
 
 def group_gaps(result: AuditResult, system: str) -> list[GroupGap]:
-    table = comparisons(result, system)
+    table = _comparisons(result, system)
     by_group: dict[tuple[str, str], dict[object, GapRow]] = {}
     found = sorted(
         rows_of(table, GapRow, verdict=GAP), key=lambda row: wording.RATE_ORDER.index(row.rate)
@@ -95,7 +95,7 @@ def blind_spots(result: AuditResult, metric: str) -> Iterator[Finding]:
         spots = rows_of(result.blind_spots, BlindSpotRow, system=system["name"], metric=metric)
         spots.sort(key=lambda spot: -spot.gap)
         for index, spot in enumerate(spots[:_MOST_IN_FULL], start=1):
-            details = [_blind_spot(spot)]
+            details = [blind_spot_sentence(spot)]
             if index == _MOST_IN_FULL < len(spots):
                 details.append(say("blind_spots.csv has {n} more.", n=len(spots) - index))
             kind = "gap" if evidence.is_worse(spot.harm, spot) else "better"
@@ -115,13 +115,13 @@ def no_blind_spot(result: AuditResult, metric: Metric) -> str:
         return say("Not checked: the metric or its harm could not be compared in any group.")
     if some := len(harms) - sum(harm.verdict in (GAP, WITHIN_MARGIN) for harm in checked):
         return say(
-            "None found in this sample. Undecided: {some} checks.",
+            "None found in this sample. Undecided: {some} groups.",
             some=out_of(some, len(harms)),
         )
     return say("None found in this sample.")
 
 
-def main_contributors(result: AuditResult, row: GapRow) -> dict[str, float]:
+def _main_contributors(result: AuditResult, row: GapRow) -> dict[str, float]:
     """The types of identifier that make up most of a group's recall gap, with their shares."""
     labels = rows_of(result.labels, LabelRow, **where(row))
     gap = sum(each.contribution for each in labels)
@@ -133,7 +133,15 @@ def where(row: GroupKey) -> dict[str, str]:
     return {"system": row.system, "attribute": row.attribute, "group": row.group}
 
 
-def _blind_spot(spot: BlindSpotRow) -> str:
+def exposed_sentence(result: AuditResult, row: GroupKey) -> str:
+    """A space and the group's exposure in direct identifiers, if that was counted."""
+    return "".join(
+        " " + say("{share} of them have a direct identifier visible.", share=percent(each.share))
+        for each in exposure(result, row.system, DIRECT, attribute=row.attribute, group=row.group)
+    )
+
+
+def blind_spot_sentence(spot: BlindSpotRow) -> str:
     return say(
         "{rate} looks equal, yet {harm} is {value} against {other}.",
         rate=say(wording.RATES[spot.rate]),
@@ -178,11 +186,10 @@ def _in_full(result: AuditResult, gap: GroupGap) -> Finding:
     lead, *others = gap.rows
     amount = f"{capitalized(evidence.measured(lead))} ({evidence.size(lead)})."
     if gap.is_about_leaks:
-        (group,) = rows_of(result.groups, GroupRow, **where(lead))
-        amount += f" {evidence.exposure(group)}"
+        amount += exposed_sentence(result, lead)
     tests = {RATES[row.rate].odds_key for row in gap.rows}
     spots = [
-        f"{say(wording.METRICS[spot.metric].title)}: {_blind_spot(spot)}"
+        f"{say(wording.METRICS[spot.metric].title)}: {blind_spot_sentence(spot)}"
         for spot in rows_of(result.blind_spots, BlindSpotRow, **where(lead))
         if RATES[spot.harm].odds_key in tests
     ]
@@ -217,6 +224,6 @@ def _identifiers(result: AuditResult, gap: GroupGap) -> str:
     )
     main = ", ".join(
         f"{name} ({points(share * abs(cause.gap), '')})"
-        for name, share in main_contributors(result, lead).items()
+        for name, share in _main_contributors(result, lead).items()
     )
     return f"{say('Mainly, in points: {labels}.', labels=main)} {split}" if main else split

@@ -1,0 +1,115 @@
+"""What an audit was made on, and whatever changes the meaning of its figures."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+
+from deid_audit.auditing import is_about_overlap
+from deid_audit.core import ALL, UNKNOWN, Notice
+from deid_audit.metrics import TWO_OR_MORE
+from deid_audit.report import names
+from deid_audit.report.audit import questions
+from deid_audit.report.findings import skipped_sentences
+from deid_audit.report.language import capitalized, joined, language, listed, say, shortened
+from deid_audit.report.numbers import out_of
+from deid_audit.results import AuditResult, ExposureRow, GroupRow, notices_of, rows_of
+
+SAMPLE_CORPUS_DIGEST = "7494824bf7e8cae96c91b155555c30923dd66c0af07807052c41b8608f6d30d1"
+# The warnings that a reader of the first pages must not miss, the gravest first.
+_CAVEATS = """synthetic_corpus nothing_hidden premarking_flattered
+    strata_not_annotated drawn_not_annotated drawn_annotated_in_part weights_below_one
+    known_never_found same_register chance_matches unknown_labels""".split()  # noqa: SIM905
+_LONGEST_CAVEAT = 320
+_MANY_UNKNOWN = 0.1
+# These say nothing without their folder.
+_COMMON_STEMS = ("train", "dev", "test", "notes")
+
+
+def corpus_name(result: AuditResult) -> str:
+    """The file's name, or nothing for notes that came from memory, such as "the DataFrame"."""
+    # It takes either kind of slash.
+    path = PureWindowsPath(result.inputs["corpus"]["path"] or "")
+    if re.fullmatch(r"the \w+", str(path)):
+        return ""
+    has_folder = path.stem in _COMMON_STEMS and path.parent.name
+    return shortened(f"{path.parent.name}/{path.name}" if has_folder else path.name, 60)
+
+
+def fictitious_sentences(result: AuditResult) -> Iterator[str]:
+    corpus = result.inputs["corpus"]
+    if corpus.get("fictitious") or corpus["sha256"] == SAMPLE_CORPUS_DIGEST:
+        yield say("A demonstration: these notes are fictitious, and written by a language model.")
+
+
+def looked_for_sentence(result: AuditResult) -> str:
+    """To stand beside the verdict, if only some identifiers were looked for."""
+    only, ignored = result.settings["only_labels"], result.settings["ignore_labels"]
+    if not (only or ignored or result.settings.get("partial_gold")):
+        return ""
+    if ignored and not result.settings.get("partial_gold"):
+        return say(
+            "These labels were not looked for, and may be visible: {labels}.",
+            labels=listed(map(names.label, ignored), 8),
+        )
+    if only:
+        kinds = list(map(names.label, only))
+    elif (known := result.inputs["corpus"].get("looked_for")) and not ignored:
+        kinds = [say("birth date") if kind == "date" else names.kind(kind) for kind in known]
+    else:
+        rows = rows_of(result.exposure, ExposureRow, attribute=ALL)
+        kinds = [names.kind(row.kind) for row in rows if row.kind not in (ALL, TWO_OR_MORE)]
+    return say(
+        "Only these identifiers were looked for: {kinds}. Others were not, and may be visible.",
+        kinds=listed(dict.fromkeys(kinds), 14) or say("none"),
+    )
+
+
+def flattered(result: AuditResult) -> set[str]:
+    """The systems whose figures are known to be too good."""
+    return {
+        str(dict(notice.values)["system"])
+        for notice in notices_of(result)
+        if is_about_overlap(notice) or notice.code == "premarking_flattered"
+    }
+
+
+def caveats(result: AuditResult) -> Iterator[str]:
+    notices = notices_of(result)
+    for code in _CAVEATS:
+        if alike := [notice for notice in notices if notice.code == code]:
+            yield _caveat(alike)
+    if not questions.has_kinds(result):
+        yield say(
+            """This result is older than the counts by kind of identifier, so a stray "de" exposes a
+            patient as a surname does. Audit again to tell them apart."""
+        )
+    if questions.is_weighted(result):
+        yield say(
+            """The sample is weighted: every percentage is an estimate for the whole warehouse, and
+            every count is that of the sample."""
+        )
+    yield from (shortened(text, _LONGEST_CAVEAT) for text in skipped_sentences(result))
+    yield from _many_unknown(result)
+
+
+def _caveat(notices: list[Notice]) -> str:
+    first, *others = notices
+    text = shortened(first.on_page(language()) or str(first), _LONGEST_CAVEAT)
+    values = dict(first.values)
+    # A name keeps its case.
+    text = text if {"system", "source"} & values.keys() else capitalized(text)
+    systems = [str(name) for each in others if (name := dict(each.values).get("system"))]
+    return (
+        f"{text}. {say('Likewise: {systems}.', systems=joined(systems))}" if systems else f"{text}."
+    )
+
+
+def _many_unknown(result: AuditResult) -> Iterator[str]:
+    total = questions.total(result, questions.systems(result)[0])
+    for row in rows_of(result.groups, GroupRow, system=total.system, group=UNKNOWN):
+        if row.patients >= _MANY_UNKNOWN * total.patients and "," not in row.attribute:
+            yield say(
+                "{some} patients have an unknown {attribute}, and are in none of its comparisons.",
+                some=out_of(row.patients, total.patients),
+                attribute=names.attribute(row.attribute),
+            )
