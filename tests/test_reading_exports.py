@@ -101,6 +101,23 @@ def test_a_register_joins_by_the_patient_column_and_not_by_its_own_numbering():
     assert corpus.table.columns == (BORN, "nacionalidad")
 
 
+def test_a_register_may_give_a_patient_several_rows_and_be_parquet(tmp_path):
+    register = [
+        {"historia": n, "tel": tel} for n, tel in ((1, "612345678"), (1, "699000123"), (2, ""))
+    ]
+    notes = pd.DataFrame({"historia": [1, 2], "texto": "Bien.", "anotaciones": "revisar"})
+    table = save(register, tmp_path / "register.parquet")
+    corpus = da.read_corpus(
+        notes.set_index("historia"), table, patient="historia", known={"tel": "contact"}
+    )
+    assert [[each.value for each in own] for own in corpus.known()] == [
+        ["612345678", "699000123"],
+        [],
+    ]
+    with pytest.raises(da.InputError, match="no known identifier was found in any note"):
+        da.audit(corpus, "rules", "anotaciones")
+
+
 def test_a_table_by_row_gives_the_patient_of_each_of_the_rows_notes():
     numbered = [row | {"id": f"N{number}"} for number, row in enumerate(ROWS)]
     table = frame(only(numbered, "id", "NHC", "nombre"))

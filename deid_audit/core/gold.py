@@ -14,6 +14,11 @@ def require_gold(corpus: Corpus) -> Corpus:
             f"{corpus.source}: no note is annotated; name the columns of the identifiers that "
             "you already know with --known COLUMN=KIND, or draw notes to annotate with `sample`"
         )
+    if corpus.looked_for and not corpus.facts.labels and corpus.gold == "partial":
+        raise InputError(
+            f"{corpus.source}: no known identifier was found in any note, so nothing can be "
+            "counted; check --column and --known, or draw notes to annotate with `sample`"
+        )
     return corpus
 
 

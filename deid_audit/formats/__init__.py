@@ -4,7 +4,7 @@ from deid_audit.formats.brat import write_brat
 from deid_audit.formats.conll import looks_like_conll
 from deid_audit.formats.copies import copy_rows
 from deid_audit.formats.corpus import corpus_from_records, read_notes
-from deid_audit.formats.datasets import arrow_rows, frame_table, object_name
+from deid_audit.formats.datasets import arrow_rows, arrow_table, frame_table, object_name
 from deid_audit.formats.detection import read_object, read_records
 from deid_audit.formats.escaping import id_of_stem
 from deid_audit.formats.export_rows import cell_id, distinct_ids, note_id, plain_text

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from deid_audit.core import InputError
 from deid_audit.formats.detection import is_of_a_tool, plain_parts, read_records
 from deid_audit.formats.escaping import id_of_stem
 from deid_audit.formats.export_rows import cell_id, table_fields
@@ -45,6 +46,8 @@ def copy_rows(path: Path, wanted: Sequence[str], hints: Sequence[str]) -> Iterat
         for default_id, (origin, fields) in with_default_ids(rows, stem)
     )
     first = next(located, None)
+    if parts and first is None:
+        raise InputError(f"{path}: holds no notes")
     if first and not is_of_a_tool(first[1]):
         yield from (_row(*each) for each in chain([first], located))
         return

@@ -75,16 +75,32 @@ def frame_table(frame: object, source: str) -> Table:
     """A DataFrame as the cells that its CSV file would have."""
     if not hasattr(frame, "itertuples"):
         raise InputError(f"{source}: expected a path or a DataFrame, not a {type(frame).__name__}")
-    header, rows = _frame_cells(frame, source)
+    return _as_table(*_frame_cells(frame, source), source)
+
+
+def arrow_table(path: Path) -> Table:
+    """A Parquet file as the cells that its CSV file would have."""
+    rows = list(_file_rows(path))
+    return _as_table(list(rows[0]) if rows else [], (tuple(r.values()) for r in rows), str(path))
+
+
+def with_index_as_columns(table: Any) -> Any:
+    """A DataFrame with its named index among its columns. Any other table is returned as it is."""
+    levels = table.index.names if hasattr(table, "itertuples") else ()
+    names = [name for name in levels if name is not None and name not in table.columns]
+    return table.reset_index(names) if names else table
+
+
+def _as_table(header: list[str], rows: Iterable[tuple[Any, ...]], source: str) -> Table:
     cells = ([cell_text(value, "").strip() for value in json_like(row, source)] for row in rows)
     return Table(header, [(line, row) for line, row in enumerate(cells, start=1) if any(row)])
 
 
 def _frame_cells(frame: Any, source: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     """The header and the rows of a DataFrame. An index that is named as an id is a column."""
-    names = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    names = [name for name in frame.index.names if name not in frame.columns]
     if columns.find(map(str, names), (*columns.ID, *columns.PATIENT_ID)):
-        frame = frame.reset_index(names)
+        frame = with_index_as_columns(frame)
     header = [str(name).strip() for name in frame.columns]
     refuse_repeated_columns(header, source)
     return header, frame.itertuples(index=False, name=None)

@@ -136,7 +136,8 @@ def plain_parts(
     `table` reads a table, if not by its `wanted` columns.
     """
     if not isinstance(source, Path):
-        return [(datasets.object_rows(source, datasets.object_name(source)), None)]
+        frame = datasets.with_index_as_columns(source)
+        return [(datasets.object_rows(frame, datasets.object_name(source)), None)]
     if not os.path.lexists(source):
         raise InputError(f"{source}: no such file or folder")
     is_folder = os.path.isdir(source)  # noqa: PTH112
@@ -194,7 +195,9 @@ def holds_marks(fields: Fields, *, surely: bool) -> bool:
         key and _NUMBER.fullmatch(str(fields[key])) for key in ends
     ):
         return True
-    return not all(map(is_blank, lists)) or any(fits(fields) for fits, _ in _ROW_READERS)
+    if not is_blank(fields.get("spans")) or any(map(is_container, lists)):
+        return True
+    return any(fits(fields) for fits, _ in _ROW_READERS)
 
 
 def is_of_a_tool(fields: Fields) -> bool:

@@ -1,6 +1,7 @@
 """Joining notes to what their own columns and a table say of their patients."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 from deid_audit.core import Corpus, check_choice, without_attributes
 from deid_audit.formats import columns as names
@@ -16,7 +17,7 @@ from deid_audit.groups.patients import (
 )
 from deid_audit.groups.register import KnownColumn, with_known
 from deid_audit.groups.sources import stated_names, stated_text
-from deid_audit.groups.table import with_groups
+from deid_audit.groups.table import AND, with_groups
 from deid_audit.identifiers import ORDERS
 
 Values = Sequence[str | None]
@@ -49,8 +50,9 @@ def with_patients(
         if all(find_column(corpus, name, "--known") != born for name in kinds):
             kinds[born] = "date"
     columns = [
-        KnownColumn(name, kind, _values(corpus, notes, name, "--known"))
+        KnownColumn(name, kind, values)
         for name, kind in kinds.items()
+        for values in _one_by_one(_values(corpus, notes, name, "--known"))
     ]
     if is_export or patient or columns:
         refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
@@ -68,6 +70,13 @@ def with_patients(
 
 def _is_export(notes: Corpus) -> bool:
     return bool(notes.facts.origins and notes.facts.origins[0].column)
+
+
+def _one_by_one(cells: Values) -> Iterable[Values]:
+    """A column of each note's first value, then one of any second, and so on."""
+    if not any(cell and AND in cell for cell in cells):
+        return [cells]
+    return zip_longest(*(cell.split(AND) if cell else () for cell in cells))
 
 
 def _joined(

@@ -59,7 +59,7 @@ def with_known(corpus: Corpus, columns: Sequence[KnownColumn], date_order: str |
                 own, identifier = register[patient], KnownIdentifier(column.kind, value)
                 own[identifier] = (*own.get(identifier, ()), column.name)
     if not register:
-        names = listing(column.name for column in columns)
+        names = listing(dict.fromkeys(column.name for column in columns))
         raise InputError(f"{corpus.source}: --known: no patient has a value in {names}")
     of_patient = {patient: tuple(each) for patient, each in register.items()}
     known = [of_patient.get(patient, ()) for patient in patients]

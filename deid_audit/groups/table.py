@@ -15,7 +15,7 @@ from deid_audit.core import (
     folded,
     shortlist,
 )
-from deid_audit.formats import candidates, frame_table, refuse_repeated_columns
+from deid_audit.formats import arrow_table, candidates, frame_table, refuse_repeated_columns
 from deid_audit.formats import columns as names
 from deid_audit.groups import ids
 from deid_audit.groups.ids import refuse_rounded_patients
@@ -25,6 +25,9 @@ _KEYS = {"id": ("id", *names.DOCUMENT_ID), "patient_id": names.PATIENT_ID}
 # Beside `id`, a column of another name is an attribute.
 _SURELY_THE_PATIENT = ("patient_id", "id_paciente")
 _WANTED = "an 'id' or 'patient_id' column"
+
+# Between the values that several rows give one patient, such as two telephones.
+AND = "\N{SYMBOL FOR RECORD SEPARATOR}"
 
 Row = dict[str, str]
 
@@ -48,7 +51,12 @@ def with_groups(
 
     if isinstance(groups, str | PathLike):
         path = str(groups)
-        cells = read_table(Path(groups), is_key, f"'{patient}' or 'id'" if patient else _WANTED)
+        is_arrow = Path(groups).suffix.lower() == ".parquet"
+        cells = (
+            arrow_table(Path(groups))
+            if is_arrow
+            else read_table(Path(groups), is_key, f"'{patient}' or 'id'" if patient else _WANTED)
+        )
         content = read_bytes(Path(groups))
     else:
         path = "the groups"
@@ -189,7 +197,12 @@ def _rows_by_key(
         if not row[key]:
             raise InputError(f"{path}, line {line}: the '{key}' cell is empty")
         first_line = first_lines.setdefault(row[key], line)
-        if rows.setdefault(row[key], row) != row:
+        first = rows.setdefault(row[key], row)
+        if not ids.lost_digits(row[key]):
+            for name in kept - _KEYS.keys():
+                values = dict.fromkeys(filter(None, [*first[name].split(AND), row[name]]))
+                first[name] = row[name] = AND.join(values)
+        if first != row:
             if ids.lost_digits(row[key]):
                 raise InputError(f"{path}, line {line}: {ids.SCIENTIFIC_NOTATION}")
             # A patient id is often a record number, so only a note id is named.
