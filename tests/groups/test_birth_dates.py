@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 import deid_audit as da
 from deid_audit.groups import AgeBands, GroupSettings, assign_groups
-from deid_audit.redaction.preview.marking import filter_groupings
+from deid_audit.redaction.preview.filters import filter_groupings
 from tests.support.markup import note, record
 
 EACH_YEAR = AgeBands(range(1, 131))
