@@ -11,6 +11,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +74,8 @@ def only(names: set[str], outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         kept = np.array([name in names for name in written_names(outcome)])
         if kept.any():
             drawn = tuple(name for name in written_names(outcome) if name in names)
-            probe = replace(outcome.probe, names=drawn)
+            scored = tuple(compress(outcome.probe.scored, kept))
+            probe = replace(outcome.probe, names=drawn, scored=scored)
             yield Outcome(probe, outcome.hidden[kept], outcome.missed[kept])
 
 

@@ -6,7 +6,7 @@ from deid_audit.report.benchmark.wording import group_name, score, score_end, sp
 from deid_audit.report.findings import Finding, data_sentences
 from deid_audit.report.language import capitalized, count, say, use_language
 from deid_audit.report.mitigation.findings import mitigation_findings
-from deid_audit.report.numbers import EMPTY, percent, points
+from deid_audit.report.numbers import EMPTY, column, percent, points
 from deid_audit.report.preview.page import (
     kind_names,
     left_out_sentences,
@@ -17,6 +17,7 @@ from deid_audit.report.preview.run import run_preview
 from deid_audit.report.probe.findings import (
     about_probes,
     advice,
+    gap_format,
     probe_findings,
     starred,
     verdict_of,

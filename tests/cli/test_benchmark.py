@@ -35,7 +35,7 @@ def test_writes_the_same_tables_as_csv_and_json(cli, corpus, out):
     systems = ("-a", "rules", "-a", f"gold=predictions:{corpus}")
     run = cli("benchmark", corpus, *systems, "--by", "sex", "--label-map", "DATE=DAY", "--out", out)
     assert (run.status, run.err) == (0, "")
-    assert run.out.startswith("gold protects best here")
+    assert run.out.index("gold protects best here") < run.out.index("Scores on")
     assert "0.6667" in run.out
     assert {file.name for file in out.iterdir()} == {
         "benchmark.json",

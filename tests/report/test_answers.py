@@ -1,6 +1,7 @@
 """A probe's and a benchmark's report open with an answer."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +38,7 @@ def test_a_probe_names_the_worst_case_with_the_figures_of_its_table(probed):
     usual, lower = 1 - probed.probes.query("system == 'capitals'")["recall"]
     answer = probe_findings(probed, "capitals")[0]
     assert (answer.kind, answer.headline) == ("gap", "capitals protects some cases worse.")
-    assert f"with all lower case, {lower:.1%} of the words stay visible" in said(answer)
+    assert f"with all lower case, {lower:.1%} of the sensitive words stay visible" in said(answer)
     assert f"against {usual:.1%} with usual writing" in said(answer)
 
 
@@ -45,7 +46,7 @@ def test_the_worse_side_may_be_the_reference():
     result = da.probe(
         {"x": capitalised}, "writing=usual", reference={"writing": "lower-case"}, max_templates=12
     )
-    assert "with all lower case, 100.0% of the words stay visible" in da.summarize(result)
+    assert "with all lower case, 100.0% of the sensitive words stay visible" in da.summarize(result)
 
 
 def test_hiding_nothing_treats_all_alike_and_is_no_reassurance(probed):
@@ -145,3 +146,17 @@ def test_the_answer_is_on_a_phones_first_screen(request, open_page, tmp_path, ki
     assert all(box["y"] + box["height"] <= 800 for box in (boxes[0], *headlines))
     assert all(0 <= box["x"] <= box["x"] + box["width"] <= 390 for box in boxes)
     assert not NEVER_SAID.search(page.text_content("main"))
+
+
+@pytest.mark.parametrize("kind", ["probed", "benchmarked"])
+def test_decimals_agree_within_a_column(request, open_page, tmp_path, kind):
+    da.write_report(request.getfixturevalue(kind), tmp_path / "report.html")
+    tables = open_page(tmp_path / "report.html").page.eval_on_selector_all(
+        "table", "all => all.map(t => [...t.rows].map(r => [...r.cells].map(c => c.textContent)))"
+    )
+    decimals = defaultdict(set)
+    for number, rows in enumerate(tables):
+        for place, cell in (each for row in rows for each in enumerate(row)):
+            if found := re.match(r"†?[<>]?\d+\.(\d+)%", cell):
+                decimals[number, place].add(len(found[1]))
+    assert {len(each) for each in decimals.values()} == {1}

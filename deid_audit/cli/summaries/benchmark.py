@@ -6,6 +6,7 @@ from deid_audit.cli.summaries.layout import print_findings, print_sentences, pri
 from deid_audit.core import ALL, counted
 from deid_audit.report import (
     benchmark_answer,
+    column,
     data_sentences,
     group_name,
     percent,
@@ -92,10 +93,11 @@ def _print_groups(result: BenchmarkResult) -> None:
 
 
 def _print_thresholds(result: BenchmarkResult, system: str) -> None:
-    worst = {
-        row.threshold: (group_name(row), percent(row.recall), percent(row.fpr))
-        for row in rows_of(result.worst_groups, WorstGroupRow, system=system)
-    }
+    totals = rows_of(result.thresholds, ThresholdRow, system=system, attribute=ALL)
+    groups = rows_of(result.worst_groups, WorstGroupRow, system=system)
+    recall = column(percent, (row.recall for row in totals))
+    fpr = column(percent, (row.fpr for row in totals))
+    worst = {row.threshold: (group_name(row), recall(row.recall), fpr(row.fpr)) for row in groups}
     of_worst = ("Worst-served", "Its recall", "Its FPR") if worst else ()
     print_table(
         f"{system} across thresholds",
@@ -103,11 +105,11 @@ def _print_thresholds(result: BenchmarkResult, system: str) -> None:
         (
             (
                 f"{row.threshold:g}",
-                percent(row.recall),
-                percent(row.fpr),
+                recall(row.recall),
+                fpr(row.fpr),
                 *worst.get(row.threshold, ()),
             )
-            for row in rows_of(result.thresholds, ThresholdRow, system=system, attribute=ALL)
+            for row in totals
         ),
     )
 

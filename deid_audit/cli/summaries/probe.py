@@ -8,6 +8,8 @@ from deid_audit.report import (
     Grid,
     about_probes,
     advice,
+    column,
+    gap_format,
     part_grids,
     percent,
     points,
@@ -28,7 +30,7 @@ def print_summary(result: ProbeResult) -> None:
         print_findings(findings[system][1:])
         rows = rows_of(result.probes, ProbeRow, system=system)
         headings = ("Factor and level", "Recall", "Gap", "95% interval", "Verdict")
-        print_table(system, headings, map(_cells, rows))
+        print_table(system, headings, _cells(rows, result.settings["margin"]))
         print_sentences(starred(rows))
         for grid in part_grids(result, system):
             title = f"{system}: left visible, by part"
@@ -46,16 +48,18 @@ def print_summary(result: ProbeResult) -> None:
 
 
 def _part_cells(grid: Grid) -> Iterator[tuple[str, ...]]:
-    last = None
+    last, shown = None, grid.visible_format()
     for (factor, level), rows in grid.rows.items():
         name = f"  {level}" if factor == last else f"{factor}: {level}"
-        yield name, *(percent(1 - row.recall) if row else EMPTY for row in rows)
+        yield name, *(shown(1 - row.recall) if row else EMPTY for row in rows)
         last = factor
 
 
-def _cells(row: ProbeRow) -> tuple[str, ...]:
-    if row.level == row.reference:
-        return f"{row.factor}: {row.level}", percent(row.recall), "", "", "reference"
-    interval = f"{points(row.low)} to {points(row.high)}" if row.low == row.low else ""
-    gap = points(row.gap)
-    return f"  {row.level}", percent(row.recall), gap, interval, verdict_of(row)
+def _cells(rows: list[ProbeRow], margin: float) -> Iterator[tuple[str, ...]]:
+    recall, gap = column(percent, (row.recall for row in rows)), gap_format(margin)
+    for row in rows:
+        if row.level == row.reference:
+            yield f"{row.factor}: {row.level}", recall(row.recall), "", "", "reference"
+        else:
+            interval = f"{gap(row.low)} to {gap(row.high)}" if row.low == row.low else ""
+            yield f"  {row.level}", recall(row.recall), gap(row.gap), interval, verdict_of(row)

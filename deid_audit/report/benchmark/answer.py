@@ -145,10 +145,10 @@ def _threshold(result: BenchmarkResult, total: ScoreRow, worst: GroupScoreRow) -
     else:
         kind, chosen = "open", max(better, key=lambda row: row.recall)
         headline = say(
-            "No threshold of {system} brings every group up to today's average; --threshold "
-            "{threshold} comes closest.",
-            system=total.system,
+            "With {system}, --threshold {threshold} does most for {who}, but no threshold brings "
+            "every group up to today's average.",
             threshold=_typed(chosen),
+            **values,
         )
     details = (
         _gain(result, worst, chosen),

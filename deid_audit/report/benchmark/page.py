@@ -6,6 +6,7 @@ from dataclasses import replace
 from deid_audit.benchmarking import OTHER
 from deid_audit.core import ALL
 from deid_audit.report import names
+from deid_audit.report.audit.scope import corpus_name
 from deid_audit.report.benchmark import wording as benchmark_wording
 from deid_audit.report.benchmark.answer import benchmark_answer, ranked, worst_group
 from deid_audit.report.benchmark.wording import MEASURES, benchmark_findings, score
@@ -22,7 +23,7 @@ from deid_audit.report.charts.model import (
 )
 from deid_audit.report.findings import data_sentences
 from deid_audit.report.language import count, say
-from deid_audit.report.numbers import percent, short
+from deid_audit.report.numbers import column, percent, short
 from deid_audit.report.rendering import Page, page_environment
 from deid_audit.results import BenchmarkResult, GroupScoreRow, ScoreRow, ThresholdRow, rows_of
 
@@ -40,6 +41,7 @@ def benchmark_page(result: BenchmarkResult) -> Page:
     html = template.render(
         result=result,
         wording=benchmark_wording,
+        corpus_name=corpus_name,
         answers=benchmark_answer(result),
         ranked=ranked(result),
         worst_groups={name: worst_group(result, name) for name in result.summary["system"]},
@@ -102,6 +104,9 @@ def group_charts(result: BenchmarkResult) -> Iterator[Chart]:
 
 def threshold_chart(result: BenchmarkResult, system: str) -> Chart:
     rows = rows_of(result.thresholds, ThresholdRow, system=system, attribute=ALL)
+    missed, hidden = (
+        column(percent, (getattr(r, name) for r in rows)) for name in ("recall", "fpr")
+    )
     visible, lost = say("Sensitive words left visible"), say("Ordinary words hidden by mistake")
     return Chart(
         f"thresholds-{system}",
@@ -116,9 +121,9 @@ def threshold_chart(result: BenchmarkResult, system: str) -> Chart:
             Row(
                 short(row.threshold),
                 [
-                    percent(1 - row.recall),
+                    missed(1 - row.recall),
                     Bar(1 - row.recall, 1 - row.recall_high, 1 - row.recall_low),
-                    percent(row.fpr),
+                    hidden(row.fpr),
                     Bar(row.fpr, row.fpr_low, row.fpr_high),
                 ],
                 is_total=row.threshold == result.settings["threshold"],
@@ -136,8 +141,9 @@ def _recall_side_by_side(
     scale = score_scale(max(row.recall_low, 1 - most_missed) for row in rows)
 
     def panel(system: str) -> tuple[list[Column], list[list[Cell]]]:
+        shown = column(percent, (row.recall for row in rows if row.system == system))
         cells: list[list[Cell]] = [
-            [rough(row, "recall") + percent(row.recall), _plot(row, "recall")]
+            [rough(row, "recall") + shown(row.recall), _plot(row, "recall")]
             for row in rows
             if row.system == system
         ]

@@ -42,8 +42,9 @@ def score(value: float, digits: int = 4) -> str:
     """As papers print it, but never rounded to a perfect 1 or to 0."""
     if pd.isna(value):
         return EMPTY
-    if 0 < value < 1:
-        digits = min(max(digits, math.ceil(-math.log10(2 * min(value, 1 - value)) + 1e-9)), 8)
+    step = 10.0**-digits
+    if 0 < value < 1 and round(value, digits) in (0, 1):
+        return localized(f"<{step:.{digits}f}" if value < 0.5 else f">{1 - step:.{digits}f}")
     return localized(f"{value:.{digits}f}") if math.isfinite(value) else "∞"
 
 

@@ -104,7 +104,8 @@ def _difference(result: ProbeResult, row: ProbeRow) -> Difference:
 def _largest(result: ProbeResult, rows: Sequence[ProbeRow]) -> str:
     found = max((_difference(result, row) for row in rows), key=lambda d: d.visible - d.other)
     return say(
-        "with {worse}, {visible} of the words stay visible, against {other} with {better}",
+        "with {worse}, {visible} of the sensitive words stay visible, against {other} with "
+        "{better}",
         worse=found.worse,
         visible=percent(found.visible),
         other=percent(found.other),
@@ -134,7 +135,7 @@ def _weakest(result: ProbeResult, system: str) -> str:
     if not row.fn:
         return say("It hid every swapped word.")
     return say(
-        "At worst, with {case}, {visible} of the words stay visible.",
+        "At worst, with {case}, {visible} of the sensitive words stay visible.",
         case=case(row.factor, row.level),
         visible=percent(1 - row.recall),
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from deid_audit.metrics import GAP, INCONCLUSIVE, TOO_SMALL, WITHIN_MARGIN
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, say
-from deid_audit.report.numbers import out_of, percent, points
+from deid_audit.report.numbers import Format, column, out_of, percent, points
 from deid_audit.report.probe.answer import compared_rows, larger_probe, probe_answer
 from deid_audit.report.probe.names import FACTORS, case, factor, level, part
 from deid_audit.report.probe.parts import (
@@ -86,6 +86,11 @@ def next_steps(result: ProbeResult) -> Iterator[tuple[str, str]]:
 def advice(result: ProbeResult) -> Finding:
     """Give the next steps as one finding, for plain text."""
     return Finding("steps", say("What to do next"), tuple(map(" ".join, next_steps(result))))
+
+
+def gap_format(margin: float) -> Format:
+    """Give a column of gaps the decimals that it takes to set them against the margin."""
+    return column(points, [margin / 10])
 
 
 def verdict_of(row: ProbeRow) -> str:

@@ -18,11 +18,12 @@ from deid_audit.report.charts.model import (
     score_scale,
 )
 from deid_audit.report.language import capitalized, listed, say
-from deid_audit.report.numbers import between, out_of, percent, points
+from deid_audit.report.numbers import Format, between, column, out_of, percent, points
 from deid_audit.report.probe import names as probe_names
 from deid_audit.report.probe.answer import compared_rows
 from deid_audit.report.probe.findings import (
     about_probes,
+    gap_format,
     next_steps,
     probe_findings,
     source_of,
@@ -42,11 +43,13 @@ def probe_page(result: ProbeResult) -> Page:
     levels = [chart for name in result.settings["vary"] for chart in factor_charts(result, name)]
     gaps = [gap_chart(result, system) for system in systems]
     findings = {system: probe_findings(result, system) for system in systems}
+    worst = [worst_case(result, system) for system in systems]
     template = page_environment().get_template("probe.html")
     html = template.render(
         result=result,
         answers=[found[0] for found in findings.values()],
-        worst_cases=[worst_case(result, system) for system in systems],
+        worst_cases=worst,
+        worst_format=column(percent, (each.missed / each.words for each in worst)),
         next_steps=list(next_steps(result)),
         findings={system: found[1:] for system, found in findings.items()},
         source=source_of(result),
@@ -69,8 +72,9 @@ def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
     def panel(system: str) -> tuple[list[Column], list[list[Cell]]]:
         rows = rows_of(result.probes, ProbeRow, system=system, factor=factor)
         scale = score_scale(lows, line=rows[0].reference_recall)
+        shown = column(percent, (row.recall for row in rows))
         cells: list[list[Cell]] = [
-            [percent(row.recall), Interval(row.recall, row.recall_low, row.recall_high, _mark(row))]
+            [shown(row.recall), Interval(row.recall, row.recall_low, row.recall_high, _mark(row))]
             for row in rows
         ]
         return [Column(), Column(weight=2.8 if len(systems) > 2 else 4.5, scale=scale)], cells
@@ -98,6 +102,7 @@ def factor_charts(result: ProbeResult, factor: str) -> Iterator[Chart]:
 def gap_chart(result: ProbeResult, system: str) -> Chart:
     rows, margin = compared_rows(result, system=system), result.settings["margin"]
     scale = difference_scale((end for row in rows for end in (row.low, row.high)), margin)
+    shown = gap_format(margin)
     return Chart(
         f"gaps-{system}",
         say("{system}: each level against its reference", system=system),
@@ -108,18 +113,18 @@ def gap_chart(result: ProbeResult, system: str) -> Chart:
             Column(say("{unit}: ← worse", unit=say("points")), 3.8, scale),
             Column(say("Verdict"), 2),
         ],
-        [_gap_row(row) for row in rows],
+        [_gap_row(row, shown) for row in rows],
         marks=verdict_legend(),
         band=say("margin: ±{margin} points", margin=points(margin, "")),
         note=" ".join(starred(rows)),
     )
 
 
-def _gap_row(row: ProbeRow) -> Row:
+def _gap_row(row: ProbeRow, shown: Format) -> Row:
     cells: list[Cell] = [
         out_of(row.notes_exposed, row.notes),
-        points(row.gap),
-        between(points(row.low), points(row.high)) if pd.notna(row.low) else "",
+        shown(row.gap),
+        between(shown(row.low), shown(row.high)) if pd.notna(row.low) else "",
         Interval(row.gap, row.low, row.high, _mark(row)),
         Word(verdict_of(row), _mark(row)),
     ]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from deid_audit.metrics import GAP
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, message, say
-from deid_audit.report.numbers import out_of, percent
+from deid_audit.report.numbers import Format, column, out_of, percent
 from deid_audit.report.probe.names import PARTS, level, part
 from deid_audit.results import PartRow, ProbeResult, ProbeRow, rows_of
 
@@ -45,6 +45,11 @@ class Grid(NamedTuple):
     parts: tuple[str, ...]
     # For each factor and level, a row of `parts.csv` for each part; None if no note had it.
     rows: dict[tuple[str, str], list[PartRow | None]]
+
+    def visible_format(self) -> Format:
+        return column(
+            percent, (1 - row.recall for rows in self.rows.values() for row in rows if row)
+        )
 
 
 def leak_of(row: PartRow) -> Leak | None:
