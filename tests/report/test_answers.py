@@ -54,6 +54,7 @@ def test_hiding_nothing_treats_all_alike_and_is_no_reassurance(probed):
     assert (perfect.kind, useless.kind) == ("within", "leak")
     assert "protects none of the cases tried worse" in perfect.headline
     assert "more than half visible of: first name; surname." in said(useless)
+    assert "At worst, 100.0% of" in said(useless)
     assert "larger probe" not in da.summarize(probed)
 
 

@@ -131,9 +131,14 @@ def _seen(result: ProbeResult, rows: Sequence[ProbeRow]) -> Iterator[str]:
 
 
 def _weakest(result: ProbeResult, system: str) -> str:
-    row = min(rows_of(result.probes, ProbeRow, system=system), key=lambda row: row.recall)
+    rows = rows_of(result.probes, ProbeRow, system=system)
+    row, second, *_ = sorted(rows, key=lambda row: row.recall)
     if not row.fn:
         return say("It hid every swapped word.")
+    # To name one of several levels that tie would single it out for nothing.
+    if row.recall == second.recall:
+        visible = percent(1 - row.recall)
+        return say("At worst, {visible} of the sensitive words stay visible.", visible=visible)
     return say(
         "At worst, with {case}, {visible} of the sensitive words stay visible.",
         case=case(row.factor, row.level),
