@@ -58,10 +58,11 @@ def audit(
     resume: Resume = None,
     progress: Progress = None,
 ) -> AuditResult:
-    """Count each anonymizer's errors per patient group, and test the gaps between groups.
+    """Count each anonymizer's errors and exposed patients per group, and say who is worse off.
 
     Args:
-        corpus: Notes with gold spans: what `read_corpus` returns, or any iterable of `Note`.
+        corpus: Notes with gold spans or known identifiers: what `read_corpus` returns, or any
+            iterable of `Note`.
         anonymizers: One, a list, or a mapping from names to them. Each is a SPEC such as
             `"builtin"` or `"predictions:PATH"`, an `Anonymizer`, or a function from a text to
             its spans. docs/anonymizers.md lists the SPECs.

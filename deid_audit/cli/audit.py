@@ -95,7 +95,7 @@ def command(
     seed: flags.Seed = 0,
     config: flags.Config = None,
 ) -> None:
-    """Count an anonymizer's errors per patient group, and test the gaps."""
+    """Count the patients whom an anonymizer exposes, and say whether a group is worse off."""
     from deid_audit.cli.progress import progress_bar
     from deid_audit.cli.runs import CHECKPOINTS_NAME, end_with, resumable
     from deid_audit.cli.summaries.audit import print_summary
