@@ -58,7 +58,7 @@ def compared(
 ) -> Iterator[list[str]]:
     """A table's row for each style. The anonymizer hides just the gold spans."""
     gold, saved, redacted = (folder / f"{name}.jsonl" for name in ("gold", "saved", "redacted"))
-    rows = [
+    rows: list[dict[str, object]] = [
         {
             "id": f"n{number}",
             "spans": [{"start": s.start, "end": s.end, "label": s.label} for s in note.spans],

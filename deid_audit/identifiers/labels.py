@@ -26,6 +26,7 @@ COUNTED_TIERS = TIERS | {UNKNOWN_KIND: "direct"}
 
 _NAME = "name nombre per person persona"
 _ID = "id idnum identifier identificador"
+_CARDS = "nie nif es_nif es_nie pasaporte passport cuit curp rut"
 _PLACE = "location loc lugar ubicacion localizacion"
 _BODY = "organization organisation organizacion org institucion"
 
@@ -39,9 +40,10 @@ _TABLE = {
         "paciente"
     },
     "id_number": {
-        "identity number": f"ID_SUJETO_ASISTENCIA dni ssn {_ID} id_number",
+        "identity number": f"ID_SUJETO_ASISTENCIA dni ssn {_ID} id_number {_CARDS}",
         "record number": f"ID_SUJETO_ASISTENCIA medicalrecord nhc mrn {_ID}",
-        "insurance number": f"ID_ASEGURAMIENTO NUMERO_BENEF_PLAN_SALUD healthplan nass nss {_ID}",
+        "insurance number": f"ID_ASEGURAMIENTO NUMERO_BENEF_PLAN_SALUD healthplan nass nss {_ID} "
+        "cip nuss tsi",
         "episode number": f"ID_CONTACTO_ASISTENCIAL episodio {_ID}",
         "other number": """OTRO_NUMERO_IDENTIF IDENTIF_BIOMETRICOS IDENTIF_DISPOSITIVOS_NRSERIE
             IDENTIF_VEHICULOS_NRSERIE_PLACAS account bioid device vehicle username
