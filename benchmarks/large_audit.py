@@ -60,10 +60,14 @@ def write_inputs(folder: Path, count: int) -> None:
 
 
 def audit_cost(corpus: Path, predictions: Path) -> Cost:
-    """Of the whole command, from its start to its report."""
-    command = [sys.executable, "-m", "deid_audit", "audit", str(corpus), *BY]
+    return command_cost(str(corpus), *BY, "-a", f"predictions:{predictions}")
+
+
+def command_cost(*arguments: str) -> Cost:
+    """Of the whole `audit` command, from its start to its report."""
+    command = [sys.executable, "-m", "deid_audit", "audit", *arguments]
     with tempfile.TemporaryDirectory() as out:
-        command += ["-a", f"predictions:{predictions}", "--out", out]
+        command += ["--out", out]
         started = time.perf_counter()
         run = subprocess.run(
             [sys.executable, "-c", _METER, *command], capture_output=True, text=True
