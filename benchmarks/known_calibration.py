@@ -28,7 +28,7 @@ from deid_audit.core import Corpus, Span
 from deid_audit.identifiers import Kinds
 from deid_audit.metrics import GoldTokens, kinds_held, kinds_visible
 
-TRIALS = {None: 600, TRIPLED: 100}
+TRIALS = {None: 400, TRIPLED: 100}
 QUESTIONS, BY = ("miss_rate", "direct", "patient_name"), "nacionalidad"
 
 

@@ -91,5 +91,7 @@ def trap(patient: Patient, real: Sentences, rng: Random) -> list[Piece]:
         stranger=stranger,
         other=other,
     )
-    parts = sentence.split("|")
-    return [(part, SOMEBODY_ELSE * (at == 1), form) for at, part in enumerate(parts)]
+    if "|" not in sentence:
+        return [(sentence, "", form)]
+    before, person, after = sentence.split("|")
+    return [(before, "", ""), (person, SOMEBODY_ELSE, form), (after, "", "")]

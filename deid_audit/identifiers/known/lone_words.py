@@ -41,7 +41,8 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
     is_word = is_ordinary(note.spelling(part.start, part.end))
     if role == "title":
         return not (is_word and written.islower()) or _ends_phrase(context) or key in any_names()
-    if role == "field" and (not is_word or _fills_field(context, key)):
+    may_be_word = is_word or (part.how == SLIP and not written.istitle())
+    if role == "field" and (not may_be_word or _fills_field(context, key)):
         return True
     # `Murphy negativo`, `Wei et al.`
     is_term = following.gap == " " and (following.key in listed("results") or following.key == "et")

@@ -82,7 +82,10 @@ TRAPS = {
     ],
     "MARIA MARTA SOLER": ["Llama Mario. Marco refiere tos. Mario Soler llama. Marca normal."],
     "LUIS VERA CERRO": ["Le verá Oncología. Lo verá mañana. La herida cerró. SE CERRO BIEN."],
-    "PAULA DIARRA VIDAL": ["Diarrea leve. Sintrom según pauta. La carga viral se mantiene."],
+    "PAULA DIARRA VIDAL": [
+        "Diarrea leve. Sintrom según pauta. La carga viral se mantiene.",
+        "Clínica del paciente (diarrea con moco).",
+    ],
     "Olga Ivanova": ["Llama el Sr. Ivanov."],
     "WILSON MURPHY BELL": [
         "Enfermedad de Wilson. Murphy negativo. Signo de Murphy. PARÁLISIS DE BELL.",
