@@ -54,7 +54,7 @@ def tally(corpus: Corpus, visits: Sequence[Visit], tallies: Tallies) -> None:
                     keys.append(cell.mentions[span])
                 # Within the final stop of an abbreviation.
                 is_exact = any(o.start == span.start and abs(o.end - span.end) < 2 for o in same)
-                for key in keys:
+                for key in set(keys):
                     tallies[key].update(
                         {name: 1, f"{name} hit": overlaps(span, same), f"{name} exact": is_exact}
                     )
