@@ -13,7 +13,8 @@ def test_the_demo_fits_a_screen_and_leaves_an_export_to_try(cli, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     run = cli("demo")
-    lines = (run.out + run.err).splitlines()
+    # A slow machine adds lines of progress.
+    lines = [line for line in (run.out + run.err).splitlines() if " so far" not in line]
     assert (run.status, len(lines) <= 30, max(map(len, lines)) <= 100) == (0, True, True)
     in_order(run.out, "fictitious", "vendor: worse off.", "Marruecos", "Prefer builtin.")
     assert run.out.splitlines()[-2:] == [

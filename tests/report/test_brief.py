@@ -40,6 +40,12 @@ def said(notes, systems=None, by="ward", **options):
     [
         (CLEAN, {}, "No gate was stated, so no system is declared fit.", "--max-exposed 0.01"),
         (CLEAN, {"max_exposed": 0.05}, "Fit by the stated gates: x.", "at most 5% of each group"),
+        (
+            CLEAN + group("c", 2),
+            {"max_exposed": 0.05},
+            "Fit by the stated gates: x.",
+            "not checked",
+        ),
         (FEW, {"max_exposed": 0.05}, "Passes, but not proven fit: x.", "as many as 13.2%"),
         (UNEQUAL, {"max_exposed": 0.3}, "Not fit: x.", "ward = a: 50.0% with a direct identifier"),
         (UNEQUAL, {"min_recall": 0.98}, "Not fit: x.", "only 97.5% of their sensitive words"),
@@ -64,6 +70,21 @@ def test_a_system_that_knew_the_notes_is_not_proven_fit():
     notice = Notice("trained_on_corpus", system="x")
     result = replace(result, warnings=[str(notice)], notices={str(notice): notice})
     in_order(da.summarize(result), "x: was trained on this corpus", "Passes, but not proven fit")
+
+
+def test_warnings_that_change_the_figures_stand_in_the_brief(tmp_path):
+    notices = [
+        Notice("known_lacking", source="/data/export.csv", kind="patient_name", patients=3, of=80),
+        *(Notice("premarking_flattered", system=name) for name in "xy"),
+    ]
+    result = da.audit(UNEQUAL, {"x": hide_marked, "y": hide_all_marked}, "ward")
+    result = replace(result, warnings=list(map(str, notices)), notices={str(n): n for n in notices})
+    in_order(
+        page_text(result, tmp_path).split("Annex")[0],
+        "x: does worse on the patients who were annotated without pre-marks",
+        "Likewise: y. export.csv: no known own name for 3 of 80 patients",
+        "This audit flatters y.",
+    )
 
 
 def test_the_worst_group_stands_beside_the_answer():
@@ -222,6 +243,7 @@ def test_an_older_result_gives_a_brief_from_what_it_has(tmp_path):
     brief = page_text(result, tmp_path).split("Annex")[0]
     in_order(
         brief,
+        "This result records no gate",
         "older than the counts by kind",
         f"{total['patients_exposed']} of {total['patients']}",
         "Groups are compared on the share of their sensitive words",

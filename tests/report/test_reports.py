@@ -152,7 +152,7 @@ def test_a_narrowed_audit_asks_no_notes_for_the_rates_that_it_lacks(read):
 def test_no_blind_spot_found_says_how_much_stayed_undecided(read):
     spread = [(50, 3, 0, 200), (30, 4, 20, 200)] * 6
     text = read(audit_wards(a=spread, b=spread, c=spread[:2]))
-    assert "None found in this sample. Undecided: 3 of 3 groups." in text
+    assert "None found in this sample. Undecided: 3 of 3 comparisons." in text
     assert read(audit_wards(unknown=USUAL)).count("Blind spots Not checked") == 4
 
 

@@ -81,7 +81,7 @@ def audit_brief(result: AuditResult) -> Brief:
     return Brief(
         corpus=scope.corpus_name(result),
         foreword=[*scope.fictitious_sentences(result), *overlap_sentences(result)],
-        verdict=[*_on_fitness(fit), _on_exposure(result), *_on_equality(result, standings)],
+        verdict=[*_on_fitness(result, fit), _on_exposure(result), *_on_equality(result, standings)],
         looked_for=scope.looked_for_sentence(result),
         caveats=list(scope.caveats(result)),
         gates=stated_gates(result),
@@ -98,8 +98,10 @@ def audit_brief(result: AuditResult) -> Brief:
     )
 
 
-def _on_fitness(fit: Mapping[str, Finding]) -> Iterator[Finding]:
-    if not fit:
+def _on_fitness(result: AuditResult, fit: Mapping[str, Finding]) -> Iterator[Finding]:
+    if "gates" not in result.settings:
+        yield Finding("open", say("This result records no gate, so no system is declared fit."))
+    elif not fit:
         yield Finding("open", say("No gate was stated, so no system is declared fit."))
     alike: dict[tuple[str, str], list[str]] = {}
     for system, verdict in fit.items():

@@ -57,10 +57,15 @@ def _verdict(result: AuditResult, system: str, checks: Sequence[GateCheck]) -> F
         doubts.insert(0, say("Its figures are better than it would do on new notes."))
     if doubts:
         return Finding("open", say("Passes, but not proven fit"), tuple(doubts))
-    settings = result.settings
-    if settings["partial_gold"] or settings["only_labels"] or settings["ignore_labels"]:
-        return Finding("within", say("Fit for the identifiers looked for"))
-    return Finding("within", say("Fit by the stated gates"))
+    settings, groups = result.settings, result.groups
+    is_narrowed = settings["partial_gold"] or settings["only_labels"] or settings["ignore_labels"]
+    headline = say(
+        "Fit for the identifiers looked for" if is_narrowed else "Fit by the stated gates"
+    )
+    if (groups["patients"] >= (least := settings["min_patients"])).all():
+        return Finding("within", headline)
+    unchecked = say("Groups of fewer than {n} patients were not checked by themselves.", n=least)
+    return Finding("within", headline, (unchecked,))
 
 
 def _failures(checks: Sequence[GateCheck]) -> Iterator[str]:

@@ -115,7 +115,7 @@ def no_blind_spot(result: AuditResult, metric: Metric) -> str:
         return say("Not checked: the metric or its harm could not be compared in any group.")
     if some := len(harms) - sum(harm.verdict in (GAP, WITHIN_MARGIN) for harm in checked):
         return say(
-            "None found in this sample. Undecided: {some} groups.",
+            "None found in this sample. Undecided: {some} comparisons.",
             some=out_of(some, len(harms)),
         )
     return say("None found in this sample.")

@@ -4,13 +4,14 @@ from itertools import chain
 
 from deid_audit.metrics import RATES
 from deid_audit.report import wording
-from deid_audit.report.audit import charts, questions, standing
+from deid_audit.report.audit import charts, questions, scope, standing
 from deid_audit.report.audit.brief import audit_brief
 from deid_audit.report.audit.findings import between_systems, system_findings
 from deid_audit.report.audit.gaps import blind_spots, no_blind_spot
 from deid_audit.report.audit.glance import SHOWN_METRICS, is_measured
 from deid_audit.report.audit.printing import printed_brief
 from deid_audit.report.findings import data_sentences
+from deid_audit.report.language import say
 from deid_audit.report.rendering import Page, page_environment
 from deid_audit.results import AuditResult
 
@@ -44,6 +45,7 @@ def audit_page(result: AuditResult) -> Page:
                 "heat": heat,
                 "systems": together,
             },
+            weighted=say(scope.WEIGHTED) if questions.is_weighted(result) else "",
             metrics=metrics,
             rates=RATES,
             wording=wording,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from deid_audit.core import ALL
 from deid_audit.metrics import NOT_WORSE
-from deid_audit.report.audit import questions
+from deid_audit.report.audit import questions, scope
 from deid_audit.report.audit.questions import DIRECT, OWN_NAME
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import joined, say
@@ -39,6 +39,8 @@ def preference(result: AuditResult, fitness: Mapping[str, Finding]) -> Finding |
         headline, details = _several_best(result, best, losses)
         if rest := [name for name in every if name not in best]:
             details.append(say("Set aside: {systems}.", systems=joined(rest)))
+    if flattered := [name for name in best if name in scope.flattered(result)]:
+        details.append(say("This audit flatters {systems}.", systems=joined(flattered)))
     return Finding("systems", headline, (*details, *_about_lost_text(result, best)))
 
 
@@ -128,7 +130,7 @@ def _about_lost_text(result: AuditResult, best: Sequence[str]) -> Iterator[str]:
         if lost[most] >= max(_MUCH_MORE * lost[other], lost[other] + _NOTICEABLE):
             shown = column(percent, [lost[most], lost[other]])
             yield say(
-                "{system} hides much more ordinary text: {value}, against {other} for {rival}.",
+                "But {system} hides much more ordinary text: {value}, against {other} for {rival}.",
                 system=most,
                 value=shown(lost[most]),
                 other=shown(lost[other]),

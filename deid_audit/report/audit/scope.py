@@ -10,15 +10,28 @@ from deid_audit.metrics import TWO_OR_MORE
 from deid_audit.report import names
 from deid_audit.report.audit import questions
 from deid_audit.report.findings import skipped_sentences
-from deid_audit.report.language import capitalized, joined, language, listed, say, shortened
+from deid_audit.report.language import (
+    capitalized,
+    joined,
+    language,
+    listed,
+    message,
+    say,
+    shortened,
+)
 from deid_audit.report.numbers import out_of
 from deid_audit.results import AuditResult, ExposureRow, GroupRow, notices_of, rows_of
 
 SAMPLE_CORPUS_DIGEST = "7494824bf7e8cae96c91b155555c30923dd66c0af07807052c41b8608f6d30d1"
 # The warnings that a reader of the first pages must not miss, the gravest first.
-_CAVEATS = """synthetic_corpus nothing_hidden premarking_flattered
+_CAVEATS = """synthetic_corpus nothing_hidden design_not_given premarking_flattered
     strata_not_annotated drawn_not_annotated drawn_annotated_in_part weights_below_one
-    known_never_found same_register chance_matches unknown_labels""".split()  # noqa: SIM905
+    known_never_found known_lacking known_rounded known_shared_by_patients same_register
+    chance_matches unknown_labels stand_ins_count_as_hidden""".split()  # noqa: SIM905
+WEIGHTED = message(
+    """The sample is weighted: every percentage is an estimate for the whole warehouse, and every
+    count is that of the sample."""
+)
 _LONGEST_CAVEAT = 320
 _MANY_UNKNOWN = 0.1
 # These say nothing without their folder.
@@ -27,12 +40,8 @@ _COMMON_STEMS = ("train", "dev", "test", "notes")
 
 def corpus_name(result: AuditResult) -> str:
     """The file's name, or nothing for notes that came from memory, such as "the DataFrame"."""
-    # It takes either kind of slash.
-    path = PureWindowsPath(result.inputs["corpus"]["path"] or "")
-    if re.fullmatch(r"the \w+", str(path)):
-        return ""
-    has_folder = path.stem in _COMMON_STEMS and path.parent.name
-    return shortened(f"{path.parent.name}/{path.name}" if has_folder else path.name, 60)
+    source = result.inputs["corpus"]["path"] or ""
+    return "" if re.fullmatch(r"the \w+", source) else _file_name(source)
 
 
 def fictitious_sentences(result: AuditResult) -> Iterator[str]:
@@ -54,7 +63,7 @@ def looked_for_sentence(result: AuditResult) -> str:
     if only:
         kinds = list(map(names.label, only))
     elif (known := result.inputs["corpus"].get("looked_for")) and not ignored:
-        kinds = [say("birth date") if kind == "date" else names.kind(kind) for kind in known]
+        kinds = list(map(_known_kind, known))
     else:
         rows = rows_of(result.exposure, ExposureRow, attribute=ALL)
         kinds = [names.kind(row.kind) for row in rows if row.kind not in (ALL, TWO_OR_MORE)]
@@ -77,31 +86,48 @@ def caveats(result: AuditResult) -> Iterator[str]:
     notices = notices_of(result)
     for code in _CAVEATS:
         if alike := [notice for notice in notices if notice.code == code]:
-            yield _caveat(alike)
+            yield from _told_once(alike)
     if not questions.has_kinds(result):
         yield say(
             """This result is older than the counts by kind of identifier, so a stray "de" exposes a
             patient as a surname does. Audit again to tell them apart."""
         )
     if questions.is_weighted(result):
-        yield say(
-            """The sample is weighted: every percentage is an estimate for the whole warehouse, and
-            every count is that of the sample."""
-        )
+        yield say(WEIGHTED)
     yield from (shortened(text, _LONGEST_CAVEAT) for text in skipped_sentences(result))
     yield from _many_unknown(result)
 
 
-def _caveat(notices: list[Notice]) -> str:
-    first, *others = notices
-    text = shortened(first.on_page(language()) or str(first), _LONGEST_CAVEAT)
-    values = dict(first.values)
+def _told_once(notices: list[Notice]) -> Iterator[str]:
+    """Word warnings of one code. Of several systems' the first is enough, with their names."""
+    _, *others = [name for each in notices if (name := dict(each.values).get("system"))] or [""]
+    if others:
+        likewise = say("Likewise: {systems}.", systems=joined(map(str, others)))
+        yield f"{_sentence(notices[0])} {likewise}"
+    else:
+        yield from map(_sentence, notices[:3])
+
+
+def _sentence(notice: Notice) -> str:
+    values: dict[str, object] = dict(notice.values)
+    if "source" in values:
+        values["source"] = _file_name(str(values["source"]))
+    if kind := values.get("kind"):
+        values["kind"] = _known_kind(str(kind))
+    text = shortened(Notice(notice.code, **values).on_page(language()) or "", _LONGEST_CAVEAT)
     # A name keeps its case.
-    text = text if {"system", "source"} & values.keys() else capitalized(text)
-    systems = [str(name) for each in others if (name := dict(each.values).get("system"))]
-    return (
-        f"{text}. {say('Likewise: {systems}.', systems=joined(systems))}" if systems else f"{text}."
-    )
+    return f"{text if {'system', 'source'} & values.keys() else capitalized(text)}."
+
+
+def _known_kind(kind: str) -> str:
+    return say("birth date") if kind == "date" else names.kind(kind)
+
+
+def _file_name(source: str) -> str:
+    # It takes either kind of slash.
+    path = PureWindowsPath(source)
+    has_folder = path.stem in _COMMON_STEMS and path.parent.name
+    return shortened(f"{path.parent.name}/{path.name}" if has_folder else path.name, 60)
 
 
 def _many_unknown(result: AuditResult) -> Iterator[str]:
