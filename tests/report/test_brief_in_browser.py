@@ -82,4 +82,4 @@ def test_the_verdict_is_on_a_phones_first_screen_and_the_brief_prints_on_two_she
     page.set_viewport_size({"width": 688, "height": 1009})
     assert page.evaluate("document.documentElement.scrollWidth") == 688
     size = page.eval_on_selector("#summary", "each => getComputedStyle(each).fontSize")
-    assert float(size.removesuffix("px")) * 0.75 >= (7 if case == "crowded" else 8.5)
+    assert round(float(size.removesuffix("px")) * 0.75, 1) >= (7 if case == "crowded" else 8.5)

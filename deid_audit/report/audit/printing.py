@@ -13,10 +13,10 @@ from deid_audit.report.rendering import page_environment
 from deid_audit.results import AuditResult
 
 # In points. Below the second, the table of groups is left to the annex.
-_LARGEST, _COMFORTABLE, _SMALLEST = 10.0, 8.0, 7.0
+_LARGEST, _COMFORTABLE, _SMALLEST = 10.0, 7.8, 7.0
 # What two sheets hold, in characters at a size of one point, and what a table's row costs besides
 # its text. Both were fitted in Chromium, with Arial's widths.
-_ROOM, _ROW = 570_000, 70
+_ROOM, _ROW = 540_000, 70
 
 
 class Printed(NamedTuple):

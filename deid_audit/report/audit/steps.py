@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from deid_audit.core import ALL
+from deid_audit.identifiers import COUNTED_TIERS
 from deid_audit.metrics import CANNOT_TELL, TOO_SMALL
 from deid_audit.report import names
 from deid_audit.report.audit import questions, standing
@@ -48,7 +49,7 @@ def _about_leaks(result: AuditResult, systems: Sequence[str]) -> Iterator[str]:
     can_be_known = False
     for system in systems:
         rows = rows_of(result.exposure, ExposureRow, system=system, attribute=ALL)
-        leaks = [row for row in rows if row.patients_exposed and row.kind in names.KINDS]
+        leaks = [row for row in rows if row.patients_exposed and row.kind in COUNTED_TIERS]
         leaks = [row for row in leaks if row.tier == DIRECT] or leaks
         leaks = sorted(leaks, key=lambda row: -row.share)[:3]
         can_be_known |= any(row.kind in _IN_REGISTER for row in leaks)
