@@ -92,6 +92,10 @@ _OF_A_RELATIVE = re.compile(
     |[ad]e?scendientes?|antecedentes?|actual|anterior|ambas|linea|o|parte|semanas|tercer|uno|via)\b""",
     re.VERBOSE,
 )
+# In lower case, and with the word that it leads to, none of these is a name.
+_NO_NAME = re.compile(
+    r"\b(?:(?:a|al|en|para|por|sin|su)(?= \w)|[eé]st[aeo]s?|ell[oa]s?|niñ[oa]|de vida|raza \w+)\b"
+)
 _MARITAL_STATUS = re.compile(r"(?:casad|solter|viud|divorciad|separad)[oa]")
 
 
@@ -168,7 +172,7 @@ def _gravest(subkinds: frozenset[str]) -> str | None:
 def _names_nobody(text: str) -> bool:
     """Only kinship words. In `madre Do` the capital makes a name, and a long number is a phone."""
     has_capital = not text.isupper() and any(map(str.isupper, text[1:]))
-    first, *others = WORD.findall(folded(text)) or [""]
+    first, *others = WORD.findall(folded(_NO_NAME.sub("", text))) or [""]
     words = [word for word in others if not _OF_A_RELATIVE.fullmatch(word)]
     if first and not (others and _OF_A_RELATIVE.fullmatch(first)):
         words.append(first)

@@ -14,6 +14,9 @@ _SPANISH = """a al con de del desde e el en entre hasta i la las los o para por 
 _FOREIGN = "d da das dels den der des di do dos du l le les lo van von"
 _FUNCTION_WORDS = frozenset(_SPANISH.split()) | {"da", "von"}
 _IN_LOWER_CASE = frozenset(_FOREIGN.split()) - _FUNCTION_WORDS
+# Those that join the parts of a name. With a capital, `Sin` and `Un` are parts themselves.
+_IN_NAMES = frozenset("al da de del dos el la las los von".split())  # noqa: SIM905
+_NAMES = ("patient_name", "relative_name")
 # `un año` and `dos de mayo` count something.
 _NUMBERS = frozenset({"un", "una", "dos"})
 # Each letter of a code is a part of it, as in `Y-1234567`.
@@ -53,7 +56,7 @@ class Visibility:
 
     def _is_function_word(self, word: re.Match[str], words: list[re.Match[str]], kind: str) -> bool:
         written, plain = word[0], folded(word[0])
-        if plain in _NUMBERS and kind in ("age", "date"):
+        if (plain in _NUMBERS and kind in ("age", "date")) or (plain, kind) == ("dos", "kinship"):
             return False
         if word is words[-1]:
             # It leads to nothing, so it is the name itself, unless the span ends a word late.
@@ -67,7 +70,13 @@ class Visibility:
             return plain in ("y", "i") and is_joining and words[-1][0].isupper()
         if len(plain) == 1 and self._text[word.end()] == ".":
             return False
+        # Where a whole name is in lower case, `do` or `le` at its start is the surname.
+        if kind in _NAMES and (not written.islower() or self._opens_uncased(word, words)):
+            return plain in _IN_NAMES
         return plain in _FUNCTION_WORDS or written in _IN_LOWER_CASE
+
+    def _opens_uncased(self, word: re.Match[str], words: list[re.Match[str]]) -> bool:
+        return word is words[0] and self._text[word.start() : words[-1].end()].islower()
 
     def _opens_with_title(self, word: re.Match[str], words: list[re.Match[str]]) -> bool:
         title = LEADING_TITLE.match(self._text, words[0].start(), words[-1].end())
