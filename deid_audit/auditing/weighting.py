@@ -1,6 +1,7 @@
 """Making a drawn sample speak of its warehouse, by its design or by a column of weights."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -92,25 +93,42 @@ def by_column(
         )
     source, cells = next(iter(stated.items()))
     ids = np.array(list(compress(corpus.facts.ids, kept)))
-    by_note = np.array([_number(cell) for cell in compress(cells, kept)])
+    written = [cell or "" for cell in compress(cells, kept)]
+    by_note = np.array([_number(cell) for cell in written])
     by_patient = np.zeros(patient_of.max() + 1)
     by_patient[patient_of] = by_note
     for problem, is_wrong in (
         ("is not a number above 0, such as 12.5 or 12,5,", ~(np.isfinite(by_note) & (by_note > 0))),
-        ("differs between the notes of one patient", ~np.isclose(by_note, by_patient[patient_of])),
+        ("seems to have a thousands separator; write 1250 or 1.25", _in_thousands(written)),
+        (
+            "differs between the notes of one patient",
+            ~np.isclose(by_note, by_patient[patient_of], atol=0),
+        ),
     ):
         if is_wrong.any():
             raise InputError(
                 f"{files[source]}: the weight in '{column}' {problem} in notes: "
                 f"{listing(ids[is_wrong].tolist(), most=5)}"
             )
-    warnings = [Notice("weights_below_one", column=column)] if by_patient.max() < 1 else []
+    are_chances = by_patient.min() < 1 and by_patient.max() <= 1
+    warnings = [Notice("weights_below_one", column=column)] if are_chances else []
     return Weighting(Weights(by_patient), warnings=warnings)
 
 
-def _number(cell: str | None) -> float:
+def _in_thousands(cells: Sequence[str]) -> NDArray[np.bool_]:
+    """Flag the cells like `1.250`, if the column's others show that its sign is no decimal one."""
+    alike = {cell for cell in cells if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)}
+    others = set(cells) - alike
+    if decimal_signs := set("".join(others)) & set(".,"):
+        return np.array([cell in alike and decimal_signs.isdisjoint(cell) for cell in cells])
+    # Whatever writes a whole number bare would write 1.25, not 1.250.
+    is_padded = bool(others) and any(cell.endswith("0") for cell in alike)
+    return np.array([is_padded and cell in alike for cell in cells])
+
+
+def _number(cell: str) -> float:
     try:
-        return float((cell or "").replace(",", "."))
+        return float(cell.replace(",", "."))
     except ValueError:
         return math.nan
 

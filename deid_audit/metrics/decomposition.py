@@ -63,7 +63,7 @@ def _chunks(members: ArrayLike) -> list[NDArray[np.intp]]:
 def _parts(group: Floats, reference: Floats) -> Floats:
     our_tp, our_tokens = group[..., 0, :], group.sum(axis=-2)
     their_tp, their_tokens = reference[..., 0, :], reference.sum(axis=-2)
-    at_their_recall = our_tokens * their_tp / np.maximum(their_tokens, 1)
+    at_their_recall = our_tokens * their_tp / np.where(their_tokens > 0, their_tokens, 1)
     expected_tp = np.where(their_tokens > 0, at_their_recall, our_tp)
     expected = expected_tp.sum(axis=-1) / our_tokens.sum(axis=-1)
     our_recall = our_tp.sum(axis=-1) / our_tokens.sum(axis=-1)
