@@ -16,7 +16,10 @@ from deid_audit.metrics import (
     Estimate,
     Floats,
     Question,
+    Share,
     compare,
+    compare_counts,
+    compare_shares,
     decide,
     judge,
     observed_gap,
@@ -130,7 +133,8 @@ def _compared(
     telling = [side.size for side in sides if side.rate.is_proportion and side.size]
     if min(*patients, *telling) < settings.min_patients:
         return Comparison(observed_gap(*sides)), True
-    if check is None:
-        return compare(*sides), False
-    is_ratio = sides[0].rate.compared_as_ratio
-    return stricter(compare(*sides), compare(*check), is_ratio=is_ratio), False
+    group, reference = sides
+    if isinstance(group, Share) and isinstance(reference, Share):
+        found = compare_shares(group, reference)
+        return stricter(found, compare_counts(*check), is_ratio=False) if check else found, False
+    return stricter(compare(*sides), compare(*check)) if check else compare(*sides), False

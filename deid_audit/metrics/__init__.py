@@ -1,6 +1,12 @@
 """Counts, rates and statistics over arrays with one row a patient."""
 
-from deid_audit.metrics.comparisons import Comparison, compare, observed_gap, stricter
+from deid_audit.metrics.comparisons import (
+    Comparison,
+    compare,
+    compare_counts,
+    observed_gap,
+    stricter,
+)
 from deid_audit.metrics.counts import COUNT_NAMES, FN, FP, TN, TP, Counts, GoldTokens
 from deid_audit.metrics.crossed import Level, compare_levels, recall_interval
 from deid_audit.metrics.decisions import CANNOT_TELL, NOT_WORSE, WORSE_OFF, Contrast, decide
@@ -10,6 +16,7 @@ from deid_audit.metrics.exposure import (
     TWO_OR_MORE,
     KindFlags,
     Share,
+    compare_shares,
     having,
     kinds_held,
     kinds_in,

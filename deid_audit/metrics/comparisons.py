@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaincc, ndtr, stdtr
+from scipy.special import betainc, betaincc, gammaincinv, ndtr, stdtr
 
 from deid_audit.metrics.estimates import (
     ALPHA,
@@ -79,6 +79,29 @@ def compare(group: Estimate, reference: Estimate) -> Comparison:
     return Comparison(gap, low, high, p, spread / 2, sparse, p_above)
 
 
+def compare_counts(group: Estimate, reference: Estimate) -> Comparison:
+    """Compare as `compare` does, where each patient counts for one at most.
+
+    No patient can then hold a heavy tail, so few errors get an exact test. The jackknife would
+    have next to no degrees of freedom there.
+    """
+    found = compare(group, reference)
+    if math.isnan(found.p) or not (group.has_few_errors or reference.has_few_errors):
+        return found
+    p = min(found.p, max(_conditional_p(group, reference), _pooled_score_p(group, reference)))
+    if not group.rate.is_proportion:
+        return replace(found, p=p)
+    variance = sum(side.value * (1 - side.value) / side.denominator for side in (group, reference))
+    low, high = _combined_difference(group, reference)
+    return Comparison(found.gap, low, high, p, math.sqrt(variance), is_sparse=True)
+
+
+def growth_to_stand_out(group: Estimate, reference: Estimate, level: float, power: float) -> float:
+    """Say how many times larger both sides must be for the group's errors to tell against none."""
+    needed = math.ceil(math.log(level) / math.log(min(_share(group, reference), 1 - 1e-9)))
+    return float(gammaincinv(needed, power)) / group.carriers[0]
+
+
 def stricter(plain: Comparison, check: Comparison, *, is_ratio: bool = True) -> Comparison:
     """Weaken `plain` to claim no more than `check`, a second measure of the gap as a ratio."""
     if math.isnan(plain.gap) or math.isnan(check.gap):
@@ -86,6 +109,9 @@ def stricter(plain: Comparison, check: Comparison, *, is_ratio: bool = True) -> 
     same_way = (plain.gap > (1 if is_ratio else 0)) == (check.gap > 1)
     p = max(plain.p, check.p) if same_way else 1.0
     if not is_ratio:
+        # The check has another scale, so it can only say that no gap is possible too.
+        if plain.p < ALPHA <= p:
+            return replace(plain, low=min(plain.low, 0.0), high=max(plain.high, 0.0), p=p)
         return replace(plain, p=p)
     return replace(plain, low=min(plain.low, check.low), high=max(plain.high, check.high), p=p)
 
@@ -157,6 +183,18 @@ def _one_sided_errors_p(group: Estimate, reference: Estimate) -> float:
     return min(max(chances, default=1.0), 1.0)
 
 
+def _conditional_p(group: Estimate, reference: Estimate) -> float:
+    """The binomial chance that the patients with the rarer outcome divide as unevenly as this."""
+    counts = group.total_a, reference.total_a
+    if group.rate.is_proportion:
+        counts = min(counts, (group.total_b, reference.total_b), key=sum)
+    share = group.denominator / (group.denominator + reference.denominator)
+    ours, theirs = counts
+    as_many = betainc(ours, theirs + 1, share) if ours else 1.0
+    as_few = betainc(theirs, ours + 1, 1 - share) if theirs else 1.0
+    return min(2 * float(min(as_many, as_few)), 1.0)
+
+
 def _bounded_p(group: Estimate, reference: Estimate) -> float:
     """The chance that so few patients have an outcome, at the least share that the other side has.
 
@@ -195,7 +233,9 @@ def _combined_ratio(group: Estimate, reference: Estimate) -> tuple[float, float]
     if reference.value == 0:
         return _least_ratio_over_zero(group, reference), math.inf
     if group.value == 0:
-        return 0.0, 1 / _least_ratio_over_zero(reference, group)
+        # Zero where the reference's errors lie in patients of next to no weight.
+        least = _least_ratio_over_zero(reference, group)
+        return 0.0, 1 / least if least else math.inf
     # Square and add as for a difference, on the log scale.
     with np.errstate(divide="ignore"):
         down, up = np.abs(np.log(np.divide(group.interval, group.value)))

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from deid_audit.metrics.comparisons import Comparison
+from deid_audit.metrics.comparisons import Comparison, growth_to_stand_out
 from deid_audit.metrics.estimates import ALPHA, Estimate
 from deid_audit.metrics.verdicts import (
+    PLANNING_POWER,
     TOO_SMALL,
     Answer,
     Margin,
@@ -84,16 +85,18 @@ def _is_within(contrast: Contrast, margin: float, ratio_margin: float) -> bool:
 
 
 def _needed(contrast: Contrast, margin: float, ratio_margin: float, level: float) -> int | None:
-    group, patients = contrast.group, contrast.patients
-    if group.value == 0:
-        enough = math.log(ALPHA / 2) / math.log1p(-margin)
-        growth = enough / group.effective_size
-        if group.rate.compared_as_ratio or contrast.reference.value == 0:
-            return rounded_up(max(patients * growth, patients + 1))
-    if math.isnan(contrast.p):
-        return None
-    is_ratio = group.rate.compared_as_ratio
-    upper_only = Margin(sys.float_info.min, ratio_margin, True) if is_ratio else Margin(-1, margin)
+    """Estimate how large the group must be to settle the question, if the gap seen is true."""
+    group, reference, patients = contrast.group, contrast.reference, contrast.patients
+    is_ratio, growth = group.rate.compared_as_ratio, math.inf
+    if group.value == 0 and (is_ratio or reference.value == 0):
+        growth = math.log(ALPHA / 2) / math.log1p(-margin) / group.effective_size
+        return rounded_up(max(patients * growth, patients + 1))
     # Only a gap against the group can be detected, and a one-sided level is half a two-sided one.
     found = replace(contrast.comparison, p=min(2 * contrast.p, 1.0))
-    return patients_to_settle(found, upper_only, patients, 2 * level)
+    if reference.value == 0:
+        growth = growth_to_stand_out(group, reference, level, PLANNING_POWER)
+        found = replace(found, p=1.0)
+    elif is_ratio and math.isnan(found.standard_error):
+        found = replace(found, standard_error=math.log(found.high / found.gap) / 2)
+    upper_only = Margin(sys.float_info.min, ratio_margin, True) if is_ratio else Margin(-1, margin)
+    return patients_to_settle(found, upper_only, patients, 2 * level, growth)

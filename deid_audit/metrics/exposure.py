@@ -10,6 +10,7 @@ from scipy.special import betaincinv
 
 from deid_audit.core import ALL, Note, Span
 from deid_audit.identifiers import COUNTED_TIERS, Kinds, Visibility
+from deid_audit.metrics.comparisons import Comparison, compare_counts
 from deid_audit.metrics.estimates import ALPHA, Estimate, unseen_share
 from deid_audit.metrics.rates import Floats, Rate
 from deid_audit.metrics.weights import Weights
@@ -87,6 +88,15 @@ class Share(Estimate):
         if self.weights is None or self.at_boundary or self.effective_size == self.size:
             return self.effective_size
         return min(1 / (self.variance * self.value * (1 - self.value)), self.size)
+
+
+def compare_shares(group: Share, reference: Share) -> Comparison:
+    """Test the gap between two shares. On the same patients, those who differ decide (McNemar)."""
+    if np.array_equal(members := group.contributes, reference.contributes):
+        ours, theirs = group.a > 0, reference.a > 0
+        group = Share(ours & ~theirs, members, group.weights)
+        reference = Share(theirs & ~ours, members, reference.weights)
+    return compare_counts(group, reference)
 
 
 def _flags(found: Sequence[Iterable[str | None]]) -> KindFlags:

@@ -15,7 +15,7 @@ WITHIN_MARGIN = "within_margin"
 GAP = "gap"
 INCONCLUSIVE = "inconclusive"
 
-_PLANNING_POWER = 0.8
+PLANNING_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -116,14 +116,15 @@ def _benjamini_hochberg(p_values: Mapping[Hashable, float]) -> dict[Hashable, fl
 
 
 def patients_to_settle(
-    comparison: Comparison, margin: Margin, patients: int, level: float
+    comparison: Comparison, margin: Margin, patients: int, level: float, enough: float = math.inf
 ) -> int | None:
     """Estimate how large the group must be to settle an inconclusive comparison, if it can be.
 
     It assumes that the observed gap is the true one and that the reference grows in step. It asks
-    for an 80% chance of a p-value under `level` or of an interval inside the margin.
+    for an 80% chance of a p-value under `level` or of an interval inside the margin. `enough` is a
+    growth that is known to do.
     """
-    growth = min(_growth_to_detect(comparison, level), _growth_to_fit(comparison, margin))
+    growth = min(enough, _growth_to_detect(comparison, level), _growth_to_fit(comparison, margin))
     if math.isinf(growth):
         return None
     return rounded_up(max(patients * growth, patients + 1))
@@ -161,7 +162,7 @@ def _growth_to_fit(comparison: Comparison, margin: Margin) -> float:
 
 
 def _planning_z(level: float) -> float:
-    return float(ndtri(1 - level / 2) + ndtri(_PLANNING_POWER))
+    return float(ndtri(1 - level / 2) + ndtri(PLANNING_POWER))
 
 
 def _log_rest(share: float) -> float:

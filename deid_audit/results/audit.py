@@ -29,6 +29,7 @@ from deid_audit.results.limits import (
     messages,
     min_recall_check,
     no_worse_check,
+    unbounded,
 )
 from deid_audit.results.rows import TableRow, empty_table, rows_of
 
@@ -141,9 +142,13 @@ class AuditResult(CorpusResult):
         if "primary" not in self.settings and (max_exposed is not None or no_worse_than):
             raise InputError("this result is from before exposure was counted; audit again")
         checks = [check for name in names for check in self._checks(name, *limits)]
+        unseen = self.strata.loc[self.strata["annotated"] == 0, "patients"]
+        if (unseen >= self.settings["min_patients"]).any():
+            checks = list(map(unbounded, checks))
+        is_partial = any(map(self.settings.get, ("partial_gold", "only_labels", "ignore_labels")))
         return Gate(
             equality.passed and all(check.passed for check in checks),
-            (*equality.messages, *messages(checks)),
+            (*equality.messages, *messages(checks, is_partial=is_partial)),
             (*checks, *gap_checks(gaps, names, fail_on_gap, require_margin)),
         )
 

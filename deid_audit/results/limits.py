@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deid_audit.core import ALL, InputError, listing
 from deid_audit.metrics import NOT_WORSE, TOO_SMALL, WORSE_OFF
@@ -66,6 +66,14 @@ def no_worse_check(system: str, rows: Sequence[HeadToHeadRow], other: str) -> Ga
     )
 
 
+def unbounded(check: GateCheck) -> GateCheck:
+    """Take the certainty from a pass, where a whole stratum of the warehouse went unseen."""
+    if not check.passed:
+        return check
+    bound = {"max_exposed": 1.0, "min_recall": 0.0}.get(check.gate, check.bound)
+    return replace(check, is_certain=bound == check.limit, bound=bound)
+
+
 def check_limits(
     systems: Sequence[str], max_exposed: float | None, min_recall: float | None, other: str | None
 ) -> None:
@@ -81,11 +89,13 @@ def check_limits(
         raise InputError(f"--no-worse-than {other}: add the anonymizer to set against it with -a")
 
 
-def messages(checks: Sequence[GateCheck]) -> Iterator[str]:
+def messages(checks: Sequence[GateCheck], *, is_partial: bool) -> Iterator[str]:
+    """Word each check. `is_partial` says that the audit covered only some identifiers."""
     for check in checks:
         outcome = "passed" if check.passed else "failed"
+        scope = " Only some identifiers were audited." if is_partial and check.passed else ""
         flag = "--" + check.gate.replace("_", "-")
-        yield f"{flag} {outcome} for {check.system}: {_reason(check)}."
+        yield f"{flag} {outcome} for {check.system}: {_reason(check)}.{scope}"
 
 
 def _check(

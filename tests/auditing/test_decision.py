@@ -1,6 +1,7 @@
 """The `decision` and `head_to_head` tables, and the gates on how good a system is."""
 
 import pytest
+from scipy.stats import fisher_exact
 
 import deid_audit as da
 from deid_audit.identifiers import subkinds_of
@@ -55,6 +56,31 @@ def test_the_sample_needed_would_show_the_gap_seen():
     assert answers(da.audit(grown, hide, "sex", primary="direct"))["female"] == "worse"
 
 
+@pytest.mark.parametrize("question", ["miss_rate", "direct"])
+@pytest.mark.parametrize(("women", "men"), [(15, 15), (30, 10), (10, 30)])
+def test_one_leak_against_none_is_told_how_many_patients_would_show_it(question, women, men):
+    def audited(times):
+        notes = patients("f", women * times, times, sex="F") + patients("m", men * times, sex="M")
+        return da.audit(notes, hide, "sex", primary=question, only_labels="NAME").decision.iloc[0]
+
+    times = int(audited(1)["patients_needed"]) // women
+    assert (audited(times)["answer"], audited(times // 3)["answer"]) == ("worse", "cannot_tell")
+
+
+def test_groups_that_leak_everything_are_told_how_many_patients_would_settle_it():
+    def audited(size):
+        return da.audit(two_groups(size, 0, 0), lambda _: [], "sex").decision.iloc[0]
+
+    assert audited(audited(10)["patients_needed"])["answer"] == "not_worse"
+
+
+def test_rare_exposure_is_tested_exactly():
+    row = da.audit(two_groups(500, 12, 2), hide, "sex", primary="direct").decision.iloc[0]
+    exact = fisher_exact([[12, 488], [2, 498]], alternative="greater").pvalue
+    assert (row["answer"], row["low"] > 0) == ("worse", True)
+    assert row["p"] == pytest.approx(exact, rel=0.1)
+
+
 def test_a_gap_inside_the_margin_is_worse_if_it_multiplies_exposure():
     row = da.audit(two_groups(3000, 36, 6), hide, "sex", primary="direct").decision.iloc[0]
     assert (row["high"] < 0.02, row["answer"]) == (True, "worse")
@@ -71,6 +97,7 @@ def test_more_of_the_same_patients_notes_is_no_gap():
     assert result.decision["value"].tolist() == [0.375, 0.125]
     assert "worse" not in answers(result).values()
     assert "gap" not in set(result.exposure["verdict"])
+    assert result.decision["low"].iloc[0] <= 0
 
 
 def test_a_ward_that_leaks_more_of_the_same_patients_is_worse():
@@ -136,6 +163,34 @@ def test_a_system_that_is_better_overall_can_be_worse_for_a_group():
     assert result.groups.query("group == 'all'")["recall"].is_monotonic_increasing
     assert not result.gate()
     assert "in sex = male" in result.gate().messages[0]
+
+
+@pytest.mark.parametrize("before", [0, 1, 2, 30])
+def test_systems_are_compared_on_the_patients_in_whom_they_differ(before):
+    """The new one exposes ten patients more, which a sign test puts at 1 in 1,024."""
+    notes = [
+        note(f"[NAME Ana{'x' * (n < before)} Ruiz{'z' * (n >= 90)}] [CITY Lugox]", f"n{n}", sex="F")
+        for n in range(100)
+    ]
+
+    def new(text):
+        return hide(text.replace("zz", "zx"))
+
+    result = da.audit(notes, {"old": hide, "new": new}, "sex")
+    row = result.head_to_head.query("system == 'new' and question == 'direct'").iloc[0]
+    assert (row["p"], row["answer"]) == (pytest.approx(1 / 1024), "worse")
+    assert not result.gate(no_worse_than="old")
+
+
+def test_agreeing_on_few_patients_does_not_rule_out_the_margin():
+    rows = da.audit(two_groups(20, 8, 8), {"a": hide, "b": hide}, "sex").head_to_head
+    assert set(rows.query("question == 'direct'")["answer"]) == {"cannot_tell"}
+
+
+def test_a_pass_says_if_only_some_identifiers_were_audited():
+    for narrowing in ({}, {"only_labels": "NAME"}):
+        gate = da.audit(two_groups(10, 0, 0), hide, "sex", max_exposed=0, **narrowing).gate()
+        assert ("Only some identifiers" in gate.messages[0]) == bool(narrowing)
 
 
 def test_builtin_without_its_patient_names_fails_each_gate(cli, write_jsonl, tmp_path):

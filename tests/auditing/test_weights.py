@@ -122,6 +122,7 @@ def test_drawn_patients_who_were_not_annotated_are_reported(design):
     warnings = "\n".join(result.warnings)
     assert "76 of the 120 drawn patients have no annotated note" in warnings
     assert "no figure speaks of their 120 patients: c" in warnings
+    assert "cannot rule out 100.0% in some group" in result.gate(max_exposed=0.5).messages[0]
 
 
 def test_premarking_is_blamed_only_if_the_unmarked_patients_leak_more(design):
@@ -154,7 +155,7 @@ def test_other_mistakes_name_their_cause(design):
     ):
         with pytest.raises(da.InputError, match=message):
             da.audit(notes, hide, "origin", **arguments)
-    chances = da.audit(sample(a=0.01, b=0.2, c=0.3), hide, "origin", weight="w")
+    chances = da.audit(sample(a=0.01, b=0.2, c=1), hide, "origin", weight="w")
     assert any("give 1 divided by each" in each for each in chances.warnings)
 
 
@@ -163,3 +164,30 @@ def test_a_drawn_sample_without_its_design_gets_a_warning():
     for arguments, is_warned in (({}, True), ({"weight": "w"}, False)):
         warnings = da.audit(drawn, hide, "origin", **arguments).warnings
         assert any("is a drawn sample" in each for each in warnings) == is_warned
+
+
+def test_the_scale_of_the_weights_changes_no_cause():
+    large, small = (
+        da.audit(sample(a=90 * scale, b=7 * scale, c=3 * scale), hide, "origin", weight="w").causes
+        for scale in (1, 1e-6)
+    )
+    pd.testing.assert_frame_equal(large, small)
+
+
+def test_a_reference_whose_only_leak_has_next_to_no_weight_bounds_no_ratio():
+    notes = patients("f", 12, sex="F", w=1000) + patients("m", 12, sex="M", w=1000)
+    notes += patients("light", 1, 1, sex="M", w=1)
+    row = da.audit(notes, hide, "sex", weight="w", only_labels="NAME").decision.iloc[0]
+    assert (row["gap"], row["high"], row["answer"]) == (0, math.inf, "cannot_tell")
+
+
+@pytest.mark.parametrize("others", [("40", "7"), ("12,5", "7")])
+def test_a_thousands_separator_is_not_taken_for_a_decimal_one(others):
+    with pytest.raises(da.InputError, match=r"thousands separator.* in notes: a0, a1"):
+        da.audit(sample(a="1.250", b=others[0], c=others[1]), hide, "origin", weight="w")
+
+
+@pytest.mark.parametrize("weights", [("15,625", "40", "7"), ("1.250", "40.000", "7.125")])
+def test_three_decimals_are_decimals(weights):
+    result = da.audit(sample(**dict(zip("abc", weights, strict=True))), hide, "origin", weight="w")
+    assert direct(result).loc["a", "patients_represented"] in (625, 50)
