@@ -2,15 +2,20 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
-from deid_audit.anonymizers.alignment.fidelity import MisfitError
+from deid_audit.anonymizers.alignment.fidelity import Habits, MisfitError, habits_of
 from deid_audit.anonymizers.alignment.recovery import recover
 from deid_audit.anonymizers.base import Adapter, Coverage, path_digest, text_digest
 from deid_audit.anonymizers.misfits import corpus_of
 from deid_audit.anonymizers.pairing.copy import VendorCopy
 from deid_audit.core import InputError, Notice, Span, Spool
 from deid_audit.io import current_encoding, explain_read_errors, use_encoding
+
+# The hidden spans' bounds, whether there are stand-ins, and whether the whole note was withheld.
+_Found = tuple[list[tuple[int, int]], bool, bool]
+_NOTES_TO_TELL_HABITS = 200
 
 
 class RedactedTexts(Adapter):
@@ -26,7 +31,8 @@ class RedactedTexts(Adapter):
         self._copy: VendorCopy | None = None
         # So that `tag` need not align again what `coverage` did. By id, with the original's digest.
         self._aligned: dict[str, tuple[str, int]] = {}
-        self._bounds: Spool[tuple[list[tuple[int, int]], bool]] = Spool()
+        self._bounds: Spool[_Found] = Spool()
+        self._habits = Habits()
 
     def predict(self, texts: Sequence[str]) -> list[list[Span]]:
         raise InputError(f"{self._path}: anonymized texts serve only the notes they were made from")
@@ -47,34 +53,39 @@ class RedactedTexts(Adapter):
         corpus = corpus_of(notes)
         copy = self._paired(corpus.texts())
         invalid, reworded = {}, []
-        with_stand_ins = unchanged = 0
+        with_stand_ins = unchanged = withheld = 0
         for note_id, text in corpus.texts():
             try:
-                bounds, has_stand_ins = self._recovered(copy, note_id, text)
+                bounds, has_stand_ins, is_withheld = self._recovered(copy, note_id, text)
             except MisfitError as error:
                 invalid[note_id] = str(error)
                 continue
             with_stand_ins += has_stand_ins
             unchanged += not bounds
+            withheld += is_withheld
             if has_stand_ins and (copy.text_of(note_id)[1] or "").lower() != text_digest(text):
                 reworded.append(note_id)
         warnings = copy.warnings()
         if unchanged == len(corpus):
             warnings.append(Notice("nothing_hidden", source=self._path))
-        if with_stand_ins:
-            what = Notice("stand_ins_count_as_hidden")
-            warnings.append(Notice("in_notes", source=self._path, notes=with_stand_ins, what=what))
+        for count, what in (
+            (with_stand_ins, Notice("stand_ins_count_as_hidden")),
+            (withheld, Notice("whole_note_masked")),
+        ):
+            if count:
+                warnings.append(Notice("in_notes", source=self._path, notes=count, what=what))
         return Coverage(invalid, warnings=warnings, reworded=reworded)
 
     def _paired(self, notes: Iterable[tuple[str, str]]) -> VendorCopy:
+        corpus = corpus_of(notes)
         with use_encoding(self._encoding):
-            self._copy = VendorCopy(self._path, corpus_of(notes))
+            copy = self._copy = VendorCopy(self._path, corpus)
+        some = islice(corpus.texts(), 0, None, 1 + len(corpus) // _NOTES_TO_TELL_HABITS)
+        self._habits = habits_of((text, copy.text_of(id)[0]) for id, text in some)
         self._aligned.clear()
-        return self._copy
+        return copy
 
-    def _recovered(
-        self, copy: VendorCopy, note_id: str, text: str
-    ) -> tuple[list[tuple[int, int]], bool]:
+    def _recovered(self, copy: VendorCopy, note_id: str, text: str) -> _Found:
         digest = text_digest(text)
         aligned, position = self._aligned.get(note_id, ("", 0))
         if aligned == digest:
@@ -82,8 +93,9 @@ class RedactedTexts(Adapter):
         anonymized, stated = copy.text_of(note_id)
         if stated is not None and stated.lower() not in (digest, text_digest(anonymized)):
             raise MisfitError("its text_sha256 is not that of the note")
-        found = recover(text, anonymized)
-        result = [(span.start, span.end) for span in found.spans], found.has_stand_ins
+        found = recover(text, anonymized, self._habits)
+        bounds = [(span.start, span.end) for span in found.spans]
+        result = bounds, found.has_stand_ins, found.is_withheld
         self._aligned[note_id] = digest, len(self._bounds)
         self._bounds.append(result)
         return result

@@ -1,5 +1,6 @@
 """The rows of an unannotated export, and the ids that every command gives their notes."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -29,6 +30,9 @@ from deid_audit.io import (
 # A file's rows, and the stem that names them if they have no id: None for a file on its own.
 Part = tuple[Located, str | None]
 Sheet = Iterable[tuple[int, list[str]]]
+
+# A sentence, a label, a long number or a date.
+_DATA_CELL = re.compile(r"(?:\S+\s+){7}|\s\w{5,}\.$|\]\.|\d{6}|\d[-/]\d\d?[-/]\d")
 
 
 @dataclass(slots=True, repr=False)
@@ -153,6 +157,11 @@ def _from_likeliest_header(
             index = start + (header_index(cells[start:], likeness) or 0)
             if likeness(cells[index]) <= max(likeness(cells[start]), 1):
                 index = start
+            if any(map(_DATA_CELL.search, cells[index])) and not likeness(cells[index]):
+                # No header: these cells are a patient's, and must name nothing.
+                index, width = 0, max(map(len, cells))
+                cells.insert(0, [f"column {n}" for n in range(1, width + 1)])
+                head.insert(0, (0, cells[0]))
             merit = likeness(cells[index]), sum(map(len, chain(*cells)))
             found.append((merit, list(filter(None, cells[index])), chain(head[index:], rows)))
     names = max(found, key=lambda each: each[0])[1] if found else []

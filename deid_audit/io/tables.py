@@ -1,6 +1,7 @@
 """CSV, TSV and xlsx tables as people save them. Every cell stays text."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ IsHeader = Callable[[Sequence[str]], int]
 # The comma comes last, since it also stands in decimals and in prose.
 _DELIMITERS = "\t;|,"
 MOST_TITLE_ROWS = 20
+_SENTENCE = re.compile(r"(?:[^\t;|,]|[;,] )+\.")
 
 
 class NoNotesError(InputError):
@@ -124,10 +126,28 @@ def sniff_delimiter(path: Path, is_header: IsHeader | None) -> tuple[str, bool]:
             merit = (is_header(_stripped(head[index])), -index, _width(head[index]))
             found.append((merit, (delimiter, has_spaces)))
     if found:
-        return max(reversed(found), key=lambda each: each[0])[1]
+        (_, _, width), best = max(reversed(found), key=lambda each: each[0])
+        return (_of_one_column(path, lines) if width == 1 else None) or best
     # Under a wrong delimiter, a missing column would be blamed on the quotes.
     first = "".join(lines[:1])
+    is_whole = all(len(_loosely_split(first, each)) == 1 for each in _DELIMITERS)
+    if is_whole or _SENTENCE.fullmatch(first.strip()):
+        return _of_one_column(path, lines) or (",", False)
     return max(reversed(_DELIMITERS), key=lambda each: _width(_loosely_split(first, each))), False
+
+
+def _of_one_column(path: Path, lines: Sequence[str]) -> tuple[str, bool] | None:
+    """A delimiter that splits no row. With `;` as its own, a program quotes no comma."""
+    for delimiter in _DELIMITERS:
+        widths = {len(_loosely_split(line, delimiter)) for line in lines[1:3]}
+        # Prose has a space after its signs, so this is a table below a title.
+        if len(widths) == 1 and widths != {1} and f"{delimiter} " not in lines[1]:
+            return None
+    for delimiter in reversed(_DELIMITERS):
+        with suppress(InputError):
+            if all(len(cells) <= 1 for _, cells in delimited_rows(path, delimiter, False)):
+                return delimiter, False
+    return None
 
 
 def _loosely_split(line: str, delimiter: str) -> list[str]:

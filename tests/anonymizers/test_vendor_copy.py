@@ -231,3 +231,75 @@ def test_predictions_under_record_numbers_serve_the_numbered_notes(tmp_path):
     with pytest.raises(da.InputError, match="no prediction for 1 note") as caught:
         exposed(corpus, saved_spans([*named[1:], da.Note("7399999", "x")], tmp_path / "p.jsonl"))
     assert not re.search(r"\d{7}", str(caught.value).removeprefix(str(tmp_path)))
+
+
+DATED = [row | {"fecha de la nota": f"{13 + n % 9}/03/2024"} for n, row in enumerate(ROWS)]
+
+
+@pytest.mark.parametrize("audited", [DATED, DATED[::-1], DATED[10::2]])
+def test_rows_pair_by_the_patient_and_the_date_that_the_copy_kept(tmp_path, audited):
+    copy = [new | {"NHC": old["NHC"]} for old, new in zip(DATED, masked(DATED), strict=True)]
+    path = save(shuffled(copy), tmp_path / "v.csv")
+    assert exposed(read(audited), f"redacted:{path}") == leaking(audited)
+
+
+@pytest.mark.parametrize("moved", [shuffled(COPY), [*COPY[:20], *COPY[21:], COPY[20]]])
+def test_kept_columns_do_not_vouch_for_texts_that_moved(tmp_path, moved):
+    copy = [old | new for old, new in zip(DATED, only(moved, "evolución"), strict=True)]
+    with pytest.raises(da.InputError, match="is not a copy of note"):
+        exposed(read(DATED, column="evolución"), f"redacted:{save(copy, tmp_path / 'v.csv')}")
+
+
+def test_the_ids_may_come_back_under_any_name(tmp_path):
+    copy = only(shuffled(with_ids(COPY, "ref")), "ref", *COLUMNS)
+    path = save(copy, tmp_path / "v.csv")
+    assert exposed(read(with_ids(ROWS)), f"redacted:{path}") == leaking(ROWS)
+
+
+@pytest.mark.parametrize("form", ["N{}_anon", "anon-N{}"])
+def test_what_a_vendor_adds_to_every_id_is_passed_over(tmp_path, form):
+    path = save(shuffled(with_ids(COPY, form=form)), tmp_path / "v.csv")
+    assert exposed(read(with_ids(ROWS)), f"redacted:{path}") == leaking(ROWS)
+
+
+@pytest.mark.parametrize("header", [["evolución"], ["anonimizado"], False])
+@pytest.mark.parametrize("delimiter", ";,\t")
+def test_a_single_column_may_hold_the_delimiters_that_it_does_not_use(tmp_path, delimiter, header):
+    rows = [row | {"evolución": row["evolución"] + " Bien, sin dolor; alta."} for row in ROWS]
+    path = tmp_path / "v.csv"
+    frame(only(masked(rows), "evolución")).to_csv(path, sep=delimiter, header=header, index=False)
+    assert exposed(read(rows, column="evolución"), f"redacted:{path}") == leaking(rows)
+
+
+def test_a_note_that_one_label_replaces_is_hidden_unless_that_tells_of_a_failure(tmp_path):
+    def spec(label):
+        copy = [row if row["_leaks"] else row | {"evolución": label} for row in COPY]
+        return f"redacted:{save(copy, tmp_path / 'v.csv')}"
+
+    result = da.audit(read(), spec("[TEXTO ELIMINADO]"), "nacionalidad")
+    assert result.groups["patients_exposed"].iloc[0] == leaking(ROWS)
+    withheld = sum(not row["_leaks"] for row in ROWS)
+    assert f"in {withheld} notes, one mask or label stands for" in " ".join(result.warnings)
+    with pytest.raises(da.InputError, match="cut short"):
+        exposed(read(), spec("[ERROR]"))
+
+
+@pytest.mark.parametrize(
+    ("ending", "write", "tidy"),
+    [
+        ("Vive en:\n{}. Calle Mayor: 3\nMadrid\n", "[DIRECCION]", lambda s: " ".join(s.split())),
+        ("Vive en: {}, Calle Mayor\nMadrid\n", "[DIRECCION]", str.strip),
+        ("Firmado por {}", "", str.strip),
+    ],
+)
+def test_hidden_last_words_are_no_cut_in_a_copy_that_was_tidied(tmp_path, ending, write, tidy):
+    opening, _, rest = ending.partition("{}")
+    rows = [
+        row | {"evolución": f"Sigue bien.\n{opening}{row['nombre']}{rest}"} if n % 2 else row
+        for n, row in enumerate(ROWS)
+    ]
+    copy = masked(rows, lambda: (write, write))
+    for row in copy[1::2]:
+        row["evolución"] = f"Sigue bien.\n{opening}{write}"
+    path = save([row | {"evolución": tidy(row["evolución"])} for row in copy], tmp_path / "v.csv")
+    assert exposed(read(rows), f"redacted:{path}") == leaking(rows[::2])

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from deid_audit.anonymizers.alignment.changes import Change
 from deid_audit.anonymizers.alignment.units import Units, bare, spelling
@@ -29,13 +30,45 @@ class MisfitError(Exception):
     """The reason quotes neither text."""
 
 
-def check_fidelity(old: Units, new: Units, changes: Sequence[Change]) -> None:
+class Habits(NamedTuple):
+    """What an anonymizer does to all of its texts, which one alone cannot show."""
+
+    # No text ends in a line end.
+    trims: bool = False
+    # Nothing stands for what it hides.
+    deletes: bool = False
+
+
+def habits_of(pairs: Iterable[tuple[str, str]]) -> Habits:
+    """Tell them from some originals, each with its anonymized text."""
+    trims, deleted, replaced = True, 0, 0
+    for original, anonymized in pairs:
+        trims = trims and not anonymized.endswith(("\n", "\r"))
+        ours, theirs = "".join(original.split()), "".join(anonymized.split())
+        # A text that only lacks its end may have been cut.
+        if not ours.startswith(theirs):
+            rest = iter(ours)
+            is_deleted = all(character in rest for character in theirs)
+            deleted, replaced = deleted + is_deleted, replaced + (not is_deleted)
+    return Habits(trims, deleted > 4 * replaced)
+
+
+def is_withheld(old: Units, changes: Sequence[Change]) -> bool:
+    """Whether a lone mask or label stands for a whole note that is more than an identifier."""
+    if len(changes) != 1 or (only := changes[0]).place >= 0 or not only.is_last:
+        return False
+    is_one_mask = len(only.masks) == 1 and not (only.stand_ins or only.seen)
+    return is_one_mask and only.size > 1 and 1 in _ordinary_words(old)
+
+
+def check_fidelity(old: Units, new: Units, changes: Sequence[Change], habits: Habits) -> None:
     ordinary = _ordinary_words(old)
     total = ordinary.count(1)
     lost = [ordinary.count(1, change.box[0], change.box[1]) for change in changes]
     if changes and (last := changes[-1]).is_last:
         gone = lost[-1] - sum(ordinary[word] for word in last.seen)
-        if _is_cut(last, changes[:-1], gone):
+        is_one_line = "\n" not in new.text.strip() and "\n" in old.text[: -len(last.before)]
+        if _is_cut(last, changes[:-1], gone, habits, is_one_line):
             words = counted(last.size, "word")
             raise MisfitError(f"the anonymized text seems cut short: it lacks the last {words}")
     # In most notes, too few ordinary words are lost to reach any of the limits.
@@ -109,7 +142,9 @@ def _ordinary_words(old: Units) -> bytes:
     return long if 2 * in_capitals.count(1) > long.count(1) > _LONGEST_IDENTIFIER else lower
 
 
-def _is_cut(last: Change, earlier: Sequence[Change], ordinary_words: int) -> bool:
+def _is_cut(
+    last: Change, earlier: Sequence[Change], ordinary_words: int, habits: Habits, is_one_line: bool
+) -> bool:
     """Whether the last words went with the end of the text, and not as an identifier."""
     if sum(map(all, last.seen.values())) == last.size:
         return False
@@ -120,7 +155,7 @@ def _is_cut(last: Change, earlier: Sequence[Change], ordinary_words: int) -> boo
     after = after.rstrip("\r\n")
     ending = bare(after)
     if bare(before).startswith(ending) and not _has_leftovers(before, after) and not last.masks:
-        return not _may_be_deleted(last, earlier, before[len(after) :], ordinary_words)
+        return not _may_be_deleted(last, earlier, before[len(after) :], ordinary_words, habits)
     if _HALF_A_LABEL.search(after) and not _HALF_A_LABEL.search(before):
         return True
     chunks = before.split()
@@ -128,6 +163,9 @@ def _is_cut(last: Change, earlier: Sequence[Change], ordinary_words: int) -> boo
         return False
     lost_closing = before.endswith(_CLOSING) and not ending.endswith(_CLOSING)
     lost_line_end = original.endswith("\n") and not written.endswith(("\n", "\r"))
+    # The line ends that an anonymizer drops anyway are no sign.
+    lost_line_end &= not (is_one_line or (habits.trims and last.masks))
+    before = " ".join(chunks) if is_one_line else before
     signs = _lost_breaks(before, after) + 2 * (lost_closing or lost_line_end) + (ordinary_words > 1)
     return signs >= _SIGNS_OF_A_CUT
 
@@ -138,7 +176,9 @@ def _has_leftovers(before: str, after: str) -> bool:
     return not spelling(after) and after.count(" ") > opening.count(" ")
 
 
-def _may_be_deleted(last: Change, earlier: Sequence[Change], lost: str, ordinary: int) -> bool:
+def _may_be_deleted(
+    last: Change, earlier: Sequence[Change], lost: str, ordinary: int, habits: Habits
+) -> bool:
     """Nothing stands for the last words. Only an anonymizer that deletes leaves that."""
     if (
         spelling(last.after)
@@ -148,5 +188,5 @@ def _may_be_deleted(last: Change, earlier: Sequence[Change], lost: str, ordinary
     ):
         return False
     marked = [bool(each.stand_ins or each.masks) for each in earlier if each.size]
-    shows_deletion = bool(marked) or last.after.rstrip("\r\n").endswith(" ")
+    shows_deletion = habits.deletes or bool(marked) or last.after.rstrip("\r\n").endswith(" ")
     return shows_deletion and 4 * sum(marked) <= len(marked)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import compress, groupby
 
 from deid_audit.anonymizers.alignment.changes import Change, find_changes
-from deid_audit.anonymizers.alignment.fidelity import check_fidelity
+from deid_audit.anonymizers.alignment.fidelity import Habits, check_fidelity, is_withheld
 from deid_audit.anonymizers.alignment.matching import match_words
 from deid_audit.anonymizers.alignment.normalizing import normalize_anonymized
 from deid_audit.anonymizers.alignment.units import Units, spelling
@@ -23,14 +23,18 @@ _AS_LOST = bytes.maketrans(b"\0\1", bytes([_LOST_SIGN, _LOST_WORD]))
 # From a hidden word to the last that only lost signs part from it.
 _HIDDEN_RUN = re.compile(rb"[\2\3](?:[\1-\3]*[\2\3])?")
 
+_FAILURE = re.compile(r"(?i)err|fail|fall[oi]|time.?out|exce[pe]|trunc|null|nan\b|none")
+
 
 @dataclass(frozen=True)
 class Recovered:
     spans: list[Span]
     has_stand_ins: bool = False
+    # One mask stands for the whole note.
+    is_withheld: bool = False
 
 
-def recover(original: str, anonymized: str) -> Recovered:
+def recover(original: str, anonymized: str, habits: Habits | None = None) -> Recovered:
     """Find the hidden spans. Raises `MisfitError` for a text that was rewritten or cut short."""
     if anonymized == original:
         return Recovered([])
@@ -40,7 +44,10 @@ def recover(original: str, anonymized: str) -> Recovered:
         return Recovered([])
     matching = match_words(old, new)
     changes = find_changes(old, new, matching.gaps)
-    check_fidelity(old, new, changes)
+    # Only a saved copy gets the warning that goes with this.
+    withheld = habits is not None and is_withheld(old, changes) and not _FAILURE.search(anonymized)
+    if not withheld:
+        check_fidelity(old, new, changes, habits or Habits())
 
     fates, lost = bytearray(len(old)), old.is_word.translate(_AS_LOST)
     for start, stop, _, _ in matching.gaps:
@@ -55,7 +62,7 @@ def recover(original: str, anonymized: str) -> Recovered:
     for word in seen:
         if fates[word]:
             fates[word] = _PARTLY_LOST
-    return Recovered(_spans(old, fates, seen), any(change.size for change in replacing))
+    return Recovered(_spans(old, fates, seen), any(each.size for each in replacing), withheld)
 
 
 def _moved(old: Units, new: Units, changes: Sequence[Change], fates: bytearray) -> Iterator[int]:

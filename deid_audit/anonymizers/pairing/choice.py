@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from os.path import commonprefix
 from pathlib import Path
 from statistics import fmean
 
@@ -89,6 +90,47 @@ def best_pairing(corpus: Corpus, copy: CopyTable) -> Pairing:
     return best
 
 
+def pairing_by_cells(corpus: Corpus, copy: CopyTable) -> Pairing | None:
+    """Pair by all the columns that the copy kept, such as the patient and the date.
+
+    None unless they tell strangers apart and give each note a row. Rows that agree in all of them
+    go by their order.
+    """
+    origins = corpus.facts.origins
+    if not origins:
+        return None
+    shared = [(attribute_cells(corpus, name), cells) for name, cells in copy.shared.items()]
+    kept = [(ours, theirs) for ours, theirs in shared if set(ours) <= set(theirs)]
+    # The copy may have these under any name.
+    ids = [each or "" for each in corpus.facts.patient_ids], [each.key for each in origins]
+    personal = [(ours, cells) for ours in ids if (cells := _column_holding(set(ours), copy))]
+    kept += personal
+    our_keys = map(repr, zip(*(ours for ours, _ in kept), strict=True))
+    theirs = list(map(repr, zip(*(theirs for _, theirs in kept), strict=True)))
+    if not kept or not (personal or len(set(theirs)) == len(theirs)):
+        return None
+    distinct = distinct_ids()
+    rows = [each.row for each in origins]
+    of_row = {row: distinct(key) for row, key in dict(zip(rows, our_keys, strict=True)).items()}
+    ours = [of_row[row] for row in rows]
+    theirs = list(map(distinct_ids(), theirs))
+    pairing = Pairing(ours, theirs, [each.column for each in origins], by_order=True)
+    if None in pairing.rows:
+        return None
+    _choose_columns(pairing, copy, _sample(corpus))
+    return pairing
+
+
+def _column_holding(values: set[str], copy: CopyTable) -> list[str] | None:
+    """The cells of a column that has all these values."""
+    unseen = {name: set(values) for name in copy.names}
+    for _, cells in copy.rows:
+        for name, cell in cells.items():
+            unseen[name].discard(cell.strip())
+    found = [name for name, left in unseen.items() if not left and "" not in values]
+    return [cells.get(found[0], "").strip() for _, cells in copy.rows] if found else None
+
+
 def attribute_cells(corpus: Corpus, name: str) -> list[str]:
     """Each note's value of an attribute, as a file would spell it."""
     stated = (attributes.get(name, "") for attributes in corpus.facts.attributes)
@@ -123,7 +165,9 @@ def _pairings(corpus: Corpus, copy: CopyTable) -> Iterator[Pairing]:
         keys = places = [_split(note_id)[0] for note_id in ids]
         of = [_split(note_id)[1] for note_id in ids]
     unknown = [""] * len(ids)
-    for theirs in dict.fromkeys(map(tuple, filter(any, copy.ids))):
+    stated = list(filter(any, copy.ids))
+    stated += [_without_affixes(each, keys) for each in stated]
+    for theirs in dict.fromkeys(map(tuple, stated)):
         ways = [Pairing(ids, theirs, unknown), Pairing(keys, theirs, of)]
         yield from reversed(ways) if origins else ways
     for name, cells in copy.shared.items():
@@ -139,6 +183,17 @@ def _pairings(corpus: Corpus, copy: CopyTable) -> Iterator[Pairing]:
         yield Pairing([filled[place] for place in places], numbers, of, by_order=True)
     if not any(copy.ids[1]) and len(ids) == len(numbers):
         yield Pairing(numbers, numbers, unknown, by_order=True)
+
+
+def _without_affixes(theirs: Sequence[str], ours: Sequence[str]) -> list[str]:
+    """Take off what a vendor added to every id, as in `anon_7` or `7_redacted`."""
+    added = []
+    for step in (1, -1):
+        turned = ([each[::step] for each in ids] for ids in (theirs, ours))
+        their_start, our_start = map(commonprefix, turned)
+        extra = their_start.removesuffix(our_start)
+        added.append(len(extra) if any(map(str.isalpha, extra)) else 0)
+    return [each[added[0] : len(each) - added[1]] for each in theirs]
 
 
 def _choose_columns(pairing: Pairing, copy: CopyTable, sample: Sequence[tuple[int, str]]) -> float:

@@ -6,7 +6,13 @@ from itertools import groupby
 from pathlib import Path
 
 from deid_audit.anonymizers.misfits import refuse_unmatched, unused_warnings
-from deid_audit.anonymizers.pairing.choice import CopyTable, attribute_cells, best_pairing
+from deid_audit.anonymizers.pairing.choice import (
+    CopyTable,
+    Pairing,
+    attribute_cells,
+    best_pairing,
+    pairing_by_cells,
+)
 from deid_audit.anonymizers.pairing.order import Side, check_order
 from deid_audit.core import Corpus, InputError, Notice, counted, listing
 from deid_audit.formats import candidates, columns
@@ -16,7 +22,14 @@ _ADVICE = (
     "Give both files an 'id' column that names each row, or ask for a copy with the same rows in "
     "the same order"
 )
+# A sample lacks the columns by which the rows of the whole export may pair.
+_SAMPLE_ADVICE = (
+    ". For a sample, if the copy fits the whole export: save its spans with `deid-audit tag "
+    "EXPORT -a redacted:COPY --out spans.jsonl`, and give -a predictions:spans.jsonl"
+)
 _KEPT_COLUMN = 0.95
+
+_Kept = tuple[list[str], list[str], set[str]]
 
 
 class VendorCopy:
@@ -25,9 +38,21 @@ class VendorCopy:
     def __init__(self, path: Path, corpus: Corpus) -> None:
         self._path, self._corpus = path, corpus
         self._table = CopyTable(path, corpus)
-        self._pairing = best_pairing(corpus, self._table)
         self._numbers = {note_id: number for number, note_id in enumerate(corpus.facts.ids)}
-        used = set(self._pairing.rows)
+        self._advice = _ADVICE + (_SAMPLE_ADVICE if corpus.gold == "whole" else "")
+        try:
+            self._adopt(best_pairing(corpus, self._table))
+        except InputError as error:
+            if (pairing := pairing_by_cells(corpus, self._table)) is None:
+                raise
+            try:
+                self._adopt(pairing)
+            except InputError:
+                raise error from None
+
+    def _adopt(self, pairing: Pairing) -> None:
+        self._pairing = pairing
+        used = set(pairing.rows)
         self._unused = [row for row in range(len(self._table.rows)) if row not in used]
         # The rows that only their order pairs, and that have words which their notes lack.
         self._doubtful = 0
@@ -86,14 +111,18 @@ class VendorCopy:
             key == str(number) for number, key in enumerate(pairing.theirs, start=1)
         )
         if by_order or is_counted:
-            self._check_order(is_expected=bool(missing), exact_only=not (by_order or missing))
+            kept = list(self._kept_columns())
+            self._check_order(kept, is_expected=bool(missing), exact_only=not (by_order or missing))
+            # Texts that were pasted beside the export's own columns may have moved without them.
+            if kept and self._doubtful and not missing:
+                self._check_order([], is_expected=False, exact_only=False)
         if missing and pairing.by_order:
             length = counted(len(self._table.rows), "row")
             cause = f"it ends after {length}, so a row was dropped there or above"
             cause = cause if pairing.chosen else f"it has {length} and no ids"
             raise InputError(
                 f"{self._path}: no {_NOUN} for {counted(len(missing), 'note')}: "
-                f"{listing(missing)}; {cause}. {_ADVICE}"
+                f"{listing(missing)}; {cause}. {self._advice}"
             )
         spare = [pairing.theirs[row] for row in self._unused]
         refuse_unmatched(self._path, _NOUN, missing, spare, corpus, missing.values())
@@ -109,9 +138,8 @@ class VendorCopy:
             raise InputError(f"{self._path}: repeated note ids: {ids}")
         return bool(repeated)
 
-    def _check_order(self, *, is_expected: bool, exact_only: bool) -> None:
+    def _check_order(self, kept: Sequence[_Kept], *, is_expected: bool, exact_only: bool) -> None:
         pairing, corpus = self._pairing, self._corpus
-        kept = list(self._kept_columns())
         every = list(dict.fromkeys(pairing.chosen.values()))
         is_whole = corpus.facts.origins and corpus.gold != "whole"
 
@@ -141,11 +169,11 @@ class VendorCopy:
             raise InputError(
                 f"{self._table.rows[row][0]}: is not a copy of note {corpus.facts.ids[numbers[0]]} "
                 f"of {corpus.source}, which is in the same place; a row was dropped, added or "
-                f"moved here or above. {_ADVICE}"
+                f"moved here or above. {self._advice}"
             )
         self._doubtful = 0 if exact_only else doubtful
 
-    def _kept_columns(self) -> Iterator[tuple[list[str], list[str], set[str]]]:
+    def _kept_columns(self) -> Iterator[_Kept]:
         """For each column that the copy left as it was: both files' cells, and our values."""
         for name, theirs in self._table.shared.items():
             ours = attribute_cells(self._corpus, name)
