@@ -7,7 +7,7 @@ from pathlib import Path
 from deid_audit.core import Corpus, InputError, warn
 from deid_audit.formats import read_any
 from deid_audit.groups import checked_kinds, with_patients
-from deid_audit.io import use_encoding
+from deid_audit.io import numbering_files, use_encoding
 
 
 def read_corpus(
@@ -55,8 +55,8 @@ def read_corpus(
     kinds = checked_kinds(known or {})
     named = [column] if isinstance(column, str) else column or ()
     wanted = list(dict.fromkeys(filter(None, map(str, named))))
-    with use_encoding(encoding):
-        kept = [*filter(None, [patient]), *kinds]
+    kept = [*filter(None, [patient]), *kinds]
+    with use_encoding(encoding), numbering_files(_as_path(path) if kept else None):
         notes = read_any(_as_path(path) or path, wanted, kept, _as_path(groups))
         if partial_gold and notes.gold == "whole":
             notes.gold = "partial"

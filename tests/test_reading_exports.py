@@ -348,3 +348,28 @@ def test_describe_counts_the_patients_of_an_unannotated_export(cli, tmp_path):
     assert total[2:4] == [str(len(read())), str(len({row["NHC"] for row in ROWS}))]
     assert "Sensitive" not in run.out
     assert "not annotated" in run.out
+
+
+@pytest.mark.parametrize("lists_files", [False, True])
+def test_a_register_joins_files_by_the_number_in_their_names_or_by_a_list(tmp_path, lists_files):
+    (tmp_path / "notes").mkdir()
+    rows = [
+        row | {"fichero": f"informe{n:02}.txt" if lists_files else f"{n:02}_HC{row['NHC']}.txt"}
+        for n, row in enumerate(ROWS)
+    ]
+    for row in rows:
+        (tmp_path / "notes" / row["fichero"]).write_text(row["evolución"], "utf-8")
+    register = frame(only(rows, "NHC", "nombre", *["fichero"] * lists_files))
+    corpus = da.read_corpus(tmp_path / "notes", register, patient="NHC", known=KNOWN)
+    assert [each.patient_id for each in corpus] == [row["NHC"] for row in rows]
+    assert marked(corpus) == marked(read(column="evolución"))
+
+
+def test_several_values_after_one_flag_get_the_way_to_write_them(cli, tmp_path):
+    done = cli("redact", "notes.csv", "--keep", "age", "sex", "--out", tmp_path / "copy.csv")
+    assert (done.status, "as in --keep age --keep sex" in " ".join(done.err.split())) == (2, True)
+
+
+def test_a_record_number_with_and_without_its_zeros_is_one_patient():
+    rows = [row | {"NHC": "00" * (n % 2) + row["NHC"]} for n, row in enumerate(ROWS)]
+    assert len({each.patient_id for each in read(rows)}) == len({row["NHC"] for row in ROWS})

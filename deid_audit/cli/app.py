@@ -1,5 +1,6 @@
 """The `deid-audit` command and its subcommands."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -26,7 +27,7 @@ from deid_audit.cli import (
     train,
 )
 from deid_audit.cli.exit_status import BAD_INPUT, exit_status
-from deid_audit.core import Notice, warn
+from deid_audit.core import InputError, Notice, warn
 from deid_audit.io import lock_output
 
 
@@ -40,7 +41,23 @@ class Command(TyperCommand):
             for flag, times in Counter(given).items()
             if times > 1 and isinstance(flag, TyperOption) and not flag.multiple
         )
-        return super().parse_args(ctx, args)
+        words = list(args)
+        try:
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            if "extra argument" not in error.format_message():
+                raise
+            raise InputError(f"{error.format_message()}; {self._advice(words)}") from None
+
+    def _advice(self, words: Sequence[str]) -> str:
+        """What to type for `--by sex age`."""
+        repeatable = {name for flag in self.params if flag.multiple for name in flag.opts}
+        quote = "put a value with spaces in quotes (see --help)"
+        for flag, first, second in reversed(list(zip(words, words[1:], words[2:], strict=False))):
+            if flag in repeatable and not second.startswith("-"):
+                example = shlex.join([flag, first, flag, second])
+                return f"repeat the flag for each value, as in {example}, and {quote}"
+        return quote
 
     def invoke(self, ctx: Any) -> Any:
         out = ctx.params.get("out")

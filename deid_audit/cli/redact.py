@@ -8,7 +8,7 @@ from typer import Argument, Option
 from deid_audit.cli import flags, hiding
 from deid_audit.cli.terminal import print_line
 from deid_audit.core import counted
-from deid_audit.io import working_folder
+from deid_audit.io import numbering_files, working_folder
 
 
 def command(
@@ -59,7 +59,9 @@ def command(
     patients = Patients(
         groups, patient, flags.known_kinds(known), birth_date, note_date, date_order
     ).to_hide()
-    source = Source(input, column or (), KnownColumns(patients.known, patient, as_style(style)))
+    columns = KnownColumns(patients.known, patient, as_style(style))
+    with numbering_files(input if known or patient else None):
+        source = Source(input, column or (), columns)
     systems = as_adapters(anonymizer or "builtin", threshold, timeout)
     source.check_out(
         out, [*filter(None, [groups, config]), *overrides.files, *saved_outputs(systems)]

@@ -101,6 +101,7 @@ def command(
             note_date=note_date,
             date_order=date_order,
         )
+    corpus = sampling.warehouse_notes(corpus)
     drawn = sampling.draw(corpus, settings, sampling.premarkers(corpus, systems))
     print_forecast(drawn, settings)
     if out and not dry_run:

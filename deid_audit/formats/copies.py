@@ -13,7 +13,7 @@ from deid_audit.formats.escaping import id_of_stem
 from deid_audit.formats.export_rows import cell_id, table_fields
 from deid_audit.formats.rows import columns
 from deid_audit.formats.rows.row import Fields, with_default_ids, with_metadata
-from deid_audit.io import read_text, visible_files
+from deid_audit.io import numbering_files, read_text, visible_files
 
 
 class CopyRow(NamedTuple):
@@ -36,7 +36,9 @@ def copy_rows(path: Path, wanted: Sequence[str], hints: Sequence[str]) -> Iterat
         for number, file in enumerate(texts, start=1):
             # Its name may be a record number.
             origin = f"{path}, file {number} in order of name"
-            yield CopyRow(origin, (id_of_stem(file.stem),) * 2, {"text": read_text(file)})
+            with numbering_files(path):
+                text = read_text(file)
+            yield CopyRow(origin, (id_of_stem(file.stem),) * 2, {"text": text})
         return
     table = partial(table_fields, wanted=[*wanted, *hints, *columns.TEXT], any_columns=True)
     parts = plain_parts(path, wanted, None, table)

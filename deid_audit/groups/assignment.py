@@ -12,8 +12,9 @@ from deid_audit.core import ALL, UNKNOWN, Corpus, InputError, Notice, counted, f
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.groups.bands import AgeBands, band_starts
 from deid_audit.groups.columns import COUNTRY
+from deid_audit.groups.identifying import without_identifiers
 from deid_audit.groups.ids import patient_warnings, refuse_rounded_patients
-from deid_audit.groups.readings import read_groups
+from deid_audit.groups.readings import read_groups, refuse_dates
 from deid_audit.groups.sources import CORPUS, GOLD_SPANS, LOOKS_MISSING, TABLE, gather
 from deid_audit.identifiers import read_sex, stated_country
 from deid_audit.settings import Settings, split_names
@@ -126,6 +127,8 @@ def _assign(
     corpus: Corpus, name: str, bands: AgeBands, sex_m: str | None
 ) -> tuple[Grouping, Provenance, list[Notice]]:
     evidence = gather(corpus, name)
+    refuse_dates(evidence)
+    evidence, strays = without_identifiers(evidence, corpus)
     reading = read_groups(evidence, bands, sex_m)
     of_note: list[str] = []
     supplied: Counter[str] = Counter()
@@ -152,7 +155,7 @@ def _assign(
     )
     position = {band: index for index, band in enumerate(bands.names)}
     groups = sorted(set(of_note) - {UNKNOWN}, key=lambda g: (position.get(g, -1), folded(g), g))
-    warnings = reading.warnings + [
+    warnings = [*strays, *reading.warnings] + [
         Notice("group_may_mean_missing", attribute=name, group=group)
         for group in groups
         if folded(group) in LOOKS_MISSING

@@ -40,6 +40,13 @@ _OTHER_DATE = re.compile(
     r"|semana|mes|trimestre|periodo|week|month|quarter|period)"
     r"(?:date)?"
 )
+_IDENTIFIER = re.compile(
+    r"(?:n|no|num|numero|primer|segundo|first|last|full|patient|1er|[12]o?)?"
+    r"(?:(?:nombre|nom|name|apellidos?|cognoms?|surname)[yi]?)+(?:completo|paciente|[12]o?)*"
+    r"|(?:n|no|num|numero)?"
+    r"(?:dni|nif|nie|pasaporte|nhc|cipa?|nuhsa|nuss|nass|historiaclinica|telefono|movil|phone"
+    r"|email|correoelectronico)+(?:paciente|[12])*"
+)
 _AGE_UNIT = re.compile(r"(?:unidad(?:es)?|unidadmedida|tipo)edad|edadunidad(?:es)?|ageunits?")
 
 
@@ -64,6 +71,11 @@ def matching_names(name: str, names: list[str]) -> list[str]:
 
 def names_birth_date(name: str) -> bool:
     return bool(_BIRTH_DATE.search(_run_together(name)))
+
+
+def names_identifier(name: str) -> bool:
+    """Whether it names a person's name, number or contact: `1er apellido`, `Nº DNI`."""
+    return bool(_IDENTIFIER.fullmatch(_run_together(name)))
 
 
 def names_date_of_care(name: str) -> bool:

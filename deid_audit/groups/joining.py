@@ -6,7 +6,7 @@ from itertools import zip_longest
 from deid_audit.core import Corpus, check_choice, without_attributes
 from deid_audit.formats import columns as names
 from deid_audit.groups.birth_dates import with_ages
-from deid_audit.groups.columns import AGE, column_kind
+from deid_audit.groups.columns import AGE, column_kind, names_birth_date, names_identifier
 from deid_audit.groups.ids import refuse_rounded_patients
 from deid_audit.groups.patients import (
     find_column,
@@ -56,7 +56,13 @@ def with_patients(
     ]
     if is_export or patient or columns:
         refuse_rounded_patients(corpus.facts.patient_ids, corpus.source)
-        secrets = [corpus.facts.patient_ids] if is_export or patient else []
+        secrets: list[Values] = [corpus.facts.patient_ids] if is_export or patient else []
+        # Also the columns that nobody declared, so that all commands give the same ids.
+        secrets += [
+            _values(corpus, notes, name, "--known")
+            for name in stated_names(corpus)
+            if names_identifier(name) or names_birth_date(name) or name == birth_date
+        ]
         corpus = without_telling_ids(corpus, [*secrets, *(each.values for each in columns)])
     if note_date or "date" not in kinds.values():
         corpus = with_ages(corpus, birth_date, note_date, date_order)

@@ -10,11 +10,13 @@ from deid_audit.core import Corpus, InputError, Notice, Origin, folded, listing,
 from deid_audit.formats import candidates
 from deid_audit.groups.ids import is_placeholder, plain_id, without_decimal_zero
 from deid_audit.groups.sources import stated_names, stated_text
+from deid_audit.identifiers import read_date
 from deid_audit.io import NoNotesError
 
 _PIECE = re.compile(r"[^\W\d_]{3,}|\d+")
 # One note id that holds so long a number of its own patient is no chance.
 _DIGITS_BEYOND_CHANCE = 6
+_DIGITS_OF_A_RECORD_NUMBER = 4
 _SHARE_BEYOND_CHANCE, _IDS_TO_TELL = 0.1, 2000
 _NOT_DIGITS = re.compile(r"\D+")
 
@@ -39,6 +41,13 @@ def with_patient_ids(corpus: Corpus, values: Iterable[object], column: str) -> C
     stated = [
         text and without_decimal_zero(normalize("NFKC", text)) for text in map(stated_text, values)
     ]
+    # Exports that were put together may pad one record number differently.
+    padded = {
+        each.lstrip("0"): each
+        for each in sorted(set(filter(None, stated)), key=len)
+        if each.isdecimal() and len(each.lstrip("0")) >= _DIGITS_OF_A_RECORD_NUMBER
+    }
+    stated = [each and padded.get(each.lstrip("0"), each) for each in stated]
     notes_of = Counter(filter(None, stated))
     nobody = {each for each in notes_of if is_placeholder(each, notes_of)}
     patients = [None if each in nobody else each for each in stated]
@@ -85,6 +94,15 @@ def without_telling_ids(corpus: Corpus, secrets: Sequence[Sequence[str | None]])
     return renamed.joined(table, corpus.facts.patient_ids, notices)
 
 
+def without_record_numbers(corpus: Corpus) -> Corpus:
+    """Number annotated notes too, if their ids hold a patient id as long as a record number."""
+    numbers = [
+        each if len(_NOT_DIGITS.sub("", each or "").lstrip("0")) >= _DIGITS_BEYOND_CHANCE else None
+        for each in corpus.facts.patient_ids
+    ]
+    return without_telling_ids(corpus, [numbers])
+
+
 def _repeats(keys: Sequence[str], values: Sequence[str | None]) -> bool:
     stated = dict.fromkeys(zip(keys, values, strict=True))
     pairs = [(key, value) for key, value in stated if key and value]
@@ -100,7 +118,19 @@ def _holds(key: str, value: str) -> bool:
     """One word of a name tells, but not one number of an address or a date."""
     ours, theirs = _pieces(key), _pieces(value)
     has_word = all(map(str.isalpha, theirs)) and not ours.isdisjoint(theirs)
-    return has_word or set() < theirs <= ours or plain_id(key) == plain_id(value)
+    return (
+        has_word
+        or set() < theirs <= ours
+        or plain_id(key) == plain_id(value)
+        or _holds_day(key, value)
+    )
+
+
+def _holds_day(key: str, value: str) -> bool:
+    """Whether `value` is a date that `key` writes in digits alone, as `19560312`."""
+    written = read_date(value)
+    days = written.by_order.values() if written else ()
+    return any(f"{day:%Y%m%d}" in key or f"{day:%d%m%Y}" in key for day in days)
 
 
 def _pieces(text: str) -> set[str]:

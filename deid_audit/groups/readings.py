@@ -32,7 +32,6 @@ class Reading:
 
 
 def read_groups(evidence: Evidence, bands: AgeBands, sex_m: str | None) -> Reading:
-    _refuse_dates(evidence)
     reading = Reading()
     if evidence.kind == SEX:
         _read_sex(_with_letters_spelled(evidence, reading), sex_m, reading)
@@ -50,7 +49,7 @@ def read_groups(evidence: Evidence, bands: AgeBands, sex_m: str | None) -> Readi
     return reading
 
 
-def _refuse_dates(evidence: Evidence) -> None:
+def refuse_dates(evidence: Evidence) -> None:
     """Refuse dates as groups: they would reach the report, and any may be a birth date."""
     if names_date_of_care(evidence.name):
         return

@@ -60,9 +60,10 @@ def gather(corpus: Corpus, name: str) -> Evidence:
     # Only a label that marks nothing else: under `LOC`, Granada is seldom the country.
     labels = {each for each in facts.labels if subkinds_of(each) == {of_spans}}
     if not stated and not labels:
+        spent = "; notes, ids and --known columns cannot be groups" if facts.origins else ""
         raise InputError(
             f"{corpus.source}: no attribute '{name}' in the corpus, a --groups table or the gold "
-            f"spans; stated attributes: {listing(stated_names(corpus)) or 'none'}"
+            f"spans; stated attributes: {listing(stated_names(corpus)) or 'none'}{spent}"
         )
     if column_kind(name) == AGE:
         stated = _with_units(corpus, stated)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence, Set
 from os import PathLike
 from pathlib import Path
@@ -25,6 +26,8 @@ _KEYS = {"id": ("id", *names.DOCUMENT_ID), "patient_id": names.PATIENT_ID}
 # Beside `id`, a column of another name is an attribute.
 _SURELY_THE_PATIENT = ("patient_id", "id_paciente")
 _WANTED = "an 'id' or 'patient_id' column"
+# A shorter number may count the notes, or be their year.
+_ID_IN_NAME = (re.compile(r"[^\W_]{5,}"), re.compile(r"\d{5,}"))
 
 # Between the values that several rows give one patient, such as two telephones.
 AND = "\N{SYMBOL FOR RECORD SEPARATOR}"
@@ -75,6 +78,8 @@ def with_groups(
     own_keys = [each or "" for each in corpus.facts.patient_ids] if by_patient else row_ids
     rewritten = ids.rewritten_ids(own_keys, rows)
     keys = [rewritten.get(each, each) for each in own_keys]
+    if key == "patient_id" and _is_named_only(corpus):
+        keys = [each if each in rows else _patient_in(each, rows.keys()) for each in keys]
     _refuse_near_misses(set(keys), rows.keys(), path, key, corpus.source)
     for number, (note_id, patient_id, value) in enumerate(
         zip(corpus.facts.ids, corpus.facts.patient_ids, keys, strict=True), start=1
@@ -108,6 +113,18 @@ def with_groups(
         warnings.append(Notice("rows_without_note", source=path, rows=unused))
     table = GroupTable(path, hashlib.sha256(content).hexdigest(), columns, by_note)
     return corpus.joined(table, patient_ids, warnings)
+
+
+def _is_named_only(corpus: Corpus) -> bool:
+    """Whether nothing but a name, such as their file's, tells whose these bare notes are."""
+    origins = corpus.facts.origins
+    return bool(origins and origins[0].key) and not any(corpus.facts.patient_ids)
+
+
+def _patient_in(name: str, patients: Set[str]) -> str:
+    """The one patient whose number is part of a name such as `HC_7730412_2`, or else the name."""
+    found = {each for pattern in _ID_IN_NAME for each in pattern.findall(name) if each in patients}
+    return found.pop() if len(found) == 1 else name
 
 
 def _refuse_near_misses(ours: Set[str], theirs: Set[str], path: str, key: str, source: str) -> None:
@@ -152,6 +169,17 @@ def _keyed_header(
     }
     # An `id` may only number the rows, and a `doc_id` may be the doctor's.
     note = max(matches, key=matches.__getitem__, default=None)
+    if _is_named_only(corpus) and not any(matches.values()):
+        for name in table.header:
+            listed = {ids.plain_id(each) for each in cells[name]}
+            found = sum(ids.plain_id(each) in listed for each in note_ids)
+            if (
+                2 * found > len(note_ids)
+                and not as_key(name)
+                and not candidates([name], named or "")
+            ):
+                note, matches = name, {name: found}
+                break
     named = named and next(iter(candidates(table.header, named)), None)
     patient = named or names.find(table.header, _KEYS["patient_id"])
     # A register has a row for each patient. Its own `id` only happens to match the notes' ids.

@@ -1,7 +1,7 @@
 """Files as bytes, text and tables: reading within limits, and writing without loss."""
 
 from deid_audit.io.downloads import download
-from deid_audit.io.folders import read_archive, read_zip_bytes, visible_files
+from deid_audit.io.folders import numbering_files, read_archive, read_zip_bytes, visible_files
 from deid_audit.io.limits import (
     MOST_LINE_CHARACTERS,
     check_nesting,

@@ -6,10 +6,13 @@ Nothing is unpacked to disk, so the paths and links in an archive can lead nowhe
 import io
 import lzma
 import os
+import re
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -25,6 +28,8 @@ MOST_UNPACKED_BYTES = 2048 * MEGABYTE
 # A path with forward slashes, and how to open it if it is a plain file.
 Entry = tuple[str, Callable[[], IO[bytes] | None] | None]
 
+_OF_ONE_NOTE = (".txt", ".ann", ".xml")
+_SHORTEST_TELLING_NAME = 5
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 
@@ -122,3 +127,25 @@ def visible_files(folder: Path) -> Iterator[Path]:
         folders[:] = [path.name for path in links_last if is_new(path)]
         # Excel keeps a ~$ file beside a workbook that is open.
         yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+
+
+@contextmanager
+def numbering_files(folder: Path | None) -> Iterator[None]:
+    """Make errors give a note's file by its number, since its name may be a record number."""
+    try:
+        yield
+    except InputError as error:
+        if folder is None or not os.path.isdir(folder):  # noqa: PTH112
+            raise
+        message, times = str(error), Counter[str]()
+        for file in sorted(visible_files(folder)):
+            if (suffix := file.suffix.lower()) not in _OF_ONE_NOTE:
+                continue
+            times[suffix] += 1
+            if file.stem in message:
+                place = f"{suffix} file {times[suffix]} in order of name"
+                message = message.replace(str(file), f"{folder}, {place}")
+                if len(file.stem) >= _SHORTEST_TELLING_NAME:
+                    name = rf"(?<![\w/]){re.escape(file.stem)}(?:\.[a-z]{{3}})?(?!\w)"
+                    message = re.sub(name, f"number {times[suffix]}", message)
+        raise type(error)(message) from None

@@ -9,8 +9,8 @@ import pandas as pd
 
 from deid_audit import defaults
 from deid_audit.anonymizers import Adapter, Anonymizers, as_adapters
-from deid_audit.core import Corpus, InputError, Note, as_corpus
-from deid_audit.groups import DESIGN_NAME
+from deid_audit.core import Corpus, InputError, Note, as_corpus, warn
+from deid_audit.groups import DESIGN_NAME, without_record_numbers
 from deid_audit.io import check_new_folder, private_folder
 from deid_audit.running import Execution, Progress
 from deid_audit.sampling.drawing import Sample, draw
@@ -74,7 +74,7 @@ def sample(
         lang=lang,
         seed=seed,
     )
-    corpus = as_corpus(corpus)
+    corpus = warehouse_notes(as_corpus(corpus))
     if out is None:
         drawn = draw(corpus, settings)
     else:
@@ -84,6 +84,13 @@ def sample(
         drawn = draw(corpus, settings, premarkers(corpus, systems))
         write_sample(drawn, corpus, systems, execution, settings, Path(out))
     return pd.DataFrame(map(asdict, forecast(drawn, settings.expected)))
+
+
+def warehouse_notes(corpus: Corpus) -> Corpus:
+    """The notes under ids that tasks and a design may hold."""
+    numbered = without_record_numbers(corpus)
+    warn(numbered.notices[len(corpus.notices) :])
+    return numbered
 
 
 def check_sample_folder(out: Path) -> None:
