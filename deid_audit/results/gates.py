@@ -85,11 +85,12 @@ def check_gate(
         warn(_nothing_compared(rows, undivided))
     outcomes = []
     if fail_on_gap:
-        found = int((rows["verdict"] == GAP).sum())
-        undecided = int((~rows["verdict"].isin([GAP, WITHIN_MARGIN])).sum())
+        # Counted by row, as a reader of the CSV file would.
+        found = int((gaps["verdict"] == GAP).sum())
+        undecided = int((~gaps["verdict"].isin([GAP, WITHIN_MARGIN])).sum())
         summary = f"{found} with a gap and {undecided} undecided"
         outcomes.append(
-            ("--fail-on-gap", not found, f"of {counted(len(rows), 'comparison')}, {summary}")
+            ("--fail-on-gap", not found, f"of {counted(len(gaps), 'comparison')}, {summary}")
         )
     if require_margin:
         recall = rows[rows["rate"] == "recall"]

@@ -16,7 +16,7 @@ def test_rates_that_need_ordinary_words_stay_empty():
     empty = ["precision", "f1", "fpr", "npv", "fn_fp_ratio", "loss_rate", "omission_rate"]
     assert partial.groups[empty].isna().all(axis=None)
     assert set(partial.gaps.loc[partial.gaps["rate"].isin(empty), "verdict"]) == {"undefined"}
-    assert "of 6 comparisons" in partial.gate(fail_on_gap=True).messages[0]
+    assert "of 8 comparisons" in partial.gate(fail_on_gap=True).messages[0]
     assert any("the others were not looked for" in each for each in partial.warnings)
 
 

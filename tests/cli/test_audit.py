@@ -67,8 +67,8 @@ def test_the_same_seed_gives_the_same_files(run, tmp_path):
 @pytest.mark.parametrize(
     ("wards", "flag", "status", "said"),
     [
-        ((WORSE, USUAL), "--fail-on-gap", 1, "failed: of 18 comparisons, 14 with a gap"),
-        ((WORSE[:4], USUAL), "--fail-on-gap", 0, "0 with a gap and 18 undecided"),
+        ((WORSE, USUAL), "--fail-on-gap", 1, "failed: of 20 comparisons, 16 with a gap"),
+        ((WORSE[:4], USUAL), "--fail-on-gap", 0, "0 with a gap and 20 undecided"),
         ((USUAL, USUAL), "--require-margin", 0, "passed: 2 of 2 recall comparisons"),
         ((FLAWLESS, FLAWLESS), "--require-margin", 1, "failed: 0 of 2"),
         ((USUAL, []), "--require-margin", 1, "failed: 0 of 1"),
