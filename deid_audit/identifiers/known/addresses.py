@@ -141,6 +141,8 @@ def _with_type_or_number(
         )
         return (previous.start, end) if is_theirs or (is_complete and not is_other) else None
 
+    if previous.key in ("hospital", "clinica", "centro"):
+        return None
     is_home = not _HOME.isdisjoint(token.key for token in before[:2])
     is_plain = len(address.name) > 1 or not is_ordinary(address.name[0])
     if is_theirs and not is_measure(before, note.after(number.end)):

@@ -11,6 +11,7 @@ from deid_audit.identifiers.known.vocabulary import (
     given_names,
     grammar_words,
     is_ordinary,
+    is_verb,
     listed,
     looks_spanish,
     surnames,
@@ -47,7 +48,7 @@ class Context:
 
     @cached_property
     def is_subject(self) -> bool:
-        """Whether a verb that is said of a person follows, or an age."""
+        """Whether a verb or a state that is said of a person follows, or an age."""
         for at, token in enumerate(self.after[:4]):
             # The stop of `Ana G. refiere`.
             is_short = self.written[-2:-1] == " " or (
@@ -56,12 +57,26 @@ class Context:
             has_stop = not at and token.gap == ". " and is_short
             if not (self.runs_on(token) or has_stop) or token.written.istitle():
                 break
-            if token.key in listed("verbs"):
+            if token.key in listed("states"):
+                return self.written.lower() not in grammar_words()
+            if token.key in listed("wider_states"):
+                key = self.note.low[self.start : self.end]
+                return key in given_names() and key not in listed("calendar")
+            if is_verb(self.note.spelling(token.start, token.end)):
                 # `Su ingreso` and `su consulta` have no verb.
                 is_noun = not at and token.written.lower() in listed("also_nouns")
                 return not (is_noun and self.written.lower() in grammar_words())
-            if token.key not in listed("clitics") and not token.key.endswith("mente"):
+            # Any verb may follow a pronoun, and is singular if it ends in a vowel.
+            is_pronoun = at and self.after[at - 1].key in ("se", "le", "me", "nos")
+            if is_pronoun and self.opens_sentence and len(token.key) > 3 and token.key[-1] in "aeo":
+                return self.written.lower() not in grammar_words()
+            is_aside = token.key in listed("clitics") or token.key.endswith("mente")
+            if not is_aside or (self.written.lower(), token.key) == ("tan", "solo"):
                 break
+        return self.has_age
+
+    @property
+    def has_age(self) -> bool:
         return bool(_AGE.match(self.note.low, self.end))
 
     @property

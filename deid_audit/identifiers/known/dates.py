@@ -7,10 +7,11 @@ from functools import cache
 
 from deid_audit.identifiers.dates import DAY_FIRST, read_date
 from deid_audit.identifiers.known.folding import FoldedNote, Stretch, fold, occurrences
+from deid_audit.identifiers.known.vocabulary import listed
 from deid_audit.identifiers.words import number_in_words
 
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
-_JOINT = r"(?:\s{0,2}[-/.,]\s{0,2}|\s{1,2})"
+_JOINT = r"(?:\s{0,2}[-/.,·]\s{0,2}|\s{1,2})"
 _OF = rf"(?:\.?\s{{1,2}}del?\s{{1,2}}(?:ano\s)?|\sd'|\.?{_JOINT})"
 _DAY = r"(?<![\w])(?P<day>\d\d?|[a-z]{3,12}(?:\sy\suno?)?)"
 _DIGITS = r"(?<!\d)(?P<day>\d\d?)"
@@ -48,12 +49,12 @@ def find_date(note: FoldedNote, value: str) -> Iterator[Stretch]:
         may_lead = start < at and not low[start - 1 : start].isdigit()
         if may_lead and (match := _AFTER_YEAR.match(low, end)) and _is_day(match, day):
             yield start, match.end()
-        elif not low[end : end + 1].isdigit() and (found := _ending_at(low, start, end, day)):
+        elif not low[end : end + 1].isdigit() and (found := _ending_at(note, start, end, day)):
             yield found
 
 
-def _ending_at(low: str, year_start: int, end: int, day: date) -> Stretch | None:
-    edge, has_century = max(year_start - 40, 0), end - year_start > 2
+def _ending_at(note: FoldedNote, year_start: int, end: int, day: date) -> Stretch | None:
+    low, edge, has_century = note.low, max(year_start - 40, 0), end - year_start > 2
     # This spares most two-digit numbers the patterns.
     if not has_century and str(day.day) not in low[edge:year_start]:
         return None
@@ -63,7 +64,9 @@ def _ending_at(low: str, year_start: int, end: int, day: date) -> Stretch | None
             continue
         start = match.start()
         is_tail = _PART_OF_A_NUMBER.search(low, max(start - 2, 0), start)
-        is_unsure = needs_birth or is_tail or _DOSES_OR_CODE.fullmatch(low, start, end)
+        is_measured = note.before(start, 1)[0].key in listed("measures")
+        is_dose = _DOSES_OR_CODE.fullmatch(low, start, end) or (is_measured and not has_century)
+        is_unsure = needs_birth or is_tail or is_dose
         if not is_unsure or _BIRTH.search(low, max(start - 30, 0), start):
             return start, end
     return (year_start, end) if has_century and _BIRTH.search(low, edge, year_start) else None

@@ -21,6 +21,7 @@ _SPECIAL = {
 }
 _FOLDED_RANGES = (range(0x2200), range(0xFB00, 0xFB07))
 _TOKEN = re.compile(r"([^\W\d_]+|[0-9]+)")
+_SENTENCE_BREAK = re.compile(r"[.:\n]")
 _NOT_ALPHANUMERIC = bytes(code for code in range(256) if not bytes([code]).isalnum())
 _IS_ALPHANUMERIC = bytes(code not in _NOT_ALPHANUMERIC for code in range(256))
 # With its gap.
@@ -118,8 +119,8 @@ class FoldedNote:
         return start >= 0 and "\n" not in self.low[start:line_end]
 
     def is_lower_around(self, place: int) -> bool:
-        """Whether its writer uses no capitals here, so that a name would have none either."""
-        return self.cased[max(place - 100, 0) : place + 100].islower()
+        """Whether its sentence has no capital so far, so that a name would have none either."""
+        return _SENTENCE_BREAK.split(self.cased[max(place - 100, 0) : place + 1])[-1].islower()
 
     def words_like(self, word: str) -> set[str]:
         """The words that start or end as it does. One slip cannot change both ends."""

@@ -2,22 +2,35 @@
 
 import re
 from functools import cache
+from itertools import takewhile
 
 from deid_audit.identifiers.known.context import Context
 from deid_audit.identifiers.known.folding import FoldedNote
 from deid_audit.identifiers.known.roles import Role
-from deid_audit.identifiers.known.spellings import NEAR, RIVAL, SHORT, SLIP, Part, is_respelling
+from deid_audit.identifiers.known.spellings import (
+    EXACT,
+    NEAR,
+    RIVAL,
+    SHORT,
+    SLIP,
+    Part,
+    is_respelling,
+)
 from deid_audit.identifiers.known.vocabulary import (
     any_names,
     beside_names,
+    given_names,
     grammar_words,
     is_ordinary,
+    is_verb,
     listed,
+    looks_foreign,
     looks_spanish,
     particles,
 )
 
 _MAILBOX = re.compile(r"[\w.-]{0,40}@")
+_OF = ("de", "del")
 _BEFORE_A_NAME = frozenset({"a", "con", "de", "para", "segun", "por", "y", "que"})
 
 
@@ -38,7 +51,8 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
     """A doubtful word needs a capital in mid-sentence, or words that are said of a person."""
     note, previous, following = context.note, context.before[0], context.after[0]
     key, written = note.low[part.start : part.end], note.cased[part.start : part.end]
-    is_word = is_ordinary(note.spelling(part.start, part.end))
+    spelling = note.spelling(part.start, part.end)
+    is_word = is_ordinary(spelling) or (written.islower() and is_verb(spelling))
     if role == "title":
         return not (is_word and written.islower()) or _ends_phrase(context) or key in any_names()
     may_be_word = is_word or (part.how == SLIP and not written.istitle())
@@ -46,12 +60,18 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
         return True
     # `Murphy negativo`, `Wei et al.`
     is_term = following.gap == " " and (following.key in listed("results") or following.key == "et")
-    if is_term or _is_code(context):
+    if is_term or _is_code(context) or (key in listed("acronyms") and _has_figure(context)):
         return False
+    if part.how == EXACT and _is_announced(context, key, is_word):
+        return True
     is_near = previous.gap in (" ", "\n")
     if is_near and previous.key == "en" and (is_word or not context.starts_with_given_name):
         return False
 
+    # `Centro de Salud`, `5º día`
+    is_counted = is_word and previous.key.isdigit() and previous.gap.strip(" ") == "°"
+    if is_counted or (previous.key == "de" and key in listed("duties")):
+        return False
     # Only a verb follows these.
     if is_near and previous.key in ("se", "le", "les", "me", "nos") and not written.istitle():
         return False
@@ -59,20 +79,31 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
     has_article = is_near and previous.key in listed("articles")
     has_capital = written[0].isupper() and not written.isupper()
     is_acronym = written.isupper() and len(key) < 5 and not context.in_capitals
-    if not is_acronym and not is_doubtful(note, part):
+    if not (is_acronym or is_word or is_doubtful(note, part)):
         is_listed = key in any_names() and (len(key) > 3 or not written.islower())
+        is_listed = is_listed or (looks_foreign(key) and not has_article)
         return has_capital or is_listed or (not has_article and _may_name(context, key))
-    if has_article or (_has_value(context) and not context.is_subject):
-        return False
     is_marked = has_capital and not context.opens_sentence
+    is_seldom = key in listed("seldom_words")
+    if has_article or (_has_value(context, is_marked and is_seldom) and not context.is_subject):
+        return False
     if part.how == SLIP:
         return _is_misspelt_name(context, key, part.words[0], has_capital, is_marked)
+    # `Se traslada a sala de curas`. People drop the capital of a given name, seldom of a surname.
+    is_small = written.islower() and not note.is_lower_around(part.start)
+    if is_small and is_word and key not in given_names():
+        return False
     if _is_spoken_of(context, key, is_marked=is_marked, is_word=is_word):
         return True
-    if not is_marked or key in listed("symbols", "calendar", "eponyms", "towns"):
+    if key in listed("symbols", "calendar", "eponyms", "towns", "own_places"):
         return False
+    if not is_marked:
+        # `Rocío muy inquieta`, but not `Estrella macular`, `Esperanza de vida` or `Oficio: pastor`.
+        is_placed = context.opens_sentence and ":" not in previous.gap
+        is_placed = is_placed or (context.in_capitals and previous.key in ("a", "con", "que"))
+        return is_seldom and is_placed and _ends_phrase(context) and following.key not in _OF
     # Not a heading's `Ojo Izquierdo`.
-    return not is_near or previous.key in beside_names()
+    return not is_near or previous.key in beside_names() or is_seldom
 
 
 def _is_misspelt_name(
@@ -82,8 +113,12 @@ def _is_misspelt_name(
     # Few are that near to a long name, or differ from one in sound or order alone.
     is_rare = len(key) > 7 or (len(key) > 5 and is_respelling(key, name))
     is_rare = is_rare and not looks_spanish(key)
+    if is_verb(context.note.spelling(context.start, context.end)) and not context.is_subject:
+        return False
     if has_capital and is_rare:
         return True
+    if context.written.islower() and not context.note.is_lower_around(context.start):
+        return False
     if has_capital or is_rare:
         return _is_spoken_of(context, key, is_marked=is_marked, is_word=not is_rare)
     return context.is_subject and context.opens_sentence
@@ -111,6 +146,28 @@ def _fills_field(context: Context, key: str) -> bool:
     return is_alone and key not in listed("descriptions")
 
 
+def _is_announced(context: Context, key: str, is_word: bool) -> bool:
+    """Whether it follows `Pte.`, or a bed as on a ward's list: `Cama 214: Cruz, en ayunas`."""
+    previous, written = context.before[0], context.written
+    if written.islower() or key in listed("adverbs") or "\n" in previous.gap:
+        return False
+    has_stop = previous.gap.strip(" ") == "." and len(previous.key) == 3
+    if previous.key in listed("patient_fields") and (previous.gap == " " or has_stop):
+        # `PTE` is also `pendiente`, as in `PTE PLAZA`.
+        is_plain = not is_word or key in listed("seldom_words")
+        return is_plain or (written.istitle() and _ends_phrase(context))
+    keys = [token.key for token in context.before[:4]]
+    bed = next((key for key in keys if len(key) > 1 and not key.isdigit()), "")
+    return bed in listed("beds") and bed != keys[0] and bool(context.after[0].gap.strip(" "))
+
+
+def _has_figure(context: Context) -> bool:
+    """`Lin 22%` and `Ene-2019`, but neither an age nor a record number."""
+    number, unit = context.after[:2]
+    is_figure = number.key.isdigit() and len(number.key) < 5 and unit.key not in ("anos", "a")
+    return is_figure and number.gap.strip(" ") in ("", ":", "-", "=")
+
+
 def _is_code(context: Context) -> bool:
     """Part of an e-mail address or of `B12`, or the town after a postcode."""
     previous, following = context.before[0], context.after[0]
@@ -120,11 +177,13 @@ def _is_code(context: Context) -> bool:
     return is_glued or is_mailbox or (is_town and not context.is_subject)
 
 
-def _has_value(context: Context) -> bool:
+def _has_value(context: Context, is_no_heading: bool) -> bool:
     """`Li 0,8`, `Cuello:`, `ANA +`."""
     following = context.after[0]
     sign = following.gap.strip(" ")[:1]
-    return sign in (":", "+", "=", "<", ">") or (following.key.isdigit() and not sign)
+    if sign == ":":
+        return not is_no_heading
+    return sign in ("+", "=", "<", ">") or (following.key.isdigit() and not sign)
 
 
 def _ends_phrase(context: Context) -> bool:
@@ -143,14 +202,15 @@ def _is_spoken_of(context: Context, key: str, *, is_marked: bool, is_word: bool)
         # `Blanco refiere` opens with a name, and `Solo refiere` or `Varón, de 45 años` do not.
         if key in listed("clitics", "adverbs"):
             return False
-        if previous.key not in ("a", "con", "de") or context.opens_sentence:
+        if previous.key not in ("a", "con", "de", "que") or context.opens_sentence:
             has_verb = context.after[0].gap == " " and context.after[0].key != "de"
             return has_verb and context.is_subject and context.opens_sentence
     if context.is_subject:
         opens_clause = bool(previous.gap.strip(" ")) or previous.key in listed("openers")
-        if opens_clause or (previous.key not in ("de", "del") and (is_marked or not is_word)):
+        if previous.key not in _OF and (opens_clause or is_marked or not is_word):
             return True
-    if previous.gap not in (" ", "\n") or not (is_marked or _ends_phrase(context)):
+    is_plain = not is_word and previous.key == "a"
+    if previous.gap not in (" ", "\n") or not (is_marked or is_plain or _ends_phrase(context)):
         return False
     if previous.key == "de":
         may_own = is_marked or not is_word
@@ -158,14 +218,17 @@ def _is_spoken_of(context: Context, key: str, *, is_marked: bool, is_word: bool)
             return may_own and (key not in listed("calendar") or context.is_subject)
         return earlier.key in listed("relatives", "kin_groups")
     if previous.key == "con":
-        return earlier.key.startswith(_stems("talking"))
-    is_town = key in listed("towns")
+        return earlier.key.startswith(_stems("talking")) or (
+            earlier.key == "contacto" and not is_word
+        )
+    is_town = key in listed("towns", "own_places")
     if previous.key in ("a", "para") and is_marked and not is_town:
         is_time = key in listed("calendar") and (previous.key == "para" or earlier.key.isdigit())
         return not is_time and earlier.key not in listed("calendar")
     if previous.key == "a":
         stems = _stems("addressing") if is_town else _stems("addressing", "sending")
-        return any(token.key.startswith(stems) for token in context.before[1:4])
+        clause = takewhile(lambda token: "." not in token.gap, context.before[1:4])
+        return any(token.key.startswith(stems) for token in clause)
     return previous.key in listed("arrivals")
 
 

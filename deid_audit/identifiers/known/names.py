@@ -172,6 +172,10 @@ def _is_clear(context: Context, main: Sequence[Part], is_whole: bool) -> bool:
         return True
     first, last = (note.low[part.start : part.end] for part in (main[0], main[-1]))
     is_noun = first in grammar_words() or context.before[0].key in listed("articles")
+    if context.before[0].key in listed("patient_fields") and not (
+        is_noun or first in listed("descriptions")
+    ):
+        return True
     is_phrase = is_noun or last in listed("descriptions") or last in grammar_words()
     if (
         len(main) == context.written.count(" ") + 1

@@ -21,6 +21,7 @@ _COUNTRY = re.compile(
 )
 # From here on, a number is seldom anything else.
 _LONG, _VERY_LONG = 6, 8
+_LONGEST_ABBREVIATION = 4
 
 
 def find_number(note: FoldedNote, value: str, name_edges: Set[int]) -> Iterator[Stretch]:
@@ -148,8 +149,11 @@ def is_measure(before: Sequence[Token], after: Sequence[Token]) -> bool:
     """Whether a unit follows a number, or what was measured stands before it."""
     unit = after[0]
     has_unit = unit.key in listed("units") and unit.gap.strip(" ") in ("", "/")
-    measured = before[1] if before[0].key == "de" else before[0]
-    return has_unit or (measured.key in listed("measures") and "." not in measured.gap)
+    # `plaquetas de 90000`, `ferritina sérica 1200`
+    has_aside = before[0].key == "de" or before[0].key in listed("of_a_measure")
+    measured = before[has_aside]
+    ends_sentence = "." in measured.gap and len(measured.key) > _LONGEST_ABBREVIATION
+    return has_unit or (measured.key in listed("measures") and not ends_sentence)
 
 
 def _is_labelled(before: Sequence[Token], digits: str) -> bool:

@@ -5,7 +5,13 @@ from typing import Literal
 
 from deid_audit.identifiers.known.context import Context
 from deid_audit.identifiers.known.folding import Token
-from deid_audit.identifiers.known.vocabulary import beside_names, grammar_words, listed
+from deid_audit.identifiers.known.vocabulary import (
+    any_names,
+    beside_names,
+    grammar_words,
+    listed,
+    looks_spanish,
+)
 
 # A `title` is `Sra.`, and a `field` is `Paciente:` or `Nombre:`.
 Role = Literal["title", "field", "staff", "relative_name", "place", "eponym"]
@@ -19,9 +25,31 @@ _SAINTS = ("san", "sant", "santa", "santo")
 
 
 def role_of(context: Context) -> Role | None:
-    following = context.after[context.after[0].key in ("n", "no", "num")]
     role = _role_before(context)
-    return "staff" if role is None and following.key in listed("licence_words") else role
+    return (_role_after(context) or role) if role in (None, "title") else role
+
+
+def _role_after(context: Context) -> Role | None:
+    """`Gil, nº col. 123`, `Gil (cardiólogo de guardia)`, `Gil (R2)`, `Luis, su marido, …`"""
+    after = context.after
+    if after[after[0].key in ("n", "no", "num")].key in listed("licence_words"):
+        return "staff"
+    opening, has_article = after[0].gap.strip(" "), after[0].key in ("su", "el", "la")
+    if opening != "(" and not (opening == "," and has_article):
+        return None
+    word, beyond = after[has_article : has_article + 2]
+    is_closed = context.note.low.startswith(
+        (")", " )") if opening == "(" else (",", ".", " ,", " ."), word.end
+    )
+    if word.key == "r" and beyond.key.isdigit() and len(beyond.key) == 1 and not beyond.gap:
+        return "staff"
+    # Without `su`, it may be the patient's own trade or sex: `Ana (enfermera)`, `Ana (mujer)`.
+    if word.key in listed("staff"):
+        is_on_duty = beyond.key == "de" and after[has_article + 2].key in listed("duties")
+        is_post = has_article or word.key in ("adjunto", "adjunta", "mir")
+        return "staff" if is_on_duty or (is_post and is_closed) else None
+    is_kin = word.key in listed("relatives") and (word.key != "mujer" or after[0].key == "su")
+    return "relative_name" if is_kin and is_closed else None
 
 
 def _role_before(context: Context) -> Role | None:
@@ -48,7 +76,9 @@ def _role_before(context: Context) -> Role | None:
             continue
         if not at and gap == "(" and key in listed("patient_fields"):
             return "field"
-        if gap in _LOOSE and (context.is_subject or (gap == "\n" and not context.runs_on(token))):
+        # The age of `tiene un hijo, Daniel, de 17 años` is the son's.
+        is_subject = context.is_subject and not (context.has_age and earlier.key in ("un", "una"))
+        if gap in _LOOSE and (is_subject or (gap == "\n" and not context.runs_on(token))):
             break
         if found := _person(token, earlier, is_owner) or _thing(context, token, earlier, is_owner):
             # `El ambulatorio del Sr. Gil` is not `calle Don Gil`.
@@ -57,10 +87,14 @@ def _role_before(context: Context) -> Role | None:
         if role and at == 1 and key in ("el", "la") and "," in earlier.gap:
             is_kin = earlier.key in listed("relatives") and not context.is_subject
             return "relative_name" if is_kin else role
-        if key == "y" and any(each.key in _SEVERAL_DOCTORS for each in context.before):
+        is_listing = key == "y" or (gap == "," and token.written.istitle())
+        if is_listing and any(each.key in _SEVERAL_DOCTORS for each in context.before):
             continue
-        if key in ("de", "del", "la", "las", "los"):
+        if key in ("de", "del", "la", "las", "los") or token.written in ("El", "i"):
             has_of = has_of or key in ("de", "del")
+        elif has_of and "\n" in earlier.gap and looks_spanish(key) and key not in any_names():
+            # `Revisión de Ana` opens a line, and owes nothing to the one above.
+            break
         elif gap not in (",", "(") and (len(key) == 1) == is_short and context.may_be_name(token):
             has_name = True
         elif key not in listed("place_adjectives"):
@@ -110,7 +144,7 @@ def _person(token: Token, earlier: Token, is_owner: bool) -> Role | None:
         return "staff"
     if is_owner or (key == "mujer" and earlier.key != "su") or key == "contacto":
         return None
-    if key in listed("relatives"):
+    if key in listed("relatives") or key.removesuffix("s") in listed("relatives"):
         return "relative_name"
     is_adjective = key in ("medico", "medica") and not _opens_phrase(earlier)
     return "staff" if key in listed("staff") and not is_adjective else None

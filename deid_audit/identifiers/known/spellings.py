@@ -30,6 +30,8 @@ SLIP, NEAR, RIVAL = "slip", "near", "rival"
 _SHORTEST_WITH_SLIP, _MOST_WORDS = 5, 40
 # What an export leaves of an `Ñ` that it could not encode.
 _LOST_ENYE = re.compile(r"(?<=[^\W\d])[#?¥\ufffd](?=[^\W\d])")
+# The Catalan `l·l`, which registers and keyboards also write `l.l` and `ll`.
+_DOUBLE_L = re.compile(r"(?i)(?<=\wl)[·.•](?=l\w)")
 _NO_PART_OF_A_NAME = frozenset({"sr", "sra", "srta", "dr", "dra", "dna", "rn", "hijo", "hija"})
 _SOUNDS = re.compile(r"ou|qu|ph|ll|c(?=[ei])|g(?=[ei])|(?<!c)h|[vwzyqk]")
 _SOUNDS_AS = {
@@ -59,7 +61,7 @@ class Person:
         for piece in ",".join(values).split(","):
             words = [
                 word
-                for word in tokens_of(_LOST_ENYE.sub("n", piece))
+                for word in tokens_of(_DOUBLE_L.sub("", _LOST_ENYE.sub("n", piece)))
                 if not word.isdigit() and word not in _NO_PART_OF_A_NAME
             ][: _MOST_WORDS - len(self.words)]
             if "ª" in piece:
@@ -68,6 +70,9 @@ class Person:
             self._first_words.update(words[:1])
             self.core.update(word for word in words if word not in particles())
             self.core.update(set(words[-1:]) - {"de", "del"})
+        if len(self.words) == 2:
+            # Then the `Bin` of `BIN WANG` is a given name.
+            self.core.update(set(self.words) - PARTICLES)
         self.core = {word for word in self.core if len(word) > 1 or not word.isascii()}
         self.initials = {word[0] for word in self.words}
 
@@ -99,6 +104,8 @@ class Person:
                 is_long = len(joined) > 4 or not joined.isascii()
                 if may_be_there and is_long and not self.core.isdisjoint(pair):
                     yield joined, pair, EXACT
+            if len(pair[0]) == 1 and pair[1] in self.core and "'".join(pair) in note.low:
+                yield " ".join(pair), pair, EXACT
         for word, present in alike.items():
             for at in range(1, len(word) - 1):
                 if word[:at] in present or word[at:] in present:
@@ -164,6 +171,9 @@ def _short_forms() -> dict[str, tuple[str, ...]]:
 def _kind_of_slip(word: str, other: str) -> str | None:
     if min(len(word), len(other)) < 3 or other in grammar_words():
         return None
+    # `Domingos`, or the `Roja` of `Cruz Roja` for `Cruz Rojas`.
+    if word.rstrip("s") == other.rstrip("s") and is_ordinary(min(word, other)):
+        return RIVAL
     if _sound(word) == _sound(other):
         return SLIP
     # `Mario` and `María`, or `Ivanov` and `Ivanova`, are two people, listed or not.
@@ -194,7 +204,7 @@ def _is_written_as_one(note: FoldedNote, part: Part) -> bool:
     written = note.cased[part.start : part.end]
     if part.how == SHORT and len(written) == 2:
         return written[1] == "ª" or note.cased.startswith("Ma.", part.start)
-    if written.isalpha():
+    if _DOUBLE_L.sub("", written).isalpha():
         return True
     halves = re.split(r"[ '\n-]", note.low[part.start : part.end])
     return len(halves) == 2 and not all(len(half) == 1 or is_ordinary(half) for half in halves)

@@ -13,6 +13,9 @@ from deid_audit.identifiers.words import PARTICLES, kinship_words
 _SPANISH_ENDING = re.compile(
     r"(?:[cs]ion|mente|mos|[ai]d[oa]s?|i[cv][oa]|dad|ento|[gmpcfs]ia|(?:ndo|[aei]r)(?:se|l[aeo])?)$"
 )
+_NOT_SPANISH = re.compile(
+    r"[kw']|[bdgjkpstz]h|t[xz]|([bdfgmpstz])\1|ou|[^aeiou]y|y[^aeiou]|q(?!u)|^x|ng$"
+)
 
 
 @cache
@@ -53,7 +56,7 @@ def beside_names() -> frozenset[str]:
     """The words that stand next to a name without being part of it."""
     fields = ("headings", "patient_fields", "name_fields")
     return grammar_words() | listed(
-        "verbs", "titles", "staff_titles", "relatives", "staff", *fields
+        "verbs", "states", "titles", "staff_titles", "relatives", "staff", *fields
     )
 
 
@@ -81,8 +84,20 @@ def any_names() -> frozenset[str]:
 def is_ordinary(spelling: str) -> bool:
     """Whether a word in lower case is a Spanish one. `tomas` and `verá` are; `tomás` is not."""
     key = fold(spelling)
-    is_verb = spelling.endswith(("á", "é", "ó")) and key in _ordinary_spellings()
-    return is_verb or spelling in _ordinary_spellings() or key in beside_names()
+    is_inflected = spelling.endswith(("á", "é", "ó")) and key in _ordinary_spellings()
+    return is_inflected or spelling in _ordinary_spellings() or key in beside_names()
+
+
+def is_verb(spelling: str) -> bool:
+    """Whether it is a verb in the third person singular: a listed one, or any past or future."""
+    key = fold(spelling)
+    is_other_tense = key.endswith(("ara", "era", "aba")) and key[:-2] in listed("verbs")
+    return key in listed("verbs") or is_other_tense or spelling.endswith(("ó", "rá"))
+
+
+def looks_foreign(key: str) -> bool:
+    """Whether no Spanish word is spelt so."""
+    return len(key) > 3 and bool(_NOT_SPANISH.search(key))
 
 
 def looks_spanish(key: str) -> bool:
@@ -94,7 +109,7 @@ def _ordinary_spellings() -> frozenset[str]:
     from faker.providers.lorem.es_ES import Provider
 
     frequent = (word for word in Provider.word_list if fold(word) not in any_names())
-    accented = {*_lists()["also_names"].split(), *frequent}
+    accented = {*_lists()["also_names"].split(), *_lists()["seldom_words"].split(), *frequent}
     folded_lists = ("descriptions", "verbs", "calendar", "headings", "relatives", "results")
     return frozenset(accented).union(
         map(fold, accented),

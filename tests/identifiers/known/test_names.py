@@ -56,6 +56,25 @@ MENTIONS = {
     ],
     "HE SU": ["«He» refiere tos. He hablado con «Su» y con su hija. Paciente: «HE, SU»"],
     "JUN YE MA LO SUN": ["Sr. «Ye»; Sr. «Ma»; Sr. «Lo»; Sr. «Sun». Hablo con «Lo» y lo entiende."],
+    "BIN LIN": ["Quedo con «Bin» el lunes. En opinión de «Lin», no mejora. Lin 22%."],
+    "LUZ CRUZ BLANCO": [
+        "Cama 214: «Cruz», en ayunas. Hab. 408B «Blanco»: dieta. Pte. «Blanco» en ayunas.",
+        "TM: «Luz» consciente y orientada. Plan: «Luz» continuará igual. «Luz» inició la dieta.",
+        "«LUZ» SE ARRANCA LA VIA",
+        "pte «luz cruz» tranquila. Hablo con «luz» y con su hija.",
+    ],
+    "ROCIO CASTILLO": [
+        "«Rocío» muy inquieta. Revisión de «Rocío»: bien. Tanto «Rocío» como su hija.",
+        "- «Castillo» (302): alta\nPTE «CASTILLO» PENDIENTE DE ECO",
+    ],
+    "SUKHWINDER GILL": [
+        "Sin Cambios.\navisan por «sukhwinder», que se ha caído.",
+        "Queda pendiente de una nueva valoración por su Médico\nRevisión de «Gill»: bien.",
+    ],
+    "PILAR HALIMA": ["«Pilar» estable. llamamos a «halima» varias veces. aviso a «pilar» xa citar"],
+    "GALLA PUIG": ["Vemos a «Gal·la» hoy. «Gal.la Puig» firma."],
+    "GAL·LA PUIG": ["Vemos a «Gal·la» hoy. «Galla Puig» firma."],
+    "M'HAMED ZIANI": ["Plan: - «M'hamed» con rehabilitación."],
     "LE VAN MINH": ["El Sr. «Le» acude y se le explica. «Le Van Minh»."],
 }
 
@@ -100,6 +119,22 @@ TRAPS = {
         "HE HABLADO CON SU HIJA. SE EXPLICA A SU MADRE. LO TOLERA.",
     ],
     "ROSA ACOSTA NIETO": ["Mejora a costa de sedación. Se pide Rosa de Bengala. Nieto de 30 años."],
+    "LUIS CRUZ ROJAS": [
+        "Trasladado por Cruz Roja.",
+        "Lo comento con Luis (cardiólogo de guardia), con Rojas (R2) y con Cruz (adjunto).",
+        "Luis, su marido, no viene. Contacto con Luis (sobrino).",
+        "Tiene un hijo, Luis, de 17 años. Vive con sus hermanos, Luis y Ana.",
+        "Dres. Abad, Rojas y Sanz.",
+    ],
+    "CARMEN SALUD PUJOL": [
+        "Centro de salud El Carmen. Hospital Trias i Pujol. Al Centro de Salud."
+    ],
+    "CRISTINA APARICIO SALA": [
+        "La religión cristiana es un apoyo. Apareció un edema.",
+        "Se traslada a sala de curas. Pasa a Sala.",
+    ],
+    "DOMINGO DIA TOLEDO": ["Salvo Domingos. El 5º día comienza. Sin informes. Va a Toledo."],
+    "ESTRELLA ESPERANZA PASTOR": ["Estrella macular. Esperanza de vida corta. Oficio: Pastor."],
     "DESCONOCIDO|NO CONSTA|XXX| ": ["Paciente: Desconocido. Nombre: No consta. Sr. XXX"],
 }
 

@@ -13,6 +13,9 @@ CASES = {
         "NHC «734512», «00734512», «734.512», «0734512», «73-45-12»; NHC«734512». HC «73 45 12».",
         "Lote 1734512, 7345120, 0,734512 y 734512,5. Plaquetas 734.512/mm3.",
     ],
+    ("id_number", "318842"): [
+        "Plaq. 318842, trombocitos 318842, ferritina sérica 318842, otro 318842 µg/L."
+    ],
     ("id_number", "734512.0"): ["Muestra «00734512» y «734512»/02."],
     ("id_number", "1250"): [
         "NHC: «1250». H.C. «001250». Historia clínica nº «1.250».",
@@ -41,6 +44,9 @@ CASES = {
         "Nascuda el «7 de març de 1950». Nacida en «marzo de 1950». Nació en «1950».",
         "17/03/1950, 07/03/1951, 03/07/1950, 07/03/2050, marzo de 1950, 1950 ml, 7-3-50.",
     ],
+    ("date", "2010-10-10"): ["Nace el «10/10/10». Insulina 10-10-10. Apgar 10/10/10."],
+    ("address", "Travesía Ramón y Cajal 2"): ["Hospital Ramón y Cajal 2ª planta."],
+    ("address", "PZ ESPAÑA 1"): ["Vive en España 1 año."],
     ("address", "CL GENERAL GARCIA LORCA 12 3º B"): [
         "Vive en «C/ Gral. García Lorca, nº 12, 3ºB» con su hija.",
         "En la «calle del General García Lorca». En «General Garcia Lorca 12».",
