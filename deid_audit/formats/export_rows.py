@@ -32,7 +32,7 @@ Part = tuple[Located, str | None]
 Sheet = Iterable[tuple[int, list[str]]]
 
 # A sentence, a label, a long number or a date.
-_DATA_CELL = re.compile(r"(?:\S+\s+){7}|\s\w{5,}\.$|\]\.|\d{6}|\d[-/]\d\d?[-/]\d")
+_DATA_CELL = re.compile(r"^(?:\S+\s+){7}|\s\w{5,}\.$|\]\.|\d{6}|\d[-/]\d\d?[-/]\d")
 
 
 @dataclass(slots=True, repr=False)
