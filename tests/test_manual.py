@@ -1,7 +1,7 @@
 """The manual's examples run, and its commands and links exist, and it leaves nothing out."""
 
 import dataclasses
-import importlib
+import importlib.util
 import re
 import shlex
 
@@ -66,8 +66,10 @@ def test_only_public_names_and_existing_scripts_are_used(page):
     assert set(re.findall(r"\bda\.(\w+)", text)) <= set(da.__all__)
     modules = re.findall(r"python -m ((?:benchmarks|tests)\.[a-z_.]+)", text)
     paths = re.findall(r"\b(?:configs|tests)/[\w/.-]*[\w/]", text)
-    for path in (*paths, *(module.replace(".", "/") + ".py" for module in modules)):
+    for path in paths:
         assert (ROOT / path).exists(), path
+    for module in modules:
+        assert importlib.util.find_spec(module), module
 
 
 @over([*PAGES, *sorted(ROOT.glob("corpora/*/README.md"))])

@@ -77,6 +77,13 @@ def test_as_the_groups_of_a_column_that_was_not_declared(run, tmp_path):
     run("corpus", "describe", export, *TEXT, "--by", "nombre", out=None, status=2)
 
 
+def test_annotated_notes_may_still_be_grouped_one_by_one():
+    notes = [note("Vino [NOMBRE Ana].", f"n{n}", bed=f"cama {n}") for n in range(25)]
+    result = da.audit(notes, "rules", "bed")
+    assert len(result.groups) == 26
+    assert any("'bed' seems to identify patients" in each for each in result.warnings)
+
+
 def test_in_a_cell_of_another_column(run, tmp_path):
     rows = [ROWS[0] | {"nacionalidad": ROWS[0]["nombre"]}, *ROWS[1:-1]]
     rows.append(ROWS[-1] | {"nacionalidad": ROWS[-1]["NHC"]})

@@ -174,7 +174,12 @@ def with_design(corpus: Corpus, design: Design) -> Corpus:
         gold=corpus.gold,
         looked_for=corpus.looked_for,
     )
-    return revised(joined, origins=[entry.origin for entry, _ in done if entry.origin] or None)
+    known = dict(zip(ids, corpus.known(), strict=True))
+    return revised(
+        joined,
+        origins=[entry.origin for entry, _ in done if entry.origin] or None,
+        known=[known[entry.id] for entry, _ in done],
+    )
 
 
 def _table(

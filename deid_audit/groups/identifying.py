@@ -17,7 +17,11 @@ _MOST_KINDS = 10
 
 
 def without_identifiers(evidence: Evidence, corpus: Corpus) -> tuple[Evidence, list[Notice]]:
-    """Refuse a column of identifiers, and take a stray one in another column for unknown."""
+    """Refuse a column of identifiers, and take a stray one in another column for unknown.
+
+    Annotated notes without known identifiers get a warning instead, since programs rely on
+    grouping them by any attribute.
+    """
     patients = [each or number for number, each in enumerate(corpus.facts.patient_ids)]
     known = list(corpus.known())
     is_named = names_identifier(evidence.name)
@@ -49,6 +53,8 @@ def without_identifiers(evidence: Evidence, corpus: Corpus) -> tuple[Evidence, l
             or 2 * len(named) > len(everyone)
             or (len(everyone) >= _FEWEST_TO_TELL and len(alone) > _NEARLY_ALL * len(everyone))
         ):
+            if corpus.gold == "whole" and not corpus.looked_for:
+                return evidence, [Notice("groups_identify", attribute=evidence.name)]
             raise InputError(
                 f"{evidence.files[source]}: '{evidence.name}' seems to identify patients, and the "
                 "names of groups reach the report; give --by a column whose values many patients "

@@ -113,6 +113,7 @@ def _found_from(
             _typical(expected + luck * theirs, others, weights),
             strict=True,
         )
+        # Without the exact test for rare exposure, with which this would promise too much.
         return all(a.value > b.value and compare(a, b).p / 2 < level for a, b in outcomes)
 
     shares = [n / 100 for n in range(1, 101) if n / 100 > expected]

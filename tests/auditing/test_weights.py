@@ -191,3 +191,10 @@ def test_a_thousands_separator_is_not_taken_for_a_decimal_one(others):
 def test_three_decimals_are_decimals(weights):
     result = da.audit(sample(**dict(zip("abc", weights, strict=True))), hide, "origin", weight="w")
     assert direct(result).loc["a", "patients_represented"] in (625, 50)
+
+
+def test_known_identifiers_keep_their_chance_matches_with_a_design(design):
+    rows = [{"id": each.id, "text": each.text, "nombre": "Ana Ruiz"} for each in sample()]
+    export = da.read_corpus(rows, known={"nombre": "patient_name"})
+    result = da.audit(export, hide, "origin", design=design())
+    assert result.chance_matches["group"].tolist() == ["all", *STRATA]
