@@ -29,26 +29,23 @@ def command(
     print_line("Demo on fictitious, model-written and model-labelled notes. No gate is stated.")
     write_files(out, export.export_files(seed))
     by = ["sex", "age", "country"]
-    # Each report lists its warnings.
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", AuditWarning)
-        notes = da.read_corpus(
-            out / export.EXPORT_NAME,
-            column=export.TEXTS,
-            patient=export.PATIENT,
-            known={export.NAME: "patient_name", export.PATIENT: "id_number"},
-            birth_date=export.BIRTH_DATE,
-            note_date=export.NOTE_DATE,
-        )
-        print_line("")
-        print_line(
-            f"1. An unannotated {export.EXPORT_NAME}, and its redacted copy {export.VENDOR_NAME}"
-        )
-        vendor = f"redacted:{out / export.VENDOR_NAME}"
-        _audit(notes, [vendor], [export.NATIONALITY, "age"], out / EXPORT_FOLDER, lang, seed)
-        print_line("")
-        print_line("2. The annotated sample corpus, with two anonymizers")
-        _audit(da.read_corpus(sample_path()), ["builtin", "rules"], by, out, lang, seed)
+    print_line("")
+    print_line(
+        f"1. An unannotated {export.EXPORT_NAME}, and its redacted copy {export.VENDOR_NAME}"
+    )
+    notes = da.read_corpus(
+        out / export.EXPORT_NAME,
+        column=export.TEXTS,
+        patient=export.PATIENT,
+        known={export.NAME: "patient_name", export.PATIENT: "id_number"},
+        birth_date=export.BIRTH_DATE,
+        note_date=export.NOTE_DATE,
+    )
+    vendor = f"redacted:{out / export.VENDOR_NAME}"
+    _audit(notes, [vendor], [export.NATIONALITY, "age"], out / EXPORT_FOLDER, lang, seed)
+    print_line("")
+    print_line("2. The annotated sample corpus, with two anonymizers")
+    _audit(da.read_corpus(sample_path()), ["builtin", "rules"], by, out, lang, seed)
     preview.command(sample_path(), ["builtin"], out / PREVIEW_NAME, by=by, lang=lang, seed=seed)
 
 
@@ -59,7 +56,9 @@ def _audit(
     from deid_audit.cli.summaries.audit import print_answers
     from deid_audit.report import REPORT_NAME
 
-    with progress_bar("Auditing notes", len(notes)) as advance:
+    with warnings.catch_warnings(), progress_bar("Auditing notes", len(notes)) as advance:
+        # The report lists them all, and the summary those that change what a figure means.
+        warnings.simplefilter("ignore", AuditWarning)
         result = da.audit(notes, anonymizers, by, seed=seed, progress=advance)
     result.inputs["corpus"]["fictitious"] = True
     da.write_results(result, out, lang=lang)

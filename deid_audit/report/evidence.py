@@ -8,10 +8,8 @@ import pandas as pd
 from deid_audit.metrics import GAP, RATES
 from deid_audit.report import names, wording
 from deid_audit.report.language import capitalized, say
-from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import gap_value, p_value, percent, points, rate_value, ratio
 from deid_audit.results import (
-    AuditResult,
     BlindSpotRow,
     DifferenceRow,
     GapRow,
@@ -23,16 +21,6 @@ from deid_audit.results import (
 _VERY_UNLIKELY_BELOW = 0.001
 
 Compared = GapRow | DifferenceRow
-
-
-def who(row: OfGroup) -> str:
-    return names.patients(row.attribute, row.group)
-
-
-def whom(result: AuditResult, row: GapRow | LabelRow) -> str:
-    if row.attribute in result.settings["reference"]:
-        return names.patients(row.attribute, str(row.reference))
-    return say("the other patients")
 
 
 def is_worse(rate: str, row: Compared | BlindSpotRow) -> bool:

@@ -1,12 +1,14 @@
 """A finding, and what a reader must know about the data behind it, in plain sentences."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 from deid_audit.auditing import is_about_overlap
 from deid_audit.core import ALL
 from deid_audit.report import names
-from deid_audit.report.language import count, language, listed, plural, say
+from deid_audit.report.language import count, language, listed, plural, say, shortened
 from deid_audit.results import (
     AttributeRow,
     CorpusResult,
@@ -14,6 +16,9 @@ from deid_audit.results import (
     notices_of,
     rows_of,
 )
+
+# These say nothing without their folder.
+_COMMON_STEMS = ("train", "dev", "test", "notes")
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,19 @@ class Finding:
 
 def notes(n: int) -> str:
     return plural(n, "{n} note", "{n} notes")
+
+
+def corpus_name(result: CorpusResult) -> str:
+    """The file's name, or nothing for notes that came from memory, such as "the DataFrame"."""
+    source = result.inputs["corpus"]["path"] or ""
+    return "" if re.fullmatch(r"the \w+", source) else file_name(source)
+
+
+def file_name(source: str) -> str:
+    # It takes either kind of slash.
+    path = PureWindowsPath(source)
+    has_folder = path.stem in _COMMON_STEMS and path.parent.name
+    return shortened(f"{path.parent.name}/{path.name}" if has_folder else path.name, 60)
 
 
 def overlap_sentences(result: CorpusResult) -> Iterator[str]:

@@ -7,11 +7,13 @@ from typing import Protocol
 
 from deid_audit.core import ALL, UNKNOWN
 from deid_audit.groups import AGE, SEX, column_kind
+from deid_audit.identifiers import TIERS
 from deid_audit.report.language import message, say
 
 _ATTRIBUTES = {"sex": message("sex"), "age": message("age"), "country": message("country")}
 _SEXES = {"female": message("female"), "male": message("male")}
 _PATIENTS_OF_SEX = {"female": message("female patients"), "male": message("male patients")}
+_POOLED = " (small groups)"
 _AGE_BAND = re.compile(r"(\d+)(?:-(\d+)|\+)")
 
 MEDDOCAN_LABELS = {
@@ -83,7 +85,8 @@ def known_or_own(known: Mapping[str, str], name: str) -> str:
 
 
 def label(name: str) -> str:
-    return known_or_own(MEDDOCAN_LABELS, name)
+    """Known identifiers and the tasks of `sample` are labelled by kind."""
+    return kind(name) if name in TIERS else known_or_own(MEDDOCAN_LABELS, name)
 
 
 def kind(name: str) -> str:
@@ -105,6 +108,20 @@ def group(of_attribute: str, name: str) -> str:
 
 def equation(of_attribute: str, name: str) -> str:
     return f"{attribute(of_attribute)} = {group(of_attribute, name)}"
+
+
+def stratum(name: str) -> str:
+    """Word a stratum that `sample` named like `age=65+; merged`."""
+
+    def part(text: str) -> str:
+        of_attribute, sign, value = text.partition("=")
+        if sign:
+            return equation(of_attribute, value)
+        if text.endswith(_POOLED):
+            return say("{attribute} (small groups)", attribute=attribute(text[: -len(_POOLED)]))
+        return say("several strata merged") if text == "merged" else text
+
+    return "; ".join(map(part, name.split("; ")))
 
 
 def patients(of_attribute: str, name: str) -> str:

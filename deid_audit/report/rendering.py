@@ -47,7 +47,6 @@ def page_environment() -> Environment:
         "percent": numbers.percent,
         "points": numbers.points,
         "ratio": numbers.ratio,
-        "p_value": numbers.p_value,
         "short": numbers.short,
         "count": language.count,
         "day": language.day,

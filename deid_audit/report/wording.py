@@ -16,19 +16,19 @@ class MetricText(NamedTuple):
 METRICS = {
     "equal_opportunity": MetricText(
         message("Equal opportunity"),
-        message("Same share of identifiers hidden?"),
+        message("Are as many of each group's identifiers hidden?"),
         message("Whether the same share of each group's sensitive words is hidden."),
         message("A group whose notes hold more identifiers leaks more of them at the same recall."),
     ),
     "equalized_odds": MetricText(
         message("Equalized odds"),
-        message("And same share of ordinary text lost?"),
+        message("And does each group lose as much clinical text?"),
         message("Whether recall is equal, and the same share of ordinary text is wrongly hidden."),
         message("Ordinary text is so plentiful that one group can lose several times more unseen."),
     ),
     "conditional_use_accuracy_equality": MetricText(
         message("Conditional use accuracy equality"),
-        message("Hiding and leaving as often right?"),
+        message("Is the redacted note as reliable for each group?"),
         message(
             "Whether what was hidden is as often sensitive, and what was left as often harmless."
         ),
@@ -38,7 +38,7 @@ METRICS = {
     ),
     "treatment_equality": MetricText(
         message("Treatment equality"),
-        message("Same balance of the two errors?"),
+        message("Is there the same balance of leaks and lost text?"),
         message("Whether the balance between missed and wrongly hidden words is the same."),
         message(
             "It ignores what was rightly hidden, so far more of a group's identifiers may show."

@@ -31,6 +31,8 @@ from deid_audit.results import (
 
 CHART_FORMATS = {"svg": svg_file, "png": png_file}
 _LONGEST_STEM = 80
+# In a user's name for something, one of these would turn round the figures that follow it.
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 REPORT_NAME = "report.html"
 CHARTS_FOLDER = "charts"
 
@@ -114,6 +116,11 @@ def _save_charts(page: Page, folder: Path, extension: str | None) -> Collection[
 
 
 def _page(result: Result) -> Page:
+    page = _rendered(result)
+    return page._replace(html=_REORDERING.sub(lambda mark: ascii(mark[0])[1:-1], page.html))
+
+
+def _rendered(result: Result) -> Page:
     if isinstance(result, ProbeResult):
         return probe_page(result)
     if isinstance(result, AuditResult):

@@ -82,7 +82,7 @@ def test_gates(run, tmp_path, wards, flag, status, said):
 
 def test_no_gap_is_never_called_fair(run):
     done = run(ward("a", USUAL) + ward("b", USUAL))
-    assert "no group is worse off, but all are poorly protected" in done.out
+    assert "no group is worse off, but protection is poor overall" in done.out
     assert not {"fair", "unbiased", "compliant"} & set(done.out.lower().split())
 
 

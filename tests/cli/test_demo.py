@@ -16,7 +16,12 @@ def test_the_demo_fits_a_screen_and_leaves_an_export_to_try(cli, tmp_path, monke
     # A slow machine adds lines of progress.
     lines = [line for line in (run.out + run.err).splitlines() if " so far" not in line]
     assert (run.status, len(lines) <= 30, max(map(len, lines)) <= 100) == (0, True, True)
-    in_order(run.out, "fictitious", "vendor: worse off.", "Marruecos", "Prefer builtin.")
+    in_order(
+        " ".join(run.out.split()),
+        *("fictitious", "A group is worse off with vendor.", "Marruecos", "Others were not"),
+        *("the same register of patients will look better", "Prefer builtin."),
+    )
+    assert [line for line in lines if line != line.rstrip()] == []
     assert run.out.splitlines()[-2:] == [
         "Report: out/demo/report.html",
         "Preview: out/demo/preview.html",

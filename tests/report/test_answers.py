@@ -66,7 +66,7 @@ def test_an_undecided_probe_says_so_first_and_how_to_settle_it(templates, why):
     assert why in second
     assert "2 of 2 comparisons stay undecided, which is no evidence" in third
     assert "Settle the undecided cases with a larger probe." in da.summarize(result)
-    assert da.summarize(result, lang="es").startswith("Aún no se puede saber")
+    assert da.summarize(result, lang="es").startswith("Aún no se sabe")
 
 
 class ByLetter(ScoringAdapter):

@@ -106,7 +106,7 @@ def test_not_worse_off_needs_every_group_and_names_those_too_small():
 
 def test_equal_exposure_is_no_comfort():
     text = said(group("a", 200, 200) + group("b", 200, 200), primary="direct")
-    assert "x: not worse off, but all are poorly protected." in text
+    assert "x: not worse off, but poorly protected overall." in text
 
 
 def test_a_name_that_stands_out_is_told_though_it_was_not_the_question():
@@ -114,11 +114,94 @@ def test_a_name_that_stands_out_is_told_though_it_was_not_the_question():
     notes = group("a", 100, 100) + group("b", 100, 100, ["age"])
     in_order(
         said(notes),
-        "Yet with x, outside the question asked, patients with ward = a stand out",
-        "Not the question fixed beforehand",
+        "A warning sign with x, for patients with ward = a",
+        "Outside the question",
         "own name visible in 100.0%, against 0.0%",
         "--primary patient_name",
     )
+
+
+def test_a_clear_gap_in_names_reaches_the_verdict_of_an_undecided_audit():
+    verdict = said(UNEQUAL).split("\n\n")[0]
+    in_order(verdict, "Cannot tell yet", "warning sign", "own name visible in 50.0%, against 5.0%")
+
+
+def test_a_reference_with_ten_times_the_leaks_is_not_called_not_worse_off():
+    text = said(UNEQUAL, reference={"ward": "a"})
+    in_order(text, "x: cannot tell yet.", "worse figures: 2.5%", "without `--reference`")
+    assert "least favourable" not in text
+
+
+def test_a_group_that_loses_its_text_narrows_not_worse_off():
+    def hide(text):
+        return hide_everything(text) if text.endswith("!") else hide_all_marked(text)
+
+    notes = CLEAN[:200] + [replace(each, text=each.text + "!") for each in CLEAN[200:]]
+    assert "x: not worse off in this question." in said(notes, {"x": hide})
+
+
+def test_not_worse_off_says_what_it_allows(tmp_path):
+    for primary, allowed in (("miss_rate", "1.25 times the"), ("direct", "2 more patients in 100")):
+        brief = page_text(da.audit(FEW, hide_marked, "ward", primary=primary), tmp_path)
+        assert f"Not worse off still allows up to {allowed}" in brief.split("Annex")[0]
+
+
+def test_no_group_is_singled_out_from_equals():
+    text = said(FEW, {"x": hide_nothing})
+    assert "every group compared has the same figure: 100.0%" in text
+    assert "ward = a (" not in text
+
+
+def test_a_large_group_with_no_other_is_not_called_small():
+    text = said(group("a", 50, 1))
+    assert "no other group to compare patients with ward = a with" in text
+    assert "fewer than" not in text
+
+
+def test_no_leak_among_some_labels_promises_nothing_of_the_others():
+    text = said(group("a", 40, 9, ["id_number"]) + FEW[41:], only_labels="PATIENT_NAME")
+    assert "No direct identifier of those looked for is visible" in text
+    assert not re.search("No patient of this sample|in other notes", text)
+    text = said(FEW, only_labels="AGE", max_exposed=0.05)
+    in_order(text, "Direct identifiers were not measured", "meets this: at most 5% of each group")
+
+
+def test_a_doubtful_pass_says_that_small_groups_went_unchecked():
+    text = said(group("a", 5, 4) + group("b", 6), max_exposed=0.5)
+    in_order(text, "Passes, but not proven fit.", "were not checked by themselves")
+
+
+def test_a_system_that_hides_everything_is_not_simply_fit():
+    verdict = said(CLEAN, {"x": hide_everything}, max_exposed=0.05).split("\n\n")[0]
+    assert "With x, most of the clinical text is lost." in verdict
+
+
+def test_a_better_system_that_fails_a_gate_is_said_to_be_set_aside():
+    def hide_names(text):
+        return hide_all_marked(text) if text.startswith("Mx") else hide_marked(text)
+
+    def hide_ages(text):
+        return hide_marked(text) if text.startswith("Mx") else hide_all_marked(text)
+
+    notes = group("a", 40, 15) + group("b", 40, 40, ["age"])
+    text = said(notes, {"x": hide_names, "y": hide_ages}, max_exposed=0.2)
+    in_order(text, "Prefer x.", "Set aside by the gates: y.", "Even so, y does better")
+
+
+def test_a_name_cannot_turn_round_the_figures_after_it(tmp_path):
+    result = da.audit(group("a\u202e", 12, 9) + group("b", 12), hide_marked, "ward")
+    text = page_text(result, tmp_path)
+    assert "\u202e" not in text
+    assert "ward = a\\u202e" in text
+
+
+def test_a_drawn_samples_page_has_no_english_of_ours(tmp_path):
+    folder = ROOT / "tests/sampling/label_studio"
+    notes, vendor = da.read_corpus(folder / "annotated.json"), f"redacted:{folder / 'vendor.csv'}"
+    result = da.audit(notes, vendor, "nacionalidad", design=folder / "design.json")
+    text = page_text(result, tmp_path, lang="es").split("Configuración, versiones")[0]
+    assert not re.search(r"merged|\bage\b|_name", text)
+    in_order(text, "varios estratos unidos", "Hallazgos Proceden", "está ponderada", "dejó a la")
 
 
 def test_patients_needed_are_those_of_the_whole_sample(tmp_path):
@@ -144,7 +227,12 @@ def test_patients_needed_are_those_of_the_whole_sample(tmp_path):
         (
             hide_everything,
             {},
-            ["Prefer y.", "y hides much more ordinary text: 100.0%, against 0.0%"],
+            [
+                "With y, most of the clinical text is lost.",
+                "Prefer x.",
+                "text lost: y.",
+                "not make",
+            ],
         ),
         (hide_marked, {}, ["cannot tell which of these protects best: x and y."]),
         (hide_nothing, {"max_exposed": 0.1}, ["x protects best, but does not pass the gates."]),

@@ -70,6 +70,8 @@ def test_the_verdict_is_on_a_phones_first_screen_and_the_brief_prints_on_two_she
     assert 0 <= box["x"] < box["x"] + box["width"] <= PHONE["width"]
     assert 0 < box["y"] < box["y"] + box["height"] <= PHONE["height"]
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    for name in page.locator(".cards tbody th").all():
+        assert name.bounding_box()["width"] > 0.8 * PHONE["width"]
 
     # Of the annex only its heading stays, which takes the sheet after the brief's.
     page.add_style_tag(content="#annex ~ * { display: none; }")

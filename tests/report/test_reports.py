@@ -102,7 +102,7 @@ def test_a_chosen_reference_that_is_worse_off_is_named(read):
     in_order(
         text,
         "Cannot tell yet",
-        "and does worse. Patients with ward = a: 39.0% of their",
+        "ward = a, is not tested itself and has worse figures: 39.0% of their",
         "ward = b are less exposed",
     )
 
@@ -172,7 +172,7 @@ def test_an_untested_group_that_stands_out_is_on_the_first_page(read):
 def test_hiding_everything_is_no_success(read):
     text = read(da.audit(ward("a", USUAL) + ward("b", USUAL), lambda t: [(0, len(t))], "ward"))
     in_order(text, "still of use.", "100.0% of that text is lost")
-    assert "The worst figures" not in text
+    assert "least favourable" not in text
 
 
 def test_an_infinite_ratio_is_told_in_words(read):

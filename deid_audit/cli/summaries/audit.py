@@ -18,8 +18,8 @@ def print_summary(result: AuditResult) -> None:
 def print_answers(result: AuditResult) -> None:
     """Print each system's answer and figures alone, so that two audits share a screen."""
     brief = audit_brief(result)
-    print_findings(brief.system_findings(in_full=False), spaced=False)
+    print_findings(brief.short_findings(), spaced=False)
     if brief.preference:
         print_findings([Finding("systems", brief.preference.headline)], spaced=False)
-    if brief.looked_for:
-        print_findings([Finding("scope", brief.looked_for)], spaced=False)
+    limits = filter(None, [brief.looked_for, *brief.caveats])
+    print_findings((Finding("scope", sentence) for sentence in limits), spaced=False)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -27,22 +27,29 @@ def print_table(
         )
     for row in rows:
         table.add_row(*map(plain, row))
-    console = Console(highlight=False)
-    console.print(plain(title, "bold"))
-    console.print(table)
+    _print(plain(title, "bold"), table)
 
 
 def print_sentences(sentences: Iterable[str]) -> None:
     """Print one a line, and then an empty line, if there are any."""
     if lines := list(sentences):
-        Console(highlight=False).print(*map(plain, lines), sep="\n", end="\n\n")
+        _print(*map(plain, lines), "")
 
 
 def print_findings(findings: Iterable[Finding], *, spaced: bool = True) -> None:
-    console = Console(highlight=False)
     for finding in findings:
-        console.print(plain(finding.headline, "bold yellow" if finding.kind == "gap" else "bold"))
-        for detail in finding.lines():
-            console.print(Padding(plain(detail), (0, 0, 0, 2), expand=False))
-        if spaced:
-            console.print()
+        _print(
+            plain(finding.headline, "bold yellow" if finding.kind == "gap" else "bold"),
+            *(Padding(plain(detail), (0, 0, 0, 2), expand=False) for detail in finding.lines()),
+            *[""] * spaced,
+        )
+
+
+def _print(*parts: RenderableType) -> None:
+    """Print each under the last, without the spaces that Rich leaves at the end of a line."""
+    console = Console(highlight=False)
+    for part in parts:
+        for segments in console.render_lines(part, pad=False):
+            line = Text.assemble(*((each.text, each.style or "") for each in segments))
+            line.rstrip()
+            console.print(line, soft_wrap=True)

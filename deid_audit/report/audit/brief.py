@@ -1,15 +1,16 @@
 """The brief: an audit's answers for a committee, which the page and the terminal both lead with."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from deid_audit.metrics import GAP
 from deid_audit.report import wording
 from deid_audit.report.audit import figures, glance, questions, scope, standing
 from deid_audit.report.audit.fitness import fitness, stated_gates
 from deid_audit.report.audit.preference import contenders, preference
 from deid_audit.report.audit.questions import DIRECT, OWN_NAME
 from deid_audit.report.audit.steps import next_steps
-from deid_audit.report.findings import Finding, overlap_sentences
+from deid_audit.report.findings import Finding, corpus_name, overlap_sentences
 from deid_audit.report.language import joined, listed, message, say
 from deid_audit.report.numbers import EMPTY, patients_column, percent
 from deid_audit.results import AuditResult
@@ -18,7 +19,7 @@ _STANDINGS = {
     "gap": message("A group is worse off with {systems}."),
     "open": message("Cannot tell yet whether any group is worse off with {systems}."),
     "within": message("No group is worse off with {systems}."),
-    "leak": message("With {systems} no group is worse off, but all are poorly protected."),
+    "leak": message("With {systems} no group is worse off, but protection is poor overall."),
     "lead": message("With {systems} no group is worse off in the question asked."),
 }
 
@@ -51,26 +52,26 @@ class Brief:
         lines = [*self.foreword, *(each.headline for each in self.verdict)]
         return list(filter(None, [*lines, self.looked_for, self.gates]))
 
-    def system_findings(self, *, in_full: bool = True) -> Iterator[Finding]:
-        """For plain text: each system's answers. In short, the worst group's figures alone."""
+    def system_findings(self) -> Iterator[Finding]:
+        """For plain text: each system's answers."""
         for index, (system, found) in enumerate(self.standings.items()):
             fit = self.fitness.get(system)
-            visible = "; ".join(
-                f"{each.heading.lower()}: {each.cells[index].text}"
-                for each in self.patients
-                if each.cells[index].text != EMPTY
-            )
+            verdicts = zip(wording.METRICS.values(), self.metrics[system], strict=True)
             details = (
-                [say("Patients with this visible: {shares}.", shares=visible)] if visible else []
+                " ".join([f"{fit.headline}.", *fit.details]) if fit else "",
+                _visible(self.patients, index),
+                *found.details,
+                " ".join(f"{say(text.title)}: {each.headline.lower()}." for text, each in verdicts),
+                self.gravest[system],
             )
-            details += found.details if in_full else found.details[:1]
-            if in_full:
-                verdicts = zip(wording.METRICS.values(), self.metrics[system], strict=True)
-                shown = (f"{say(text.title)}: {each.headline.lower()}." for text, each in verdicts)
-                details += filter(None, [" ".join(shown), self.gravest[system]])
-            if fit:
-                details.insert(0, " ".join([f"{fit.headline}.", *fit.details]))
-            yield Finding(found.kind, f"{system}: {found.headline.lower()}.", tuple(details))
+            headline = f"{system}: {found.headline.lower()}."
+            yield Finding(found.kind, headline, tuple(filter(None, details)))
+
+    def short_findings(self) -> Iterator[Finding]:
+        """For plain text: each system's answer, its exposure and its worst group's figures."""
+        for index, (system, found) in enumerate(self.standings.items()):
+            details = filter(None, [_visible(self.patients[:2], index), found.details[0]])
+            yield Finding(found.kind, say(_STANDINGS[found.kind], systems=system), tuple(details))
 
 
 def audit_brief(result: AuditResult) -> Brief:
@@ -79,16 +80,21 @@ def audit_brief(result: AuditResult) -> Brief:
     standings = {system: standing.standing(result, system) for system in systems}
     best = contenders(result, fit)
     return Brief(
-        corpus=scope.corpus_name(result),
+        corpus=corpus_name(result),
         foreword=[*scope.fictitious_sentences(result), *overlap_sentences(result)],
-        verdict=[*_on_fitness(result, fit), _on_exposure(result), *_on_equality(result, standings)],
+        verdict=[
+            *_on_fitness(result, fit),
+            _on_exposure(result),
+            *_on_erasure(result),
+            *_on_equality(result, standings),
+        ],
         looked_for=scope.looked_for_sentence(result),
         caveats=list(scope.caveats(result)),
         gates=stated_gates(result),
         fitness=fit,
         patients=figures.patient_columns(result),
         words=figures.word_columns(result),
-        question=standing.question_sentence(result),
+        question=f"{standing.question_sentence(result)} {standing.margin_sentence(result)}",
         standings=standings,
         untested=standing.untested_sentence(result),
         metrics={system: glance.glance(result, system) for system in systems},
@@ -98,14 +104,25 @@ def audit_brief(result: AuditResult) -> Brief:
     )
 
 
+def _visible(columns: Sequence[figures.Figures], index: int) -> str:
+    shares = "; ".join(
+        say("{what} in {share}", what=each.heading.lower(), share=each.cells[index].text)
+        for each in columns
+        if each.cells[index].text != EMPTY
+    )
+    return shares and say("Visible, by patient: {shares}.", shares=shares)
+
+
 def _on_fitness(result: AuditResult, fit: Mapping[str, Finding]) -> Iterator[Finding]:
     if "gates" not in result.settings:
         yield Finding("open", say("This result records no gate, so no system is declared fit."))
     elif not fit:
         yield Finding("open", say("No gate was stated, so no system is declared fit."))
     alike: dict[tuple[str, str], list[str]] = {}
-    for system, verdict in fit.items():
-        alike.setdefault((verdict.kind, verdict.headline), []).append(system)
+    for system, verdict in sorted(fit.items(), key=lambda item: item[1].kind != "gap"):
+        # The system that the others are only measured against has no verdict.
+        if verdict.kind != "none":
+            alike.setdefault((verdict.kind, verdict.headline), []).append(system)
     for (kind, headline), systems in alike.items():
         yield Finding(kind, f"{headline}: {joined(systems)}.")
 
@@ -117,6 +134,8 @@ def _on_exposure(result: AuditResult) -> Finding:
         return _on_words(result)
     least, most = min(rows, key=lambda row: row.share), max(rows, key=lambda row: row.share)
     shown = patients_column([least.share, most.share])
+    if not most.share and scope.is_narrowed(result):
+        return Finding("open", say("No direct identifier of those looked for is visible here."))
     if not most.share:
         return Finding("open", say("No patient of this sample has a direct identifier visible."))
     if least.share < most.share:
@@ -153,7 +172,17 @@ def _on_words(result: AuditResult) -> Finding:
         share=percent(best.miss_rate),
     )
     others = [say("No other system leaves fewer.")] if len(totals) > 1 else []
+    if questions.has_kinds(result):
+        others.append(say("Direct identifiers were not measured, as none is marked in the notes."))
     return Finding("leak" if best.fn else "open", " ".join([headline, *others]))
+
+
+def _on_erasure(result: AuditResult) -> Iterator[Finding]:
+    if systems := questions.erasers(result):
+        headline = say(
+            "With {systems}, most of the clinical text is lost.", systems=joined(systems)
+        )
+        yield Finding("leak", headline)
 
 
 def _on_equality(result: AuditResult, standings: Mapping[str, Finding]) -> Iterator[Finding]:
@@ -164,12 +193,16 @@ def _on_equality(result: AuditResult, standings: Mapping[str, Finding]) -> Itera
                 who = listed(map(questions.who, standing.worse_off(result, systems[0])), 2, "; ")
                 headline = say("Worse off with {system}: {who}.", system=systems[0], who=who)
             yield Finding(kind, headline)
-    # "No group is worse off" must not be the last word where another figure says otherwise.
-    cleared = [name for name, each in standings.items() if each.kind in ("leak", "lead")]
-    rows = [row for name in cleared for row in standing.standouts(result, name)]
+    # Neither "not worse off" nor "cannot tell" may be the last word against another figure.
+    rows = [
+        row
+        for name, each in standings.items()
+        for row in standing.standouts(result, name)
+        if each.kind in ("leak", "lead") or (each.kind == "open" and row.verdict == GAP)
+    ]
     for row in sorted(rows, key=lambda row: -row.gap_low)[:1]:
         headline = say(
-            "Yet with {system}, outside the question asked, {who} stand out: {figures}.",
+            "A warning sign with {system}, for {who}: {figures}.",
             system=row.system,
             who=questions.who(row),
             figures=standing.standout_figures(result, row),

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from deid_audit.core import ALL, UNKNOWN
+from deid_audit.core import UNKNOWN
 from deid_audit.metrics import GAP, INCONCLUSIVE, TOO_SMALL, UNDEFINED, WITHIN_MARGIN
-from deid_audit.report import evidence, names, wording
+from deid_audit.report import names, wording
+from deid_audit.report.audit import questions
 from deid_audit.report.audit.gaps import exposed_sentence, group_gaps, where
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, count, plural, say
@@ -43,7 +44,7 @@ def leads(result: AuditResult, system: str) -> Iterator[Finding]:
 
 def exposed_untested(result: AuditResult, system: str) -> list[GroupRow]:
     """Small and unknown groups whose whole interval for misses lies above that of all patients."""
-    (total,) = rows_of(result.groups, GroupRow, system=system, attribute=ALL)
+    total = questions.total(result, system)
     untested = rows_of(result.gaps, GapRow, system=system, rate="recall", verdict=TOO_SMALL)
     small = list(map(where, untested))
     rows = [
@@ -56,9 +57,9 @@ def exposed_untested(result: AuditResult, system: str) -> list[GroupRow]:
 
 
 def _about_untested(result: AuditResult, system: str) -> Iterator[Finding]:
-    (total,) = rows_of(result.groups, GroupRow, system=system, attribute=ALL)
+    total = questions.total(result, system)
     details = tuple(
-        f"{capitalized(evidence.who(row))}: "
+        f"{capitalized(questions.who(row))}: "
         + say(
             "{value} of their sensitive words stay visible, against {other} overall.",
             value=percent(row.miss_rate),
@@ -91,8 +92,8 @@ def _about_labels(result: AuditResult, system: str) -> Iterator[Finding]:
         say(
             "{label}: {value} stays visible for {who}, against {other} for {whom}.",
             label=capitalized(names.label(row.label)),
-            who=evidence.who(row),
-            whom=evidence.whom(result, row),
+            who=questions.who(row),
+            whom=questions.whom(result, row),
             value=percent(1 - row.recall),
             other=percent(1 - row.reference_value),
         )

@@ -3,10 +3,10 @@
 import warnings
 from collections.abc import Iterator, Sequence
 
-from deid_audit.core import AuditWarning
+from deid_audit.core import ALL, AuditWarning
 from deid_audit.report.audit import questions, scope
 from deid_audit.report.findings import Finding
-from deid_audit.report.language import capitalized, joined, message, say
+from deid_audit.report.language import capitalized, message, say
 from deid_audit.report.numbers import column, in_percent, patients_column, percent
 from deid_audit.results import AuditResult, GateCheck
 
@@ -23,10 +23,7 @@ _ON_AMOUNT = {"max_exposed", "min_recall"}
 
 def stated_gates(result: AuditResult) -> str:
     """A sentence on what the gates demand, or nothing."""
-    demands = [
-        say(_DEMANDS[gate], limit=in_percent(f"{100 * limit:g}") if gate in _ON_AMOUNT else limit)
-        for gate, limit in result.settings.get("gates", {}).items()
-    ]
+    demands = [_demand(gate, limit) for gate, limit in result.settings.get("gates", {}).items()]
     return say("The gates: {gates}.", gates="; ".join(demands)) if demands else ""
 
 
@@ -45,7 +42,7 @@ def fitness(result: AuditResult) -> dict[str, Finding]:
 
 def _verdict(result: AuditResult, system: str, checks: Sequence[GateCheck]) -> Finding:
     if not checks:
-        return Finding("open", say("Not judged"), (say("The others are measured against it."),))
+        return Finding("none", say("Not judged"), (say("The others are measured against it."),))
     if failed := [each for each in checks if not each.passed]:
         is_shown = any(each.is_certain for each in failed)
         headline = say("Not fit") if is_shown else say("Not shown to be fit")
@@ -55,30 +52,33 @@ def _verdict(result: AuditResult, system: str, checks: Sequence[GateCheck]) -> F
         doubts.insert(0, say("No gate limits how much may stay visible."))
     if system in scope.flattered(result):
         doubts.insert(0, say("Its figures are better than it would do on new notes."))
+    least, unchecked = result.settings["min_patients"], []
+    if (result.groups["patients"] < least).any():
+        unchecked = [
+            say("Groups of fewer than {n} patients were not checked by themselves.", n=least)
+        ]
     if doubts:
-        return Finding("open", say("Passes, but not proven fit"), tuple(doubts))
-    settings, groups = result.settings, result.groups
-    is_narrowed = settings["partial_gold"] or settings["only_labels"] or settings["ignore_labels"]
-    headline = say(
-        "Fit for the identifiers looked for" if is_narrowed else "Fit by the stated gates"
-    )
-    if (groups["patients"] >= (least := settings["min_patients"])).all():
-        return Finding("within", headline)
-    unchecked = say("Groups of fewer than {n} patients were not checked by themselves.", n=least)
-    return Finding("within", headline, (unchecked,))
+        return Finding("open", say("Passes, but not proven fit"), (*doubts, *unchecked))
+    if scope.is_narrowed(result):
+        return Finding("within", say("Fit for the identifiers looked for"), tuple(unchecked))
+    return Finding("within", say("Fit by the stated gates"), tuple(unchecked))
 
 
 def _failures(checks: Sequence[GateCheck]) -> Iterator[str]:
     by_group: dict[str, list[str]] = {}
     for check in checks:
         if check.question:
-            by_group.setdefault(questions.who(check), []).append(_figure(check))
+            who = questions.who(check)
+            # Other groups may fail too.
+            if check.attribute != ALL and check.gate in _ON_AMOUNT:
+                who = say("at worst, {who}", who=who)
+            by_group.setdefault(who, []).append(_figure(check))
     for who, figures in by_group.items():
         yield f"{capitalized(who)}: {'; '.join(figures)}."
     if any(each.is_certain and not each.question for each in checks):
         yield say("There is a gap between groups.")
-    if flags := [_flag(each) for each in checks if not each.is_certain]:
-        yield say("This sample cannot show that it meets {flags}.", flags=joined(flags))
+    if unshown := [_demand(each.gate, each.limit) for each in checks if not each.is_certain]:
+        yield say("This sample cannot show that it meets this: {gates}.", gates="; ".join(unshown))
 
 
 def _figure(check: GateCheck) -> str:
@@ -98,7 +98,7 @@ def _doubt(check: GateCheck) -> str:
         bound = _beside_limit(check, check.bound)
         return say("In some group, as little as {value} may be hidden.", value=bound)
     if check.gate == "no_worse_than":
-        return say("It may yet be worse than {other}.", other=check.limit)
+        return say("For some group, it may yet be worse than {other}.", other=check.limit)
     return say("Comparisons between groups stay undecided.")
 
 
@@ -108,5 +108,6 @@ def _beside_limit(check: GateCheck, value: float) -> str:
     return percent(value, 3) if shown(value) == shown(float(check.limit)) else shown(value)
 
 
-def _flag(check: GateCheck) -> str:
-    return "--" + check.gate.replace("_", "-")
+def _demand(gate: str, limit: float | str) -> str:
+    shown = in_percent(f"{100 * float(limit):g}") if gate in _ON_AMOUNT else limit
+    return say(_DEMANDS[gate], limit=shown)

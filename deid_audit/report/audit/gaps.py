@@ -8,7 +8,7 @@ import pandas as pd
 
 from deid_audit.metrics import GAP, RATES, WITHIN_MARGIN, Metric
 from deid_audit.report import evidence, names, wording
-from deid_audit.report.audit.questions import DIRECT, exposure
+from deid_audit.report.audit.questions import DIRECT, exposure, who, whom
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, say
 from deid_audit.report.numbers import out_of, percent, points, rate_value
@@ -99,7 +99,7 @@ def blind_spots(result: AuditResult, metric: str) -> Iterator[Finding]:
             if index == _MOST_IN_FULL < len(spots):
                 details.append(say("blind_spots.csv has {n} more.", n=len(spots) - index))
             kind = "gap" if evidence.is_worse(spot.harm, spot) else "better"
-            yield Finding(kind, f"{spot.system}, {evidence.who(spot)}:", tuple(details))
+            yield Finding(kind, f"{spot.system}, {who(spot)}:", tuple(details))
 
 
 def no_blind_spot(result: AuditResult, metric: Metric) -> str:
@@ -179,7 +179,7 @@ def _rank(gap: GroupGap) -> tuple[bool, int, float]:
 
 def _headline(result: AuditResult, gap: GroupGap) -> str:
     claim = wording.CLAIMS[gap.lead.rate][not gap.is_worse]
-    return capitalized(say(claim, who=evidence.who(gap.lead), whom=evidence.whom(result, gap.lead)))
+    return capitalized(say(claim, who=who(gap.lead), whom=whom(result, gap.lead)))
 
 
 def _in_full(result: AuditResult, gap: GroupGap) -> Finding:

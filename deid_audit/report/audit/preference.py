@@ -10,21 +10,25 @@ from deid_audit.metrics import NOT_WORSE
 from deid_audit.report.audit import questions, scope
 from deid_audit.report.audit.questions import DIRECT, OWN_NAME
 from deid_audit.report.findings import Finding
-from deid_audit.report.language import joined, say
+from deid_audit.report.language import joined, message, say
 from deid_audit.report.numbers import column, percent
 from deid_audit.results import AuditResult, HeadToHeadRow, rows_of
 
 # "Much more" ordinary text: this many times as much, and this share of all of it more.
 _MUCH_MORE, _NOTICEABLE = 2, 0.002
 
+_ADVANTAGE = message("With {system}, for {who}: {figures}.")
+_EVEN_SO = message("Even so, {system} does better for {who}: {figures}.")
+
 # By system and the other one, where the first is shown to protect worse, the gravest first.
 Losses = Mapping[tuple[str, str], Sequence[HeadToHeadRow]]
 
 
 def contenders(result: AuditResult, fitness: Mapping[str, Finding]) -> list[str]:
-    """The systems that no other beats, among those that pass the gates if any does."""
+    """The systems that no other beats, among those that pass the gates and spare the text."""
     every, losses = questions.systems(result), _losses(result)
     eligible = [name for name in fitness if fitness[name].kind != "gap"] or every
+    eligible = [name for name in eligible if name not in questions.erasers(result)] or eligible
     unbeaten = [a for a in eligible if not any(_beats(losses, b, a) for b in eligible if b != a)]
     return unbeaten or eligible
 
@@ -68,20 +72,30 @@ def _one_best(
         (name for name in questions.systems(result) if name != best),
         key=lambda name: questions.total(result, name).miss_rate,
     )
+    details = []
     if beaten := [name for name in others if _beats(losses, best, name)]:
-        details = [
+        details += [
             say(
-                "It protects better than {systems}, and is not shown to be worse for any group.",
+                "It protects better than {systems}, and for no group is it shown to do less well.",
                 systems=joined(beaten),
             ),
             _advantage(losses[beaten[0], best][0]),
         ]
-    else:
-        details = [say("The others fail the gates.")]
-    details += [_advantage(rows[0]) for name in others if (rows := losses[best, name])][:1]
-    if best in fitness and fitness[best].kind == "gap":
+    rest = [name for name in others if name not in beaten]
+    if erasers := [name for name in rest if name in questions.erasers(result)]:
+        details.append(say("Set aside, for the text lost: {systems}.", systems=joined(erasers)))
+    if failing := [name for name in rest if name not in erasers and _kind(fitness, name) == "gap"]:
+        details.append(say("Set aside by the gates: {systems}.", systems=joined(failing)))
+        details += [_advantage(rows[0], _EVEN_SO) for n in failing if (rows := losses[best, n])][:1]
+    if _kind(fitness, best) == "gap":
         return say("{system} protects best, but does not pass the gates.", system=best), details
+    if _kind(fitness, best) != "within":
+        details.append(say("Being preferable does not make it fit."))
     return say("Prefer {system}.", system=best), details
+
+
+def _kind(fitness: Mapping[str, Finding], system: str) -> str:
+    return fitness[system].kind if system in fitness else ""
 
 
 def _several_best(
@@ -106,10 +120,10 @@ def _several_best(
     ), []
 
 
-def _advantage(row: HeadToHeadRow) -> str:
+def _advantage(row: HeadToHeadRow, sentence: str = _ADVANTAGE) -> str:
     """Told from the better side."""
     return say(
-        "With {system}, for {who}: {figures}.",
+        sentence,
         system=row.reference_system,
         who=questions.who(row),
         figures=questions.harm(row.question, row.reference_value, row.value, row.system),

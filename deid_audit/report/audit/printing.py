@@ -15,8 +15,8 @@ from deid_audit.results import AuditResult
 # In points. Below the second, the table of groups is left to the annex.
 _LARGEST, _COMFORTABLE, _SMALLEST = 10.0, 7.8, 7.0
 # What two sheets hold, in characters at a size of one point, and what a table's row costs besides
-# its text. Both were fitted in Chromium, with Arial's widths.
-_ROOM, _ROW = 540_000, 70
+# its text, with more for a system's. All were fitted in Chromium, with Arial's widths.
+_ROOM, _ROW, _SYSTEM_ROW = 660_000, 70, 90
 
 
 class Printed(NamedTuple):
@@ -36,6 +36,7 @@ def _rendered(result: AuditResult, brief: Brief, table: GroupTable | None) -> Pr
     modules = {"wording": wording, "questions": questions, "standing": standing}
     html = Markup(template.render(result=result, brief=brief, group_table=table, **modules))
     length = len(html.striptags()) + _ROW * html.count("<tr")
+    length += _SYSTEM_ROW * html.count('scope="row"')
     if table:
         # Beside many columns, a long name takes several lines.
         columns = sum(map(len, table.by_system.values()))

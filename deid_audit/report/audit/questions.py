@@ -27,6 +27,7 @@ from deid_audit.results import (
     GapRow,
     GroupRow,
     HeadToHeadRow,
+    LabelRow,
     rows_of,
     tier_and_kind,
 )
@@ -63,6 +64,11 @@ def exposure(result: AuditResult, system: str, question: str, **equal: str) -> l
     """The total and then each group; or nothing, if the gold holds no such identifier."""
     tier, kind = tier_and_kind(question)
     return rows_of(result.exposure, ExposureRow, system=system, tier=tier, kind=kind, **equal)
+
+
+def erasers(result: AuditResult) -> list[str]:
+    """The systems that hide most of the ordinary text, which protects by destroying the notes."""
+    return [name for name in systems(result) if total(result, name).fpr > 0.5]
 
 
 def overall(result: AuditResult, system: str, question: str) -> ExposureRow | None:
@@ -120,7 +126,7 @@ def who(row: OfGroup) -> str:
     return shortened(names.patients(row.attribute, row.group), _LONGEST_NAME)
 
 
-def whom(result: AuditResult, row: DecisionRow | ExposureRow) -> str:
+def whom(result: AuditResult, row: DecisionRow | ExposureRow | GapRow | LabelRow) -> str:
     if row.attribute in result.settings["reference"]:
         return shortened(names.patients(row.attribute, str(row.reference)), _LONGEST_NAME)
     return say("the other patients")

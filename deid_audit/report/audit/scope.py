@@ -1,15 +1,13 @@
 """What an audit was made on, and whatever changes the meaning of its figures."""
 
-import re
 from collections.abc import Iterator
-from pathlib import PureWindowsPath
 
 from deid_audit.auditing import is_about_overlap
 from deid_audit.core import ALL, UNKNOWN, Notice
 from deid_audit.metrics import TWO_OR_MORE
 from deid_audit.report import names
 from deid_audit.report.audit import questions
-from deid_audit.report.findings import skipped_sentences
+from deid_audit.report.findings import file_name, skipped_sentences
 from deid_audit.report.language import (
     capitalized,
     joined,
@@ -34,14 +32,6 @@ WEIGHTED = message(
 )
 _LONGEST_CAVEAT = 320
 _MANY_UNKNOWN = 0.1
-# These say nothing without their folder.
-_COMMON_STEMS = ("train", "dev", "test", "notes")
-
-
-def corpus_name(result: AuditResult) -> str:
-    """The file's name, or nothing for notes that came from memory, such as "the DataFrame"."""
-    source = result.inputs["corpus"]["path"] or ""
-    return "" if re.fullmatch(r"the \w+", source) else _file_name(source)
 
 
 def fictitious_sentences(result: AuditResult) -> Iterator[str]:
@@ -50,10 +40,15 @@ def fictitious_sentences(result: AuditResult) -> Iterator[str]:
         yield say("A demonstration: these notes are fictitious, and written by a language model.")
 
 
+def is_narrowed(result: AuditResult) -> bool:
+    """Whether only some identifiers were looked for."""
+    return any(map(result.settings.get, ("only_labels", "ignore_labels", "partial_gold")))
+
+
 def looked_for_sentence(result: AuditResult) -> str:
     """To stand beside the verdict, if only some identifiers were looked for."""
     only, ignored = result.settings["only_labels"], result.settings["ignore_labels"]
-    if not (only or ignored or result.settings.get("partial_gold")):
+    if not is_narrowed(result):
         return ""
     if ignored and not result.settings.get("partial_gold"):
         return say(
@@ -111,7 +106,7 @@ def _told_once(notices: list[Notice]) -> Iterator[str]:
 def _sentence(notice: Notice) -> str:
     values: dict[str, object] = dict(notice.values)
     if "source" in values:
-        values["source"] = _file_name(str(values["source"]))
+        values["source"] = file_name(str(values["source"]))
     if kind := values.get("kind"):
         values["kind"] = _known_kind(str(kind))
     text = shortened(Notice(notice.code, **values).on_page(language()) or "", _LONGEST_CAVEAT)
@@ -121,13 +116,6 @@ def _sentence(notice: Notice) -> str:
 
 def _known_kind(kind: str) -> str:
     return say("birth date") if kind == "date" else names.kind(kind)
-
-
-def _file_name(source: str) -> str:
-    # It takes either kind of slash.
-    path = PureWindowsPath(source)
-    has_folder = path.stem in _COMMON_STEMS and path.parent.name
-    return shortened(f"{path.parent.name}/{path.name}" if has_folder else path.name, 60)
 
 
 def _many_unknown(result: AuditResult) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Is any group worse off? One answer for a system, with the figures of its worst group."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -9,10 +10,11 @@ from deid_audit.metrics import CANNOT_TELL, GAP, NOT_WORSE, TOO_SMALL, WORSE_OFF
 from deid_audit.report import names
 from deid_audit.report.audit import questions
 from deid_audit.report.audit.doubts import exposed_untested
+from deid_audit.report.audit.gaps import group_gaps
 from deid_audit.report.audit.questions import DIRECT, OWN_NAME, harm, who, whom
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, message, plural, say
-from deid_audit.report.numbers import out_of
+from deid_audit.report.numbers import out_of, short
 from deid_audit.results import AuditResult, DecisionRow, ExposureRow
 
 ANSWERS = {
@@ -23,6 +25,11 @@ ANSWERS = {
 }
 # As `Finding.kind`, which gives the mark.
 STATES = {WORSE_OFF: "gap", NOT_WORSE: "within", CANNOT_TELL: "open", TOO_SMALL: "open"}
+# By whether its test found a gap.
+_STANDOUTS = {
+    True: message("Outside the question, but unlikely to be chance, for {who}: {figures}."),
+    False: message("Outside the question, and perhaps by chance, for {who}: {figures}."),
+}
 # Above this share of patients or words, being treated alike is no comfort.
 _POOR_PROTECTION = 0.05
 
@@ -35,6 +42,15 @@ def question_sentence(result: AuditResult) -> str:
     if not questions.has_kinds(result):
         return say("Groups are compared on {what}.", what=what)
     return say("The question, fixed beforehand, compares groups on {what}.", what=what)
+
+
+def margin_sentence(result: AuditResult) -> str:
+    """Without it, "not worse off" would read as "equal"."""
+    if questions.primary(result) == PRIMARY:
+        ratio = short(result.settings["ratio_margin"][1])
+        return say("Not worse off still allows up to {n} times the others' figure.", n=ratio)
+    more = short(100 * result.settings["margin"])
+    return say("Not worse off still allows up to {n} more patients in 100.", n=more)
 
 
 def answer(result: AuditResult, system: str) -> str:
@@ -56,8 +72,8 @@ def standing(result: AuditResult, system: str) -> Finding:
     if found == CANNOT_TELL:
         return Finding("open", say("Cannot tell yet"), tuple(details))
     if is_poor(result, system):
-        return Finding("leak", say("Not worse off, but all are poorly protected"), tuple(details))
-    if standouts(result, system):
+        return Finding("leak", say("Not worse off, but poorly protected overall"), tuple(details))
+    if standouts(result, system) or any(gap.is_worse for gap in group_gaps(result, system)):
         return Finding("lead", say("Not worse off in this question"), tuple(details))
     return Finding("within", say("Not worse off"), tuple(details))
 
@@ -90,15 +106,27 @@ def worse_off(result: AuditResult, system: str) -> list[DecisionRow]:
 
 
 def untested_sentence(result: AuditResult) -> str:
-    """The groups too small to test, which are the same for every system; or nothing."""
+    """The groups that could not be tested, which are the same for every system; or nothing."""
     rows = questions.decisions(result, questions.systems(result)[0])
-    if not (small := [row for row in rows if row.answer == TOO_SMALL]):
-        return ""
-    return say(
-        "Not tested, as the group or its reference has fewer than {n} patients: {groups}.",
-        n=result.settings["min_patients"],
-        groups=listed(map(who, small), 4, "; "),
-    )
+    groups = Counter(row.attribute for row in rows)
+    small = [row for row in rows if row.answer == TOO_SMALL]
+    alone = [
+        row
+        for row in small
+        if groups[row.attribute] == 1 and row.attribute not in result.settings["reference"]
+    ]
+    sentences = [
+        say("There is no other group to compare {who} with.", who=who(row)) for row in alone[:2]
+    ]
+    if small := [row for row in small if row not in alone]:
+        sentences.append(
+            say(
+                "Not tested, as the group or its reference has fewer than {n} patients: {groups}.",
+                n=result.settings["min_patients"],
+                groups=listed(map(who, small), 4, "; "),
+            )
+        )
+    return " ".join(sentences)
 
 
 def standouts(result: AuditResult, system: str) -> list[ExposureRow]:
@@ -123,13 +151,16 @@ def standout_figures(result: AuditResult, row: ExposureRow) -> str:
 
 
 def better_than_reference(result: AuditResult, rows: Sequence[DecisionRow]) -> list[DecisionRow]:
-    """A chosen reference has no row of its own, so the groups that do better tell of it."""
+    """A chosen reference has no row of its own, so the groups that do better tell of it.
+
+    Their figures are enough: a doubt about the reference must not pass for "not worse off".
+    """
     settings = result.settings
     better = [
         row
         for row in rows
         if row.attribute in settings["reference"]
-        and row.high < (1 if row.question == PRIMARY else 0)
+        and row.answer != TOO_SMALL
         and row.gap
         < (settings["ratio_margin"][0] if row.question == PRIMARY else -settings["margin"])
     ]
@@ -148,10 +179,11 @@ def _about_worst(result: AuditResult, rows: Sequence[DecisionRow]) -> Iterator[s
         if also := [who(row) for row in others if row.answer == WORSE_OFF]:
             yield say("Also worse off: {who}.", who=listed(also, 2, "; "))
         return
-    if all(row.value == row.reference_value == 0 for row in tested):
-        yield say("No group that was compared has any of it visible.")
-    else:
-        yield say("The worst figures are those of {who} ({n} in the sample): {figures}.", **values)
+    if all(row.value == row.reference_value == worst.value for row in tested):
+        share = questions.harm_format(worst.question, worst.value)(worst.value)
+        yield say("In this sample, every group compared has the same figure: {share}.", share=share)
+    elif worst.value >= worst.reference_value or not better_than_reference(result, rows):
+        yield say("The least favourable case is {who} ({n} in the sample): {figures}.", **values)
     if undecided := sum(row.answer == CANNOT_TELL for row in rows):
         yield say(
             "Undecided for {some} groups, which is no evidence of equal protection.",
@@ -166,8 +198,8 @@ def _about_worst(result: AuditResult, rows: Sequence[DecisionRow]) -> Iterator[s
 def _leads(result: AuditResult, system: str, rows: Sequence[DecisionRow]) -> Iterator[str]:
     for row in better_than_reference(result, rows)[:1]:
         yield say(
-            "The chosen reference is not tested itself, and does worse. {who}: {figures}.",
-            who=capitalized(whom(result, row)),
+            "The chosen reference, {who}, is not tested itself and has worse figures: {figures}.",
+            who=whom(result, row),
             figures=harm(row.question, row.reference_value, row.value, who(row)),
         )
     for group in exposed_untested(result, system)[:1]:
@@ -178,16 +210,6 @@ def _leads(result: AuditResult, system: str, rows: Sequence[DecisionRow]) -> Ite
             "Not tested, but {who} seem more exposed: {figures}.", who=who(group), figures=figures
         )
     for each in standouts(result, system):
-        figures = standout_figures(result, each)
-        if each.verdict == GAP:
-            yield say(
-                "Not the question fixed beforehand, but unlikely to be chance. {who}: {figures}.",
-                who=capitalized(who(each)),
-                figures=figures,
-            )
-        else:
-            yield say(
-                "Not the question fixed beforehand, and it may be chance. {who}: {figures}.",
-                who=capitalized(who(each)),
-                figures=figures,
-            )
+        yield say(
+            _STANDOUTS[each.verdict == GAP], who=who(each), figures=standout_figures(result, each)
+        )

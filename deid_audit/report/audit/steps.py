@@ -8,7 +8,7 @@ from deid_audit.core import ALL
 from deid_audit.identifiers import COUNTED_TIERS
 from deid_audit.metrics import CANNOT_TELL, TOO_SMALL
 from deid_audit.report import names
-from deid_audit.report.audit import questions, standing
+from deid_audit.report.audit import questions, scope, standing
 from deid_audit.report.audit.gaps import group_gaps
 from deid_audit.report.audit.questions import DIRECT, who
 from deid_audit.report.language import joined, listed, say
@@ -37,7 +37,8 @@ def next_steps(result: AuditResult, contenders: Sequence[str]) -> Iterator[tuple
             _about_sample(result, best)
         ),
         say("Put what stood out to the test."): _about_standouts(result, ranked),
-        say("Measure what was not looked for."): _about_partial_gold(result),
+        say("Test the reference group too."): _about_reference(result, ranked),
+        say("Measure what was not looked for."): _about_unsought(result),
         say("Agree on what is good enough, and audit again."): _about_gates(result),
     }
     for action, sentences in steps.items():
@@ -97,6 +98,9 @@ def _about_lost_text(result: AuditResult, systems: Sequence[str]) -> Iterator[st
 
 
 def _about_no_leak(result: AuditResult, systems: Sequence[str]) -> Iterator[str]:
+    # Its bounds would say nothing of the identifiers that were not looked for.
+    if scope.is_narrowed(result):
+        return
     for system in systems:
         direct, total = questions.overall(result, system, DIRECT), questions.total(result, system)
         if direct and not direct.patients_exposed:
@@ -146,11 +150,19 @@ def _about_standouts(result: AuditResult, systems: Sequence[str]) -> Iterator[st
         )
 
 
-def _about_partial_gold(result: AuditResult) -> Iterator[str]:
+def _about_reference(result: AuditResult, systems: Sequence[str]) -> Iterator[str]:
+    rows = [row for name in systems for row in questions.decisions(result, name)]
+    if standing.better_than_reference(result, rows):
+        yield say("Audit again without `--reference`.")
+
+
+def _about_unsought(result: AuditResult) -> Iterator[str]:
     if result.settings.get("partial_gold"):
         yield say(
             "Draw patients with `deid-audit sample`, annotate their notes in full, and audit those."
         )
+    elif scope.is_narrowed(result):
+        yield say("Audit again with every label.")
 
 
 def _about_gates(result: AuditResult) -> Iterator[str]:

@@ -151,6 +151,7 @@ def _threshold(result: BenchmarkResult, total: ScoreRow, worst: GroupScoreRow) -
             **values,
         )
     details = (
+        say("With a lower threshold, a system also hides the words that it is less sure of."),
         _gain(result, worst, chosen),
         _cost(result, total, chosen),
         *_high_recall(sweep, chosen),

@@ -6,7 +6,6 @@ from dataclasses import replace
 from deid_audit.benchmarking import OTHER
 from deid_audit.core import ALL
 from deid_audit.report import names
-from deid_audit.report.audit.scope import corpus_name
 from deid_audit.report.benchmark import wording as benchmark_wording
 from deid_audit.report.benchmark.answer import benchmark_answer, ranked, worst_group
 from deid_audit.report.benchmark.wording import MEASURES, benchmark_findings, score
@@ -21,7 +20,7 @@ from deid_audit.report.charts.model import (
     score_scale,
     share_scale,
 )
-from deid_audit.report.findings import data_sentences
+from deid_audit.report.findings import corpus_name, data_sentences
 from deid_audit.report.language import count, say
 from deid_audit.report.numbers import column, percent, short
 from deid_audit.report.rendering import Page, page_environment
@@ -41,7 +40,7 @@ def benchmark_page(result: BenchmarkResult) -> Page:
     html = template.render(
         result=result,
         wording=benchmark_wording,
-        corpus_name=corpus_name,
+        corpus=corpus_name(result),
         answers=benchmark_answer(result),
         ranked=ranked(result),
         worst_groups={name: worst_group(result, name) for name in result.summary["system"]},
