@@ -31,6 +31,28 @@ def stored(request, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", RESULTS)
 def test_a_result_keeps_every_value_and_gives_a_report(stored, name):
+    check_kept(stored, name)
+
+
+def test_a_hospitals_files_of_format_3_open(stored):
+    if not (stored / "design.json").exists():
+        pytest.skip("an earlier format")
+    for name in ("audit-export", "audit-sample"):
+        check_kept(stored, name)
+    before = da.read_result("audit-sample.json")
+    by = before.settings["by"]
+    again = da.audit(da.read_corpus("annotated.json"), "rules", by, design="design.json")
+    assert_frame_equal(again.strata, before.strata)
+    partial = da.read_corpus("partial.jsonl")
+    assert (partial.gold, partial.looked_for) == ("partial", ("patient_name",))
+    tagged = da.audit(da.read_corpus("notes.jsonl"), {"tagger": "predictions:spans.jsonl"}, "sex")
+    gated = da.read_result("audit.json")
+    expected = gated.groups.query("system == 'tagger'").reset_index(drop=True)
+    assert_frame_equal(tagged.groups[COUNTS], expected[COUNTS])
+    assert {check.gate for check in gated.gate().checks} == {"max_exposed", "no_worse_than"}
+
+
+def check_kept(stored, name):
     before = json.loads((stored / f"{name}.json").read_text(encoding="utf-8"))
     da.write_results(da.read_result(f"{name}.json"), "again", lang="es")
     after = json.loads((stored / "again" / f"{before['command']}.json").read_text(encoding="utf-8"))
