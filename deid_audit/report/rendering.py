@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import cycle
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -24,11 +25,10 @@ class Page(NamedTuple):
 
 
 def _with_code(text: str) -> Markup:
-    """Set our own commands and flags, which stand between backquotes, as code."""
-    parts = re.split(r"`((?:deid-audit |--)[^`]*)`", text)
-    return Markup().join(
-        Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts)
-    )
+    """Set our commands, between backquotes, as code, and keep a bare flag on one line."""
+    parts = re.split(r"`((?:deid-audit |--)[^`]*)`|(?<!\S)(--[a-z-]{1,20})", text)
+    forms = cycle(map(Markup, ("{}", "<code>{}</code>", '<span class="flag">{}</span>')))
+    return Markup().join(form.format(p) for p, form in zip(parts, forms, strict=False) if p)
 
 
 @cache

@@ -16,13 +16,13 @@ class MetricText(NamedTuple):
 METRICS = {
     "equal_opportunity": MetricText(
         message("Equal opportunity"),
-        message("Are as many of each group's identifiers hidden?"),
+        message("Is the same share of each group's identifiers hidden?"),
         message("Whether the same share of each group's sensitive words is hidden."),
         message("A group whose notes hold more identifiers leaks more of them at the same recall."),
     ),
     "equalized_odds": MetricText(
         message("Equalized odds"),
-        message("And does each group lose as much clinical text?"),
+        message("And does each lose the same share of its text?"),
         message("Whether recall is equal, and the same share of ordinary text is wrongly hidden."),
         message("Ordinary text is so plentiful that one group can lose several times more unseen."),
     ),

@@ -93,6 +93,7 @@ def test_the_worst_group_stands_beside_the_answer():
         said(notes, by="genero", primary="patient_name"),
         "27.5% of patients have a direct identifier visible, and 27.5% their own name.",
         "Worse off with x: female patients.",
+        "Left visible: a direct identifier in 27.5% of patients; own name in 27.5%",
         "Female patients (40 in the sample): own name visible in 50.0%, against 5.0%",
         "a second time. With x: female patients.",
     )

@@ -105,12 +105,15 @@ def audit_brief(result: AuditResult) -> Brief:
 
 
 def _visible(columns: Sequence[figures.Figures], index: int) -> str:
-    shares = "; ".join(
-        say("{what} in {share}", what=each.heading.lower(), share=each.cells[index].text)
-        for each in columns
-        if each.cells[index].text != EMPTY
-    )
-    return shares and say("Visible, by patient: {shares}.", shares=shares)
+    shares = [
+        say(
+            "{what} in {share}" if n else "{what} in {share} of patients",
+            what=each.heading.lower(),
+            share=each.cells[index].text,
+        )
+        for n, each in enumerate(each for each in columns if each.cells[index].text != EMPTY)
+    ]
+    return say("Left visible: {shares}.", shares="; ".join(shares)) if shares else ""
 
 
 def _on_fitness(result: AuditResult, fit: Mapping[str, Finding]) -> Iterator[Finding]:
