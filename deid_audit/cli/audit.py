@@ -32,10 +32,7 @@ def command(
             "direct or patient_name. Fix it before you look.",
         ),
     ] = defaults.PRIMARY,
-    kind: Annotated[
-        list[str] | None,
-        Option(metavar="LABEL=KIND", help="The kind of a gold label whose name does not tell."),
-    ] = None,
+    kind: flags.Kind = None,
     design: Annotated[
         Path | None,
         Option(metavar="FILE", help="The design.json of `sample`: speak of the whole warehouse."),
@@ -104,7 +101,7 @@ def command(
 
     check_results_folder(out, AUDIT, filter(None, (corpus, groups, design, config)))
     references = flags.pairs("--reference", "ATTRIBUTE=GROUP", reference)
-    kinds = flags.pairs("--kind", "LABEL=KIND", kind)
+    kinds = flags.stated_kinds(kind)
     with progress_bar("Reading notes"):
         notes = da.read_corpus(
             corpus,

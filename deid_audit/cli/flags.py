@@ -29,6 +29,11 @@ def known_kinds(known: list[str] | None) -> dict[str, str]:
     return pairs("--known", "COLUMN=KIND, as in nombre=patient_name", known)
 
 
+def stated_kinds(kind: list[str] | None) -> dict[str, str]:
+    """The values of --kind, by label."""
+    return pairs("--kind", "LABEL=KIND, as in ANOS=age", kind)
+
+
 def _one_of(flag: str, *choices: str) -> Callable[[str | None], str | None]:
     def check(value: str | None) -> str | None:
         check_choice(flag, value, choices)
@@ -164,6 +169,10 @@ Known = Annotated[
         help="Look for each patient's own value of this column in their notes. KIND is "
         "patient_name, id_number, contact, address, date or another kind. Repeat it for several.",
     ),
+]
+Kind = Annotated[
+    list[str] | None,
+    Option(metavar="LABEL=KIND", help="The kind of a label whose name does not tell it."),
 ]
 PartialGold = Annotated[
     bool, Option(help="The gold spans mark only some of the notes' identifiers.")

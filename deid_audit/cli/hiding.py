@@ -5,8 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from deid_audit.cli.flags import pairs
-
 Known = Annotated[
     list[str] | None,
     Option(
@@ -44,11 +42,3 @@ Keep = Annotated[
         "--known and --always-hide beat it.",
     ),
 ]
-Kind = Annotated[
-    list[str] | None,
-    Option(metavar="LABEL=KIND", help="The kind of a label whose name does not tell it."),
-]
-
-
-def stated_kinds(kind: list[str] | None) -> dict[str, str]:
-    return pairs("--kind", "LABEL=KIND, as in ANOS=age", kind)

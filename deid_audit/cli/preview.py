@@ -55,7 +55,7 @@ def command(
     always_hide: hiding.AlwaysHide = None,
     never_hide: hiding.NeverHide = None,
     keep: hiding.Keep = None,
-    kind: hiding.Kind = None,
+    kind: flags.Kind = None,
     tier: Annotated[
         str | None,
         Option(metavar="direct|quasi|staff", help="Mark and rank by this tier alone."),
@@ -90,7 +90,7 @@ def command(
         preview, _ = run_preview(
             notes,
             as_adapters(anonymizer or "builtin", threshold, timeout),
-            Overrides(always_hide, never_hide, keep, hiding.stated_kinds(kind)),
+            Overrides(always_hide, never_hide, keep, flags.stated_kinds(kind)),
             GroupSettings.checked(by=by, age_bands=age_bands, sex_m=sex_m),
             Execution(jobs=jobs, seed=seed, progress=advance),
             out=out,

@@ -29,7 +29,7 @@ def command(
     always_hide: hiding.AlwaysHide = None,
     never_hide: hiding.NeverHide = None,
     keep: hiding.Keep = None,
-    kind: hiding.Kind = None,
+    kind: flags.Kind = None,
     threshold: flags.Threshold = None,
     timeout: flags.Timeout = None,
     jobs: flags.Jobs = 1,
@@ -55,7 +55,7 @@ def command(
     )
     from deid_audit.running import Execution
 
-    overrides = Overrides(always_hide, never_hide, keep, hiding.stated_kinds(kind))
+    overrides = Overrides(always_hide, never_hide, keep, flags.stated_kinds(kind))
     patients = Patients(
         groups, patient, flags.known_kinds(known), birth_date, note_date, date_order
     ).to_hide()

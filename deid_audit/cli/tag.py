@@ -27,7 +27,7 @@ def command(
     always_hide: hiding.AlwaysHide = None,
     never_hide: hiding.NeverHide = None,
     keep: hiding.Keep = None,
-    kind: hiding.Kind = None,
+    kind: flags.Kind = None,
     threshold: flags.Threshold = None,
     timeout: flags.Timeout = None,
     jobs: flags.Jobs = 1,
@@ -52,7 +52,7 @@ def command(
     )
     from deid_audit.running import Execution
 
-    overrides = Overrides(always_hide, never_hide, keep, hiding.stated_kinds(kind))
+    overrides = Overrides(always_hide, never_hide, keep, flags.stated_kinds(kind))
     systems = as_adapters(anonymizer or "builtin", threshold, timeout)
     inputs = [*filter(None, [groups, config]), *overrides.files, *saved_outputs(systems)]
     check_spans_file(out, input, inputs)

@@ -3,10 +3,9 @@
 from deid_audit.formats.brat import write_brat
 from deid_audit.formats.conll import looks_like_conll
 from deid_audit.formats.copies import copy_rows
-from deid_audit.formats.corpus import corpus_from_records, read_notes
+from deid_audit.formats.corpus import read_notes
 from deid_audit.formats.datasets import arrow_rows, arrow_table, frame_table, object_name
 from deid_audit.formats.detection import read_object, read_records
-from deid_audit.formats.escaping import id_of_stem
 from deid_audit.formats.export_rows import cell_id, distinct_ids, note_id, plain_text
 from deid_audit.formats.exports import read_any
 from deid_audit.formats.jsonl import read_objects
@@ -35,6 +34,6 @@ from deid_audit.formats.rows.note_columns import (
     is_header,
     text_keys,
 )
-from deid_audit.formats.rows.row import Fields, Row, as_rows, bare_record, with_default_ids
+from deid_audit.formats.rows.row import Fields, Row, with_default_ids
 from deid_audit.formats.rows.values import is_blank, is_container, parse_cell, whole_number
 from deid_audit.formats.writing import check_corpus_destination, write_corpus

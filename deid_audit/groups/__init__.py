@@ -9,7 +9,6 @@ from deid_audit.groups.assignment import (
     readable_groups,
 )
 from deid_audit.groups.bands import AgeBands, band_starts
-from deid_audit.groups.birth_dates import with_ages
 from deid_audit.groups.columns import AGE, SEX, column_kind, matching_names
 from deid_audit.groups.design import (
     DESIGN_NAME,
@@ -34,4 +33,4 @@ from deid_audit.groups.patients import without_record_numbers
 from deid_audit.groups.readings import AGES_FROM_DATES
 from deid_audit.groups.register import checked_kinds
 from deid_audit.groups.sources import LOOKS_MISSING, gather, stated_names, stated_values
-from deid_audit.groups.table import as_key, with_groups
+from deid_audit.groups.table import as_key

@@ -23,13 +23,11 @@ from deid_audit.identifiers.labels import (
     kind_of,
     label_key,
     subkinds_of,
-    tier_of,
 )
 from deid_audit.identifiers.mentions import Mention, MentionKind, mentions_of
 from deid_audit.identifiers.name_lists import (
     NameList,
     read_name_lists,
-    shipped_frequencies,
     shipped_lists,
     shipped_origins,
 )

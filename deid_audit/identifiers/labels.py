@@ -116,11 +116,6 @@ def kind_of(label: str, text: str) -> str | None:
     return _gravest(subkinds)
 
 
-def tier_of(label: str, text: str) -> str:
-    """The tier of a span; `direct` if its label is unknown."""
-    return COUNTED_TIERS[kind_of(label, text) or UNKNOWN_KIND]
-
-
 class Kinds:
     """The kinds of a corpus's labels: as `--kind LABEL=KIND` states them, or else by their name."""
 

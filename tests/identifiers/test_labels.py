@@ -3,7 +3,14 @@
 import pytest
 
 import deid_audit as da
-from deid_audit.identifiers import MEDDOCAN_LABELS, TIERS, closest_label, kind_of, tier_of
+from deid_audit.identifiers import (
+    COUNTED_TIERS,
+    MEDDOCAN_LABELS,
+    TIERS,
+    Kinds,
+    closest_label,
+    kind_of,
+)
 
 # Written from the two corpora's lists of labels, for a span whose text tells nothing.
 MEDDOCAN = {
@@ -89,7 +96,7 @@ def test_every_kind_has_its_tier():
     ],
 )
 def test_the_text_settles_a_label_of_two_kinds_and_doubt_takes_the_graver(label, text, kind, tier):
-    assert (kind_of(label, text), tier_of(label, text)) == (kind, tier)
+    assert (kind_of(label, text), COUNTED_TIERS[Kinds().of(label, text)]) == (kind, tier)
 
 
 @pytest.mark.parametrize("label", ["Teléfono", "TELEFONO", "phone-number", "Numero Telefono"])
