@@ -46,7 +46,7 @@ def command(
         Patients,
         check_saved,
         check_spans_file,
-        read_notes,
+        read_input,
         saved_outputs,
         write_spans,
     )
@@ -60,7 +60,7 @@ def command(
         groups, patient, flags.known_kinds(known), birth_date, note_date, date_order
     ).to_hide()
     with progress_bar("Reading notes"):
-        notes = read_notes(input, column or (), patients)
+        notes = read_input(input, column or (), patients)
         check_saved(notes, systems, skip=False, remedy="Such a note cannot be tagged")
     with (
         resumable(working_folder(out), resume) as checkpoints,

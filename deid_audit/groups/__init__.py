@@ -18,8 +18,8 @@ from deid_audit.groups.design import (
     DrawnPatient,
     Stratum,
     read_design,
-    text_digest,
     with_design,
+    wording_digest,
 )
 from deid_audit.groups.ids import (
     SCIENTIFIC_NOTATION,

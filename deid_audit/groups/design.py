@@ -52,7 +52,7 @@ class Stratum(_Stored):
 class DrawnNote(_Stored):
     # As the export has it, so that a vendor's copy of the whole export fits the sample.
     id: str
-    # By `text_digest`.
+    # By `wording_digest`.
     digest: str = Field(repr=False)
     characters: int
     # By attribute.
@@ -115,7 +115,7 @@ class Design(_Stored):
         return self
 
 
-def text_digest(text: str) -> str:
+def wording_digest(text: str) -> str:
     """Digest a text, leaving out its spacing and how its accents are stored."""
     return hashlib.sha256(unicodedata.normalize("NFC", _SPACING.sub("", text)).encode()).hexdigest()
 
@@ -201,7 +201,7 @@ def _drawn_ids(notes: Sequence[Note], drawn: Sequence[DrawnNote], source: str) -
     unclaimed: defaultdict[str, list[str]] = defaultdict(list)
     for each in drawn:
         unclaimed[each.digest].append(each.id)
-    digests = [text_digest(note.text) for note in notes]
+    digests = [wording_digest(note.text) for note in notes]
     named = [by_id.get(note.id) or by_id.get(_plain(note.id)) for note in notes]
     ids: list[str | None] = []
     for entry, digest in zip(named, digests, strict=True):

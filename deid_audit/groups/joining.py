@@ -90,8 +90,8 @@ def _joined(
 ) -> Corpus:
     """Join the table. `column` names the patients' ids: it is `patient`, or has a usual name."""
     corpus = notes
-    if column and (is_own := find_column(notes, column, "--patient")):
-        corpus = with_patient_ids(notes, _values(notes, notes, column, "--patient"), is_own)
+    if column and (spelling := find_column(notes, column, "--patient")):
+        corpus = with_patient_ids(notes, _values(notes, notes, column, "--patient"), spelling)
     if groups is not None:
         corpus = with_groups(corpus, groups, patient, [*filter(None, [patient]), *kept])
     if patient and not find_column(notes, patient, "--patient"):

@@ -3,7 +3,7 @@
 from deid_audit.redaction.files.known_columns import KnownColumns
 from deid_audit.redaction.files.source import Source
 from deid_audit.redaction.masking import as_style
-from deid_audit.redaction.notes import Patients, read_notes
+from deid_audit.redaction.notes import Patients, read_input
 from deid_audit.redaction.overrides import Overrides
 from deid_audit.redaction.preview.marking import OUTCOMES, TIER_ORDER, Outcome, Piece
 from deid_audit.redaction.preview.reading import read_previewed

@@ -35,7 +35,7 @@ class Patients:
         return replace(self, known=known)
 
 
-def read_notes(
+def read_input(
     path: object,
     wanted: Sequence[str],
     patients: Patients,

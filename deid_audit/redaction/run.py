@@ -13,7 +13,7 @@ from deid_audit.redaction.files.source import Source
 from deid_audit.redaction.masking import as_style, redact_text
 from deid_audit.redaction.notes import (
     Patients,
-    read_notes,
+    read_input,
     source_notes,
     with_register,
 )
@@ -121,7 +121,7 @@ def checked_notes(
         if not patients.known:
             warn([Notice("register_unused")])
         # First, since its errors name no note by an id that may be a record number.
-        read = read_notes(source.path, source.wanted, patients)
+        read = read_input(source.path, source.wanted, patients)
         corpus = with_register(source_notes(source), read)
     else:
         corpus = source_notes(source)

@@ -12,7 +12,7 @@ from deid_audit.groups import (
     DrawnPatient,
     Stratum,
     assign_groups,
-    text_digest,
+    wording_digest,
 )
 from deid_audit.sampling.settings import SampleSettings
 from deid_audit.sampling.strata import Allotment, Warehouse
@@ -62,7 +62,7 @@ def draw(corpus: Corpus, settings: SampleSettings, premarked_by: Sequence[str] =
         note, origin = notes[index], corpus.facts.origins and corpus.facts.origins[index]
         return DrawnNote(
             id=note.id,
-            digest=text_digest(note.text),
+            digest=wording_digest(note.text),
             characters=len(note.text),
             groups={each.attribute: each.of_note[index] for each in attributes},
             row=origin.row if origin else None,

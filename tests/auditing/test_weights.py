@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import deid_audit as da
-from deid_audit.groups.design import Design, text_digest
+from deid_audit.groups.design import Design, wording_digest
 from deid_audit.metrics import RATES, Estimate, Weights
 from tests.support.leaky import hide, patients
 
@@ -36,7 +36,7 @@ def design(tmp_path):
                 "notes": [
                     {
                         "id": each.id,
-                        "digest": text_digest(each.text),
+                        "digest": wording_digest(each.text),
                         "characters": len(each.text),
                         "groups": {name: each.attributes[name] for name in ("origin", "sex")},
                     }

@@ -10,8 +10,8 @@ from deid_audit.groups import (
     Design,
     assign_groups,
     read_design,
-    text_digest,
     with_design,
+    wording_digest,
 )
 from tests.support.markup import note
 
@@ -28,7 +28,7 @@ def stored():
     notes = [
         {
             "id": each.id,
-            "digest": text_digest(each.text),
+            "digest": wording_digest(each.text),
             "characters": len(each.text),
             "groups": {"nacionalidad": country, "age": band},
         }

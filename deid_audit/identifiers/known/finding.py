@@ -69,7 +69,7 @@ def find_known(text: str, known: Sequence[KnownIdentifier]) -> list[Span]:
             found += ((*stretch, kind) for stretch in find_addresses(note, of_kind))
         else:
             found += ((*s, kind) for v in of_kind for s in _find_value(note, kind, v, name_edges))
-    return [note.span(*each) for each in _without_overlaps(found, len(note.low))]
+    return [note.span(*each) for each in _keep_longest(found, len(note.low))]
 
 
 def _people(kind: str, values: list[str]) -> list[Person]:
@@ -95,8 +95,8 @@ def _find_value(note: FoldedNote, kind: str, value: str, name_edges: Set[int]) -
         yield from find_phrase(note, value, is_proper=kind not in ("occupation", "trait"))
 
 
-def _without_overlaps(found: list[tuple[int, int, str]], size: int) -> list[tuple[int, int, str]]:
-    """Keep the longest, and of two alike the graver kind."""
+def _keep_longest(found: list[tuple[int, int, str]], size: int) -> list[tuple[int, int, str]]:
+    """Of stretches that overlap keep the longest, and of two alike the graver kind."""
     taken, kept = bytearray(size), []
     for start, end, kind in sorted(found, key=lambda f: (f[0] - f[1], KNOWN_KINDS.index(f[2]))):
         if 1 not in taken[start:end]:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, cast
 from deid_audit.core import Corpus, InputError, Note, is_missing, is_table
 from deid_audit.formats import plain_text
 from deid_audit.io import decode_text, limits
-from deid_audit.redaction.notes import Patients, of_patients, read_notes
+from deid_audit.redaction.notes import Patients, of_patients, read_input
 
 _STREAM = "standard input"
 
@@ -26,11 +26,11 @@ def read_previewed(
     if isinstance(source, IOBase):
         return of_patients(_read(cast(BinaryIO, source)), patients)
     if isinstance(source, str | PathLike):
-        return read_notes(
+        return read_input(
             Path(source), wanted, patients, partial_gold=partial_gold, needs_gold=True
         )
     if is_table(source):
-        return read_notes(source, wanted, patients)
+        return read_input(source, wanted, patients)
     if any(wanted) or patients != Patients():
         raise InputError("column is for a file or a table, and so are known and patient")
     return _in_memory(source)
