@@ -312,7 +312,10 @@ class Corpus:
 
 
 def _gold_of(stated: Set[Gold], *, has_spans: bool) -> Gold:
-    """Notes that were read as unannotated, and have spans now, were annotated since."""
+    """The gold of a corpus whose notes state these.
+
+    Notes that were read as unannotated, and have spans now, were annotated since.
+    """
     if stated == {"none"}:
         return "whole" if has_spans else "none"
     return "whole" if stated <= {"whole"} else "partial"

@@ -115,7 +115,10 @@ def _repeats(keys: Sequence[str], values: Sequence[str | None]) -> bool:
 
 
 def _holds(key: str, value: str) -> bool:
-    """One word of a name tells, but not one number of an address or a date."""
+    """Whether an id repeats a value.
+
+    One word of a name tells, but not one number of an address or a date.
+    """
     ours, theirs = _pieces(key), _pieces(value)
     has_word = all(map(str.isalpha, theirs)) and not ours.isdisjoint(theirs)
     return (

@@ -10,7 +10,7 @@ from deid_audit.metrics.rates import Floats
 
 @dataclass(frozen=True)
 class Weights:
-    """One entry a patient, as in the rows of the counts."""
+    """How many patients each one stands for, in the order of the rows of the counts."""
 
     of_patient: Floats
     # Numbered from 0, where a fixed number of patients was drawn from each stratum.

@@ -28,7 +28,7 @@ class Patients:
     date_order: str | None = None
 
     def to_hide(self) -> Self:
-        """With the birth date as a known identifier, even if there is no other."""
+        """Add the birth date to the known identifiers, even if there is no other."""
         known = checked_kinds(self.known)
         if self.birth_date and not candidates(list(known), self.birth_date):
             known[self.birth_date] = "date"

@@ -31,7 +31,7 @@ def premarks(
 
 
 def _check_saved(corpus: Corpus, ids: set[str], systems: Sequence[Adapter]) -> None:
-    """Saved output is paired with the whole corpus, but need fit only the notes to pre-mark."""
+    """Refuse saved output that does not fit the notes to pre-mark. Other notes need not fit."""
     coverages = [
         replace(each, invalid={id: why for id, why in each.invalid.items() if id in ids})
         for each in (system.coverage(corpus.texts()) for system in systems)

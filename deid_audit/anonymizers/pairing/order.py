@@ -66,7 +66,10 @@ class _Doubt:
         return len(other) >= len(self.copy) - len(self.foreign) - slack
 
     def is_beyond_stand_ins(self) -> bool:
-        """Stand-ins are a few names and numbers, not ordinary words or other columns' values."""
+        """Whether the row's foreign words are more than stand-ins could explain.
+
+        Stand-ins are a few names and numbers, not ordinary words or other columns' values.
+        """
         written = set(_plain(self.text).split())
         plain = [w for w in self.foreign - _MONTHS if len(w) > 3 and w.isalpha() and w in written]
         has_cell = any(b"=" in word for word in self.foreign)

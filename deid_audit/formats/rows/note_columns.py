@@ -82,7 +82,7 @@ class TableScan:
         self.fullest_title: list[str] = []
 
     def holds_note(self, cells: Sequence[str]) -> bool:
-        """False for a title, the header or its repeat, and an empty row."""
+        """Whether the next row is data: not a title, the header or its repeat, or empty."""
         stripped = [cell.strip() for cell in cells]
         if not any(stripped) or stripped == self.header:
             return False

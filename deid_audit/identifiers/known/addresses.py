@@ -50,7 +50,7 @@ def find_addresses(note: FoldedNote, values: Sequence[str]) -> Iterator[Stretch]
 
 
 def find_postcode(note: FoldedNote, code: str) -> Iterator[Stretch]:
-    """Five digits after `CP` or before a town's name."""
+    """Find a postcode where it follows `CP` or stands before a town's name."""
     for start in occurrences(note.low, code):
         before, after = note.before(start), note.after(start + len(code))
         is_labelled = before[0].key in ("cp", "p", "postal")

@@ -26,7 +26,7 @@ _LINKS = frozenset({"de", "del", "la", "las", "los", "el", "al", "ben", "i"})
 
 
 class Context:
-    """`before` and `after` hold the neighbours, the nearest first."""
+    """A stretch of a note with the tokens `before` and `after` it, the nearest first."""
 
     def __init__(
         self, note: FoldedNote, start: int, end: int, before: list[Token], after: list[Token]

@@ -195,7 +195,11 @@ def _is_letter(character: str) -> bool:
 
 @cache
 def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """By code point: its folded form, 0 if that is not one character; and itself, if a letter."""
+    """Two tables by code point, for folding and for telling letters.
+
+    One has its folded form, or 0 if that is not one character. The other has itself, or a space
+    if it is no letter.
+    """
     same = np.arange(0x10000, dtype="<u4")
     low = same.copy()
     for code in (*_FOLDED_RANGES[0], *_FOLDED_RANGES[1], *map(ord, _SPECIAL), 0x3000):

@@ -48,7 +48,10 @@ def is_doubtful(note: FoldedNote, part: Part) -> bool:
 
 
 def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
-    """A doubtful word needs a capital in mid-sentence, or words that are said of a person."""
+    """Whether a lone word names the person.
+
+    A doubtful word needs a capital in mid-sentence, or words that are said of a person.
+    """
     note, previous, following = context.note, context.before[0], context.after[0]
     key, written = note.low[part.start : part.end], note.cased[part.start : part.end]
     spelling = note.spelling(part.start, part.end)
@@ -109,7 +112,10 @@ def names_a_person(context: Context, part: Part, role: Role | None) -> bool:
 def _is_misspelt_name(
     context: Context, key: str, name: str, has_capital: bool, is_marked: bool
 ) -> bool:
-    """Many words are one letter from a name: `pauta` from `Paula`, `Diarrea` from `Diarra`."""
+    """Whether a word that is one slip from the name is meant as the name.
+
+    Many words are one letter from a name: `pauta` from `Paula`, `Diarrea` from `Diarra`.
+    """
     # Few are that near to a long name, or differ from one in sound or order alone.
     is_rare = len(key) > 7 or (len(key) > 5 and is_respelling(key, name))
     is_rare = is_rare and not looks_spanish(key)
@@ -125,7 +131,7 @@ def _is_misspelt_name(
 
 
 def _may_name(context: Context, key: str) -> bool:
-    """For a word that no list has, and without a capital of its own: it may be a rare word."""
+    """Whether a word that no list has, with no capital of its own, is a name and no rare word."""
     previous = context.before[0]
     if context.is_subject or _is_spoken_of(context, key, is_marked=False, is_word=False):
         return True
@@ -139,7 +145,10 @@ def _may_name(context: Context, key: str) -> bool:
 
 
 def _fills_field(context: Context, key: str) -> bool:
-    """`Paciente: Dolores.`, but not `Informe del paciente: Dolores leves`."""
+    """Whether a word after a field's label is the field's value.
+
+    It is in `Paciente: Dolores.`, but not in `Informe del paciente: Dolores leves`.
+    """
     if context.before[0].key not in listed("patient_fields"):
         return True
     is_alone = bool(context.after[0].gap.strip(" ")) or context.after[0].key in listed("headings")
@@ -162,14 +171,14 @@ def _is_announced(context: Context, key: str, is_word: bool) -> bool:
 
 
 def _has_figure(context: Context) -> bool:
-    """`Lin 22%` and `Ene-2019`, but neither an age nor a record number."""
+    """Whether a figure follows, as in `Lin 22%` or `Ene-2019`: no age and no record number."""
     number, unit = context.after[:2]
     is_figure = number.key.isdigit() and len(number.key) < 5 and unit.key not in ("anos", "a")
     return is_figure and number.gap.strip(" ") in ("", ":", "-", "=")
 
 
 def _is_code(context: Context) -> bool:
-    """Part of an e-mail address or of `B12`, or the town after a postcode."""
+    """Whether it is part of an e-mail address or of `B12`, or the town after a postcode."""
     previous, following = context.before[0], context.after[0]
     is_glued = not (previous.gap and following.gap) and len(context.written) < 5
     is_town = len(previous.key) == 5 and previous.key.isdigit() and previous.gap == " "
@@ -178,7 +187,7 @@ def _is_code(context: Context) -> bool:
 
 
 def _has_value(context: Context, is_no_heading: bool) -> bool:
-    """`Li 0,8`, `Cuello:`, `ANA +`."""
+    """Whether a value or a colon follows, as in `Li 0,8`, `Cuello:` and `ANA +`."""
     following = context.after[0]
     sign = following.gap.strip(" ")[:1]
     if sign == ":":

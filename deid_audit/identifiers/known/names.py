@@ -102,7 +102,10 @@ def _continues(note: FoldedNote, person: Person, run: list[Part], rest: Sequence
 
 
 def _starts_anew(note: FoldedNote, person: Person, run: list[Part], rest: Sequence[Part]) -> bool:
-    """After a comma or a line's end: whether what follows says a word again, or ends a field."""
+    """Whether a new mention starts after a comma or a line's end.
+
+    It does if what follows says a word again, or the line ends a surname's field.
+    """
     used, end = [word for part in run for word in part.words], rest[0].end
     for part in rest[1:]:
         if not note.low[end : part.start].isspace() or "\n" in note.low[end : part.start]:

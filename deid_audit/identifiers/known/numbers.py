@@ -109,7 +109,7 @@ def _with_affixes(
 
 
 def _is_whole(note: FoldedNote, start: int, end: int) -> bool:
-    """Not part of a longer number or word. A short one is not half of `120/80` either."""
+    """Whether it is no part of a longer number or word, nor, if short, half of `120/80`."""
     low = note.low
     for inner, outer in (
         (low[start], low[max(start - 2, 0) : start][::-1]),
@@ -157,7 +157,7 @@ def is_measure(before: Sequence[Token], after: Sequence[Token]) -> bool:
 
 
 def _is_labelled(before: Sequence[Token], digits: str) -> bool:
-    """`NHC:`, `H.C.`, `historia clínica nº`; but not `historia de 20 años`."""
+    """Whether a label such as `NHC:` or `historia clínica nº` leads it; not `historia de 20`."""
     if before[0].key == "de" or "," in before[0].gap or ";" in before[0].gap:
         return False
     if len(digits) > 3 and before[0].key in ("n", "num", "numero", "nro"):

@@ -30,7 +30,10 @@ def role_of(context: Context) -> Role | None:
 
 
 def _role_after(context: Context) -> Role | None:
-    """`Gil, nº col. 123`, `Gil (cardiólogo de guardia)`, `Gil (R2)`, `Luis, su marido, …`"""
+    """The role that the words after a name give it.
+
+    As in `Gil, nº col. 123`, `Gil (cardiólogo de guardia)`, `Gil (R2)`, `Luis, su marido, …`
+    """
     after = context.after
     if after[after[0].key in ("n", "no", "num")].key in listed("licence_words"):
         return "staff"
@@ -127,7 +130,7 @@ def _role_of_label(context: Context, before: Sequence[Token], has_name: bool) ->
 
 
 def _is_title(token: Token, earlier: Token) -> bool:
-    """Not the end of `vitamina D.`, nor the verb `da`."""
+    """Whether what is spelt as a title is one: not the end of `vitamina D.`, nor the verb `da`."""
     if token.key == "d":
         return "." in token.gap and (bool(earlier.gap.strip(" ")) or earlier.key in beside_names())
     return token.key != "da" or "ª" in token.written

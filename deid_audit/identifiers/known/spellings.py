@@ -142,7 +142,7 @@ class Person:
 
 
 def slips_of(word: str, words: set[str]) -> list[str]:
-    """Those with one letter changed, added or lost, or two neighbours swapped."""
+    """The words that differ from `word` by a letter changed, added or lost, or two swapped."""
     near = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=1, limit=None)
     return sorted(other for other, distance, _ in near if distance)
 
@@ -153,7 +153,10 @@ def is_respelling(slip: str, word: str) -> bool:
 
 
 def is_contraction(short: str, word: str, *, has_stop: bool) -> bool:
-    """`Fdez` keeps a word's ends and some letters between. `Fern.` needs its full stop."""
+    """Whether `short` abbreviates `word`.
+
+    `Fdez` keeps a word's ends and some letters between. `Fern.` needs its full stop.
+    """
     if not 1 < len(short) < len(word) - 1 or short[0] != word[0]:
         return False
     rest = iter(word)
@@ -163,7 +166,10 @@ def is_contraction(short: str, word: str, *, has_stop: bool) -> bool:
 
 @cache
 def _short_forms() -> dict[str, tuple[str, ...]]:
-    """Both ways, since the register may hold the short form. Its `MA` is a surname."""
+    """Map names to their short forms, and back, since the register may hold a short form.
+
+    Two letters are not mapped back: the register's `MA` is a surname.
+    """
     full = {short: (word,) for short, word in heads("short_forms").items() if len(short) > 2}
     return full | {entry[0]: entry[1:] for entry in entries("short_forms")}
 
@@ -200,7 +206,10 @@ def _run_together(note: FoldedNote, word: str) -> Iterator[Part]:
 
 
 def _is_written_as_one(note: FoldedNote, part: Part) -> bool:
-    """`Ben Ali` may be `Benali`, but `a costa` is not `Acosta`, nor `mA` a `María`."""
+    """Whether a match is written as one name could be.
+
+    `Ben Ali` may be `Benali`, but `a costa` is not `Acosta`, nor `mA` a `María`.
+    """
     written = note.cased[part.start : part.end]
     if part.how == SHORT and len(written) == 2:
         return written[1] == "ª" or note.cased.startswith("Ma.", part.start)

@@ -9,7 +9,10 @@ from deid_audit.redaction.masking import Style
 
 
 class KnownColumns:
-    """`kinds` has each column's kind. `patient` names the one that a patient's rows share."""
+    """Hides the cells of the --known columns in a redacted copy.
+
+    `kinds` has each column's kind. `patient` names the one that a patient's rows share.
+    """
 
     def __init__(self, kinds: Mapping[str, str], patient: str | None, style: Style) -> None:
         self._kinds, self._patient, self._style = kinds, patient, style
