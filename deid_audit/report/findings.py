@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
 from deid_audit.auditing import is_about_overlap
@@ -74,9 +74,12 @@ def skipped_sentences(result: CorpusResult) -> Iterator[str]:
 def data_sentences(result: CorpusResult) -> Iterator[str]:
     if len(result.skipped):
         yield say("The numbers of notes below include those left out.")
-    for row in rows_of(result.attributes, AttributeRow):
-        yield " ".join(_about_attribute(row))
     corpus = result.inputs["corpus"]
+    for row in rows_of(result.attributes, AttributeRow):
+        if result.inputs.get("groups", {}).get("path") == corpus["path"]:
+            # Ages from the corpus's own dates are stored as a table's column.
+            row = replace(row, from_table=0, from_corpus=row.from_corpus + row.from_table)
+        yield " ".join(_about_attribute(row))
     if alone := corpus["notes"] - corpus["notes_with_patient_id"]:
         yield say(
             """Notes without a patient id, each counted as one patient: {n}. If some share a

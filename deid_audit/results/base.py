@@ -12,8 +12,8 @@ from deid_audit.core import Notice, notice_from_text, versions
 from deid_audit.results.rows import TableRow, columns
 
 # What a notebook shows first, and unfolded, of the tables that a result has.
-_MAIN_TABLES = ("decision", "exposure", "summary", "worst_groups", "factors", "choice", "changes")
-_MOST_ROWS_SHOWN = 40
+_MAIN_TABLES = ("decision", "exposure", "summary", "worst_groups", "probes", "choice", "changes")
+_MOST_ROWS_SHOWN = 200
 
 
 class AttributeRow(TableRow):
@@ -59,11 +59,12 @@ class ResultMetadata:
     def _repr_html_(self) -> str:
         """Show the tables in a notebook, the main ones first, and then the warnings."""
         tables = {k: v for k, v in vars(self).items() if isinstance(v, pd.DataFrame) and len(v)}
-        main = [name for name in _MAIN_TABLES if name in tables] or list(tables)[:1]
+        main = [name for name in _MAIN_TABLES if name in tables]
+        # An audit of format 1 or 2 has none of those.
+        main = main or [name for name in ("gaps", "groups") if name in tables]
         shown = "".join(
             f"<details{' open' * (name in main)}><summary><code>{name}</code></summary>"
-            + tables[name].to_html(index=False, na_rep="", max_rows=_MOST_ROWS_SHOWN)
-            + "</details>"
+            f"{_table_html(tables[name])}</details>"
             for name in dict.fromkeys([*main, *tables])
         )
         warnings = "".join(f"<li>{escape(str(text))}</li>" for text in self.warnings)
@@ -72,6 +73,15 @@ class ResultMetadata:
             f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(repr(self))}</p>'
             f"{shown}<ul>{warnings}</ul></div>"
         )
+
+
+def _table_html(table: pd.DataFrame) -> str:
+    shown = table.head(_MOST_ROWS_SHOWN)
+    # pandas would print a missing count as `<NA>`.
+    counts = {str(name): shown[name].astype("string") for name in shown.select_dtypes("Int64")}
+    html = shown.assign(**counts).fillna(dict.fromkeys(counts, "")).to_html(index=False, na_rep="")
+    cut = f"<p>The first {len(shown)} of {len(table):,} rows.</p>"
+    return html + cut * (len(shown) < len(table))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

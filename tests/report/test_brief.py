@@ -347,5 +347,8 @@ def test_a_notebook_shows_the_main_tables_first_and_escaped():
     in_order(shown, "<details open><summary><code>decision", "<table", "&lt;b&gt;a", "<code>gaps")
     assert "<b>" not in shown
     assert "<i>" not in shown
+    assert "&lt;NA&gt;" not in shown
+    many = [each for ward in range(60) for each in group(f"w{ward}", 2)]
+    assert "The first 200 of 600 rows." in da.audit(many, hide_marked, "ward")._repr_html_()
     benchmark = da.benchmark(FEW, hide_marked)._repr_html_()
     assert benchmark.split("<code>")[1].startswith("summary")
