@@ -24,12 +24,13 @@ from deid_audit.groups.design import (
 from deid_audit.groups.ids import (
     SCIENTIFIC_NOTATION,
     how_ids_differ,
+    is_placeholder,
     lost_digits,
     patient_warnings,
     refuse_rounded_patients,
 )
 from deid_audit.groups.joining import with_patients
-from deid_audit.groups.patients import without_record_numbers
+from deid_audit.groups.patients import patient_key, without_record_numbers
 from deid_audit.groups.readings import AGES_FROM_DATES
 from deid_audit.groups.register import checked_kinds
 from deid_audit.groups.sources import LOOKS_MISSING, gather, stated_names, stated_values

@@ -38,16 +38,9 @@ def no_column(corpus: Corpus, name: str, flag: str) -> InputError:
 
 def with_patient_ids(corpus: Corpus, values: Iterable[object], column: str) -> Corpus:
     """Give each note its patient. A placeholder would make one patient of strangers."""
-    stated = [
-        text and without_decimal_zero(normalize("NFKC", text)) for text in map(stated_text, values)
-    ]
-    # Exports that were put together may pad one record number differently.
-    padded = {
-        each.lstrip("0"): each
-        for each in sorted(set(filter(None, stated)), key=len)
-        if each.isdecimal() and len(each.lstrip("0")) >= _DIGITS_OF_A_RECORD_NUMBER
-    }
-    stated = [each and padded.get(each.lstrip("0"), each) for each in stated]
+    stated = [text and _as_written(text) for text in map(stated_text, values)]
+    longest = {patient_key(each): each for each in sorted(set(filter(None, stated)), key=len)}
+    stated = [each and longest[patient_key(each)] for each in stated]
     notes_of = Counter(filter(None, stated))
     nobody = {each for each in notes_of if is_placeholder(each, notes_of)}
     patients = [None if each in nobody else each for each in stated]
@@ -57,6 +50,17 @@ def with_patient_ids(corpus: Corpus, values: Iterable[object], column: str) -> C
             Notice("notes_without_patient", source=corpus.source, notes=lacking, column=column)
         )
     return corpus.joined(corpus.table, patients, notices)
+
+
+def patient_key(text: str) -> str:
+    """What the spellings of one patient's id share. Exports may pad a number differently."""
+    written = _as_written(text.strip())
+    bare = written.lstrip("0")
+    return bare if written.isdecimal() and len(bare) >= _DIGITS_OF_A_RECORD_NUMBER else written
+
+
+def _as_written(text: str) -> str:
+    return without_decimal_zero(normalize("NFKC", text))
 
 
 def with_rows_as_patients(corpus: Corpus) -> Corpus:

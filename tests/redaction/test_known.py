@@ -169,3 +169,22 @@ def test_a_never_hide_word_uncovers_no_known_identifier_in_a_judged_preview():
     options = {"known": {"nombre": "patient_name"}, "never_hide": ["paciente: nerea"]}
     page = da.preview(table, capitals.find, hide_known=False, **options)
     assert "0 leaked and 2 hidden" in page
+
+
+def test_the_copy_tells_patients_apart_as_an_audit_does(cli, tmp_path):
+    export, out = tmp_path / "export.csv", tmp_path / "copy.csv"
+    numbers = ["0012345", "12345.0", "sin NHC", "sin NHC", "12346"]
+    pd.DataFrame({"NHC": numbers, "text": "Alta."}).to_csv(export, index=False)
+    cli(
+        "redact",
+        export,
+        "-a",
+        "rules",
+        "--patient",
+        "NHC",
+        "--known",
+        "NHC=id_number",
+        "--out",
+        out,
+    )
+    assert read_columns(out)["NHC"] == ["X1", "X1", "X2", "X3", "X4"]

@@ -1,10 +1,11 @@
 """The columns beside the notes that hold known identifiers, and what the copy has in them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from deid_audit.core import Notice, is_token_character
 from deid_audit.formats import candidates, columns
+from deid_audit.groups import is_placeholder, patient_key
 from deid_audit.redaction.masking import Style
 
 
@@ -18,6 +19,7 @@ class KnownColumns:
         self._kinds, self._patient, self._style = kinds, patient, style
         self._kind_of: dict[str, str | None] = {}
         self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._seen: Counter[str] = Counter()
         self._hidden: dict[str, None] = {}
 
     def __bool__(self) -> bool:
@@ -45,8 +47,12 @@ class KnownColumns:
         if not self._is_key(name):
             return "X" if self._style is Style.MASK else f"[{kind}]"
         # So that the rows of one patient can still be told from another's.
-        numbers = self._numbers[name]
-        return f"X{numbers.setdefault(text.strip().removesuffix('.0'), len(numbers) + 1)}"
+        numbers, key = self._numbers[name], patient_key(text)
+        if is_placeholder(key, self._seen):
+            # Strangers share it, so each row gets a number of its own.
+            key = f"\0{len(numbers)}"
+        self._seen[key] += 1
+        return f"X{numbers.setdefault(key, len(numbers) + 1)}"
 
     def _is_key(self, name: str) -> bool:
         is_patient = self._patient and candidates([name], self._patient)
