@@ -14,7 +14,7 @@ from tests.support.interface import interface
 
 RELEASES = sorted(ROOT.glob("tests/stored/interface-*.json"))
 # Names that no file in RELEASES holds yet. Adding one is a promise.
-NEWER = {"deid_audit.sample"}
+NEWER = set()
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,6 @@ class KnownColumns:
         self._kinds, self._patient, self._style = kinds, patient, style
         self._kind_of: dict[str, str | None] = {}
         self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        self._seen: Counter[str] = Counter()
         self._hidden: dict[str, None] = {}
 
     def __bool__(self) -> bool:
@@ -48,10 +47,9 @@ class KnownColumns:
             return "X" if self._style is Style.MASK else f"[{kind}]"
         # So that the rows of one patient can still be told from another's.
         numbers, key = self._numbers[name], patient_key(text)
-        if is_placeholder(key, self._seen):
+        if is_placeholder(key, Counter()):
             # Strangers share it, so each row gets a number of its own.
             key = f"\0{len(numbers)}"
-        self._seen[key] += 1
         return f"X{numbers.setdefault(key, len(numbers) + 1)}"
 
     def _is_key(self, name: str) -> bool:
