@@ -30,11 +30,13 @@ def decision_rows(
             continue
         for question in questions or [settings.primary]:
             check = None
-            if question != PRIMARY:
-                ours, theirs = (
-                    Exposure(each, counts.visible) for each in (cohort.notes, reference)
-                )
-                check = ours.split_with(theirs, *tier_and_kind(question))
+            if question == PRIMARY:
+                sides = _harm(question, cohort.notes, counts), _harm(question, reference, counts)
+            else:
+                ours, theirs = (Exposure(n, counts.visible) for n in (cohort.notes, reference))
+                asked = tier_and_kind(question)
+                sides = ours.share(*asked), theirs.share(*asked)
+                check = ours.split_with(theirs, *asked)
             row = DecisionRow(
                 system=system,
                 attribute=cohort.attribute,
@@ -42,7 +44,6 @@ def decision_rows(
                 question=question,
                 reference=cohort.reference_name,
             )
-            sides = _harm(question, cohort.notes, counts), _harm(question, reference, counts)
             subject = cohort.notes.identity, reference.identity, question
             family.add(row, sides, (cohort.notes.patients, reference.patients), subject, check)
     return family.decided()
@@ -54,9 +55,10 @@ def head_to_head_rows(
     """Ask of each system whether it protects worse than each other one, on the same patients."""
     for system, other in permutations(counts, 2):
         family = OneSidedFamily[HeadToHeadRow](settings, cohorts[0].notes.patients)
+        questions = protection_questions(counts[system], settings)
         for cohort in cohorts:
             notes = cohort.notes
-            for question in protection_questions(counts[system], settings):
+            for question in questions:
                 row = HeadToHeadRow(
                     system=system,
                     reference_system=other,

@@ -20,25 +20,25 @@ class Exposure:
 
     def __init__(self, notes: Notes, by_note: KindFlags) -> None:
         self.notes, self._by_note = notes, by_note
-        self._by_patient = notes.sums(by_note) > 0
+        self._by_patient, self._members = notes.sums(by_note) > 0, notes.members
 
     def patients(self, tier: str, kind: str) -> int:
         return int(having(self._by_patient, tier, kind).sum())
 
     def share(self, tier: str, kind: str) -> Share:
-        return Share(having(self._by_patient, tier, kind), self.notes.members, self.notes.weights)
+        return Share(having(self._by_patient, tier, kind), self._members, self.notes.weights)
 
     def split_with(self, reference: "Exposure", tier: str, kind: str) -> Sides | None:
         """Estimate both sides again, splitting each shared patient's exposure by their leaks."""
         sides = self, reference
-        if not (self.notes.members & reference.notes.members).any():
+        if not (self._members & reference._members).any():
             return None
         exposed = having(self._by_patient | reference._by_patient, tier, kind)
         leaky = having(self._by_note, tier, ALL if kind == TWO_OR_MORE else kind).astype(float)
         leaks = np.stack([side.notes.sums(leaky) for side in sides])
         counts = np.zeros((2, len(exposed), MEMBER))
         counts[:, :, FN] = exposed * leaks / np.maximum(leaks.sum(axis=0), 1)
-        counts[:, :, TP] = [side.notes.members for side in sides] - counts[:, :, FN]
+        counts[:, :, TP] = [side._members for side in sides] - counts[:, :, FN]
         return apportioned(self.notes, reference.notes, (counts[0], counts[1]))
 
 

@@ -93,7 +93,10 @@ class OneSidedFamily(Generic[_Answer]):
     ) -> None:
         comparison, is_too_small = _compared(sides, patients, check, self._settings)
         is_too_small |= not all(side.is_defined for side in sides)
-        self._contrasts.append(Contrast(subject, *sides, comparison, is_too_small, patients[0]))
+        ours, theirs = (side.summary() for side in sides)
+        self._contrasts.append(
+            Contrast(subject, ours, theirs, comparison, is_too_small, patients[0])
+        )
         self._rows.append(row)
 
     def decided(self, *, tolerant: bool = True) -> list[_Answer]:

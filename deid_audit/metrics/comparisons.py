@@ -14,6 +14,7 @@ from deid_audit.metrics.estimates import (
     ALPHA,
     SPARSE_BELOW,
     Estimate,
+    Summary,
     degrees_of_freedom,
     t_quantile,
 )
@@ -96,7 +97,7 @@ def compare_counts(group: Estimate, reference: Estimate) -> Comparison:
     return Comparison(found.gap, low, high, p, math.sqrt(variance), is_sparse=True)
 
 
-def growth_to_stand_out(group: Estimate, reference: Estimate, level: float, power: float) -> float:
+def growth_to_stand_out(group: Summary, reference: Summary, level: float, power: float) -> float:
     """Say how many times larger both sides must be for the group's errors to tell against none."""
     needed = math.ceil(math.log(level) / math.log(min(_share(group, reference), 1 - 1e-9)))
     return float(gammaincinv(needed, power)) / group.carriers[0]
@@ -211,7 +212,7 @@ def _bounded_p(group: Estimate, reference: Estimate) -> float:
     return min(chances)
 
 
-def _share(side: Estimate, other: Estimate) -> float:
+def _share(side: Estimate | Summary, other: Estimate | Summary) -> float:
     """The side's share of the patients or of the denominator, whichever proves less."""
     return max(
         side.effective_size / (side.effective_size + other.effective_size),

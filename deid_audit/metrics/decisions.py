@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from deid_audit.metrics.comparisons import Comparison, growth_to_stand_out
-from deid_audit.metrics.estimates import ALPHA, Estimate
+from deid_audit.metrics.estimates import ALPHA, Summary
 from deid_audit.metrics.verdicts import (
     PLANNING_POWER,
     TOO_SMALL,
@@ -28,8 +28,8 @@ class Contrast:
 
     # Contrasts with the same key are one test.
     key: Hashable
-    group: Estimate
-    reference: Estimate
+    group: Summary
+    reference: Summary
     comparison: Comparison
     is_too_small: bool
     patients: int

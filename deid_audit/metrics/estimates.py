@@ -6,7 +6,7 @@ docs/statistics.md gives the reasons, and docs/evaluation/calibration.md the mea
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,17 @@ SPARSE_BELOW = 5
 FEW_ERRORS_BELOW = 10
 # Strata may truly differ in spread, so pooling them raises a variance by this factor at most.
 _MOST_POOLING = 1.5
+
+
+class Summary(NamedTuple):
+    """An estimate without its arrays, of which a family of many groups could not hold all."""
+
+    rate: Rate
+    value: float
+    interval: tuple[float, float]
+    effective_size: float
+    denominator: float
+    carriers: tuple[float, float]
 
 
 class Estimate:
@@ -117,6 +128,9 @@ class Estimate:
         if self.rate.is_proportion and self.is_sparse:
             low, high = max(low, 1 - self._most_share(1)), min(high, self._most_share(0))
         return low, high
+
+    def summary(self) -> Summary:
+        return Summary(*(getattr(self, name) for name in Summary._fields))
 
     def whole_carriers(self, part: int) -> float:
         """The patients with any of a (part 0) or b, or more if these are larger than the others."""
