@@ -1,6 +1,17 @@
 """Spans, notes, tokens and errors: the words that every other package uses."""
 
 from deid_audit.core.cells import TINY_BELOW, Cells, Key, cell_name, cross, in_order
+from deid_audit.core.corpus import (
+    Corpus,
+    GroupTable,
+    Origin,
+    Texts,
+    as_corpus,
+    is_table,
+    refuse_repeated_ids,
+    revised,
+    without_attributes,
+)
 from deid_audit.core.errors import (
     AnonymizerError,
     AuditWarning,
@@ -19,19 +30,10 @@ from deid_audit.core.notes import (
     UNKNOWN,
     Anonymizer,
     AttributeValue,
-    Corpus,
-    GroupTable,
     Note,
-    Origin,
     Span,
-    Texts,
-    as_corpus,
     batches,
     is_missing,
-    is_table,
-    refuse_repeated_ids,
-    revised,
-    without_attributes,
     without_overlaps,
 )
 from deid_audit.core.notices import Notice, as_notice, shortlist, warn, warn_once

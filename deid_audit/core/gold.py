@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from deid_audit.core.corpus import Corpus
 from deid_audit.core.errors import InputError
-from deid_audit.core.notes import Corpus
 from deid_audit.core.notices import Notice, warn
 
 

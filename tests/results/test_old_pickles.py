@@ -5,10 +5,11 @@ import pickle
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import deid_audit as da
-from tests.support.markup import note
+from tests.support.markup import note, record
 
 NOTES = [note("Vino [NAME Ana].", f"n{i}", sex=("female", "male")[i % 2]) for i in range(24)]
 
@@ -45,3 +46,13 @@ def test_a_corpus_with_its_warnings_as_text():
     corpus = pickle.loads(pickle.dumps(old))
     assert list(corpus) == NOTES
     assert "g.csv: no note for 2 rows" in da.audit(corpus, "rules", "sex").warnings
+
+
+def test_a_corpus_whose_classes_stood_beside_the_note():
+    corpus = da.read_corpus(
+        [record(each) for each in NOTES], pd.DataFrame({"id": ["n0"], "ward": "a"})
+    )
+    old = pickle.dumps(corpus, 2).replace(b"core.corpus\n", b"core.notes\n")
+    assert all(b"core.notes\n" + name in old for name in (b"Corpus", b"Facts", b"GroupTable"))
+    opened = pickle.loads(old)
+    assert (list(opened), opened.table) == (list(corpus), corpus.table)
