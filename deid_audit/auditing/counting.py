@@ -78,7 +78,7 @@ def _audit_arrays(
     batch: Sequence[Note], systems: Sequence[Adapter], labels: Sequence[str], kinds: Kinds
 ) -> list[dict[str, Any]]:
     """Count one batch, and give each system's `NoteCounts` as a checkpoint can hold them."""
-    batch, decoys = apart_from_decoys(batch)
+    batch, decoys = _apart_from_decoys(batch)
     gold, wanted = GoldTokens(batch, labels), set(labels)
     audited = [
         note
@@ -99,7 +99,7 @@ def _audit_arrays(
     ]
 
 
-def apart_from_decoys(batch: Sequence[Note]) -> tuple[list[Note], list[Note]]:
+def _apart_from_decoys(batch: Sequence[Note]) -> tuple[list[Note], list[Note]]:
     """Give each note with its gold spans alone, and with its decoys alone."""
     gold, decoys = [], []
     for note in batch:

@@ -29,6 +29,7 @@ from deid_audit.metrics.token_scores import BINS, ScoredTokens, auroc, histogram
 from deid_audit.metrics.verdicts import (
     GAP,
     INCONCLUSIVE,
+    PLANNING_POWER,
     TOO_SMALL,
     UNDEFINED,
     WITHIN_MARGIN,

@@ -10,5 +10,5 @@ from deid_audit.redaction.preview.reading import read_previewed
 from deid_audit.redaction.preview.selection import MarkedNote, Preview, make_preview
 from deid_audit.redaction.run import checked_notes, redact, write_redacted
 from deid_audit.redaction.saving import check_spans_file, write_spans
-from deid_audit.redaction.tagging import check_saved, saved_outputs
+from deid_audit.redaction.tagging import check_saved, known_by_note, saved_outputs
 from deid_audit.redaction.word_lists import Entries, folded_word

@@ -34,7 +34,14 @@ from deid_audit.results.benchmark import (
     ThresholdRow,
     WorstGroupRow,
 )
-from deid_audit.results.gates import Gate, GateCheck, distinct_rows, in_scope, measured_rates
+from deid_audit.results.gates import (
+    Gate,
+    GateCheck,
+    distinct_rows,
+    in_scope,
+    is_narrowed,
+    measured_rates,
+)
 from deid_audit.results.limits import check_limits
 from deid_audit.results.mitigation import (
     BASELINE,

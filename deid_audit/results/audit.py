@@ -22,7 +22,7 @@ from deid_audit.results.audit_rows import (
     StratumRow,
 )
 from deid_audit.results.base import AttributeRow, CorpusResult, Schema, SkippedRow
-from deid_audit.results.gates import Gate, GateCheck, check_gate, gap_checks, in_scope
+from deid_audit.results.gates import Gate, GateCheck, check_gate, gap_checks, in_scope, is_narrowed
 from deid_audit.results.limits import (
     check_limits,
     max_exposed_check,
@@ -145,7 +145,7 @@ class AuditResult(CorpusResult):
         unseen = self.strata.loc[self.strata["annotated"] == 0, "patients"]
         if (unseen >= self.settings["min_patients"]).any():
             checks = list(map(unbounded, checks))
-        is_partial = any(map(self.settings.get, ("partial_gold", "only_labels", "ignore_labels")))
+        is_partial = is_narrowed(self.settings)
         return Gate(
             equality.passed and all(check.passed for check in checks),
             (*equality.messages, *messages(checks, is_partial=is_partial)),

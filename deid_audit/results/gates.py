@@ -52,12 +52,16 @@ def in_scope(gaps: pd.DataFrame, settings: Mapping[str, object]) -> pd.DataFrame
     return gaps[gaps["rate"].isin(measured_rates(settings))]
 
 
+def is_narrowed(settings: Mapping[str, object]) -> bool:
+    """Whether an audit with these settings looked for only some identifiers."""
+    return any(map(settings.get, ("only_labels", "ignore_labels", "partial_gold")))
+
+
 def measured_rates(settings: Mapping[str, object]) -> list[str]:
     """A false positive has no label to narrow by, and partial gold tells no ordinary word."""
     if settings.get("partial_gold"):
         return [name for name, rate in RATES.items() if not rate.needs_whole_gold]
-    is_narrowed = settings["only_labels"] or settings["ignore_labels"]
-    return [name for name, rate in RATES.items() if not (is_narrowed and rate.needs_fp)]
+    return [name for name, rate in RATES.items() if not (is_narrowed(settings) and rate.needs_fp)]
 
 
 def gap_checks(

@@ -12,10 +12,9 @@ from scipy.special import ndtri
 
 from deid_audit.core import ALL, UNKNOWN
 from deid_audit.defaults import MIN_PATIENTS
-from deid_audit.metrics import ALPHA, Share, Weights, compare
+from deid_audit.metrics import ALPHA, PLANNING_POWER, Share, Weights, compare
 from deid_audit.sampling.drawing import Sample
 
-POWER = 0.8
 _STARTS = (1 / 6, 1 / 2, 5 / 6)
 
 Members = NDArray[np.bool_]
@@ -38,7 +37,7 @@ class Forecast:
     high: float = math.nan
     # Where it ends if none is.
     most_if_none: float = math.nan
-    # The least share that is found worse than the expected one of the others, with `POWER`.
+    # The least share that is found worse than the expected one of the others, with 80% power.
     found_from: float = math.nan
 
 
@@ -101,13 +100,13 @@ def _found_from(
 ) -> float:
     """The least share that the audit's test finds worse even in an unlucky sample.
 
-    A sample is unlucky if its gap is the one that `POWER` of all samples exceed.
+    A sample is unlucky if its gap is the one that `PLANNING_POWER` of all samples exceed.
     """
     size, other_size = (Share(~side, side, weights).effective_size for side in (members, others))
 
     def is_found(share: float) -> bool:
         ours, theirs = share * (1 - share) / size, expected * (1 - expected) / other_size
-        luck = ndtri(POWER) / math.sqrt(ours + theirs)
+        luck = ndtri(PLANNING_POWER) / math.sqrt(ours + theirs)
         outcomes = zip(
             _typical(share - luck * ours, members, weights),
             _typical(expected + luck * theirs, others, weights),

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from deid_audit.anonymizers import Adapter, invalid_notes
 from deid_audit.core import Corpus, Note, Span, warn, without_overlaps
-from deid_audit.identifiers import UNKNOWN_KIND, find_known, kind_of
+from deid_audit.identifiers import UNKNOWN_KIND, Kinds, find_known
+from deid_audit.redaction import known_by_note
 from deid_audit.running import Execution, find_spans
 
 KNOWN_IDENTIFIERS = "known identifiers"
@@ -22,9 +23,9 @@ def premarks(
     """By id, the spans to suggest in some notes of a corpus. They are labelled by kind."""
     ids = {note.id for note in notes}
     _check_saved(corpus, ids, systems)
-    known = {id: own for id, own in zip(corpus.facts.ids, corpus.known(), strict=True) if id in ids}
+    known = known_by_note(corpus)
     return {
-        note.id: _united([*find_known(note.text, known[note.id]), *spans])
+        note.id: _united([*find_known(note.text, known.get(note.id, ())), *spans])
         for batch, found in execution.map(_find_batch, notes, systems, settings="pre-marks")
         for note, spans in zip(batch, found, strict=True)
     }
@@ -41,8 +42,10 @@ def _check_saved(corpus: Corpus, ids: set[str], systems: Sequence[Adapter]) -> N
 
 
 def _find_batch(notes: Sequence[Note], systems: Sequence[Adapter]) -> list[list[Span]]:
+    kinds = Kinds()
+
     def by_kind(span: Span, text: str) -> Span:
-        return replace(span, label=kind_of(span.label, text[span.start : span.end]) or UNKNOWN_KIND)
+        return replace(span, label=kinds.of(span.label, text[span.start : span.end]))
 
     return [
         [by_kind(span, note.text) for spans in found for span in spans]

@@ -13,7 +13,7 @@ from deid_audit.report.audit.steps import next_steps
 from deid_audit.report.findings import Finding, corpus_name, overlap_sentences
 from deid_audit.report.language import joined, listed, message, say
 from deid_audit.report.numbers import EMPTY, patients_column, percent
-from deid_audit.results import AuditResult
+from deid_audit.results import AuditResult, is_narrowed
 
 _STANDINGS = {
     "gap": message("A group is worse off with {systems}."),
@@ -137,7 +137,7 @@ def _on_exposure(result: AuditResult) -> Finding:
         return _on_words(result)
     least, most = min(rows, key=lambda row: row.share), max(rows, key=lambda row: row.share)
     shown = patients_column([least.share, most.share])
-    if not most.share and scope.is_narrowed(result):
+    if not most.share and is_narrowed(result.settings):
         return Finding("open", say("No direct identifier of those looked for is visible here."))
     if not most.share:
         return Finding("open", say("No patient of this sample has a direct identifier visible."))

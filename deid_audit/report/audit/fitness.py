@@ -8,7 +8,7 @@ from deid_audit.report.audit import questions, scope
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, message, say
 from deid_audit.report.numbers import column, in_percent, patients_column, percent
-from deid_audit.results import AuditResult, GateCheck
+from deid_audit.results import AuditResult, GateCheck, is_narrowed
 
 _DEMANDS = {
     "max_exposed": message("at most {limit} of each group with a direct identifier visible"),
@@ -59,7 +59,7 @@ def _verdict(result: AuditResult, system: str, checks: Sequence[GateCheck]) -> F
         ]
     if doubts:
         return Finding("open", say("Passes, but not proven fit"), (*doubts, *unchecked))
-    if scope.is_narrowed(result):
+    if is_narrowed(result.settings):
         return Finding("within", say("Fit for the identifiers looked for"), tuple(unchecked))
     return Finding("within", say("Fit by the stated gates"), tuple(unchecked))
 

@@ -18,7 +18,7 @@ from deid_audit.report.language import (
     shortened,
 )
 from deid_audit.report.numbers import out_of
-from deid_audit.results import AuditResult, ExposureRow, GroupRow, notices_of, rows_of
+from deid_audit.results import AuditResult, ExposureRow, GroupRow, is_narrowed, notices_of, rows_of
 
 SAMPLE_CORPUS_DIGEST = "7494824bf7e8cae96c91b155555c30923dd66c0af07807052c41b8608f6d30d1"
 # The warnings that a reader of the first pages must not miss, the gravest first.
@@ -40,15 +40,10 @@ def fictitious_sentences(result: AuditResult) -> Iterator[str]:
         yield say("A demonstration: these notes are fictitious, and written by a language model.")
 
 
-def is_narrowed(result: AuditResult) -> bool:
-    """Whether only some identifiers were looked for."""
-    return any(map(result.settings.get, ("only_labels", "ignore_labels", "partial_gold")))
-
-
 def looked_for_sentence(result: AuditResult) -> str:
     """To stand beside the verdict, if only some identifiers were looked for."""
     only, ignored = result.settings["only_labels"], result.settings["ignore_labels"]
-    if not is_narrowed(result):
+    if not is_narrowed(result.settings):
         return ""
     if ignored and not result.settings.get("partial_gold"):
         return say(

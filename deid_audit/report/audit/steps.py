@@ -8,12 +8,12 @@ from deid_audit.core import ALL
 from deid_audit.identifiers import COUNTED_TIERS
 from deid_audit.metrics import CANNOT_TELL, TOO_SMALL
 from deid_audit.report import names
-from deid_audit.report.audit import questions, scope, standing
+from deid_audit.report.audit import questions, standing
 from deid_audit.report.audit.gaps import group_gaps
 from deid_audit.report.audit.questions import DIRECT, who
 from deid_audit.report.language import joined, listed, say
 from deid_audit.report.numbers import patients_column, percent
-from deid_audit.results import AuditResult, ExposureRow, rows_of
+from deid_audit.results import AuditResult, ExposureRow, is_narrowed, rows_of
 
 _MOST_SYSTEMS = 2
 # What a hospital's register holds, so that `--known` can hide it.
@@ -99,7 +99,7 @@ def _about_lost_text(result: AuditResult, systems: Sequence[str]) -> Iterator[st
 
 def _about_no_leak(result: AuditResult, systems: Sequence[str]) -> Iterator[str]:
     # Its bounds would say nothing of the identifiers that were not looked for.
-    if scope.is_narrowed(result):
+    if is_narrowed(result.settings):
         return
     for system in systems:
         direct, total = questions.overall(result, system, DIRECT), questions.total(result, system)
@@ -161,7 +161,7 @@ def _about_unsought(result: AuditResult) -> Iterator[str]:
         yield say(
             "Draw patients with `deid-audit sample`, annotate their notes in full, and audit those."
         )
-    elif scope.is_narrowed(result):
+    elif is_narrowed(result.settings):
         yield say("Audit again with every label.")
 
 
