@@ -77,7 +77,7 @@ def preview(
         InputError, AnonymizerError: As in `audit`.
     """
     wanted = [column] if isinstance(column, str) else column
-    _, page = run_preview(
+    marked, page = run_preview(
         read_previewed(notes, wanted, Patients(patient=patient, known=known or {})),
         as_adapters(anonymizer, threshold, timeout),
         Overrides(always_hide, never_hide, keep, kinds),
@@ -91,7 +91,7 @@ def preview(
         hide_known=hide_known,
         skip_invalid=skip_invalid,
     )
-    return page
+    return page or preview_page(marked, lang)
 
 
 def run_preview(
@@ -105,13 +105,14 @@ def run_preview(
     lang: str,
     inputs: Iterable[Path] = (),
     **options: Any,
-) -> tuple[Preview, str]:
-    """Mark the notes, and make their page. `options` are those of `make_preview`."""
+) -> tuple[Preview, str | None]:
+    """Mark the notes, and write any page to `out`. `options` are those of `make_preview`."""
     check_language(lang)
     if out:
         check_page(out, [*inputs, *overrides.files, *saved_outputs(systems)])
     marked = make_preview(corpus, systems, execution, settings, overrides, **options)
+    if not out:
+        return marked, None
     page = preview_page(marked, lang)
-    if out:
-        write_page(page, out)
+    write_page(page, out)
     return marked, page
