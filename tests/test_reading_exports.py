@@ -373,3 +373,10 @@ def test_several_values_after_one_flag_get_the_way_to_write_them(cli, tmp_path):
 def test_a_record_number_with_and_without_its_zeros_is_one_patient():
     rows = [row | {"NHC": "00" * (n % 2) + row["NHC"]} for n, row in enumerate(ROWS)]
     assert len({each.patient_id for each in read(rows)}) == len({row["NHC"] for row in ROWS})
+
+
+def test_train_takes_the_two_dates_that_an_audit_does(cli, tmp_path):
+    dates = ["--birth-date", "fecha de nacimiento", "--note-date", "fecha de la nota"]
+    flags = [*FLAGS, *KNOWN_FLAGS, *dates, "--updates", 2, "--out", tmp_path / "model"]
+    run = cli("train", save(ROWS[:3], tmp_path / "e.csv"), *flags)
+    assert f"Trained on {len(read(ROWS[:3]))} notes" in run.out, run.err

@@ -37,6 +37,7 @@ def command(
     known: flags.Known = None,
     partial_gold: flags.PartialGold = False,
     birth_date: flags.BirthDate = None,
+    note_date: flags.NoteDate = None,
     date_order: flags.DateOrder = None,
     augment: flags.Augment = False,
     resume: Annotated[bool, Option(help="Go on from the last checkpoint in --out.")] = False,
@@ -66,6 +67,7 @@ def command(
         patient=patient,
         known=flags.known_kinds(known),
         birth_date=birth_date,
+        note_date=note_date,
         date_order=date_order,
     )
     dev_corpus = corpora.pop() if dev else None
