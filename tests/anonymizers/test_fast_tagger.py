@@ -206,7 +206,7 @@ class TestDamagedModels:
 
     @pytest.mark.parametrize("version", ["format", "features"])
     def test_a_newer_model_asks_for_an_upgrade(self, folder, version):
-        self.change_header(folder, **{version: 2})
+        self.change_header(folder, **{version: 99})
         with pytest.raises(da.InputError, match="upgrade deid-audit"):
             FastAnonymizer("model", folder)
 

@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 
 from deid_audit import InputError, Note, Span
 from deid_audit.anonymizers.fast.adapter import FastAnonymizer
-from deid_audit.anonymizers.fast.features import FLAGS, extract
+from deid_audit.anonymizers.fast.features import extract
 from deid_audit.anonymizers.fast.network import Network, forward_backward, marginals
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import ARRAYS, read_tagger
@@ -129,7 +129,7 @@ def test_gradients_are_those_of_finite_differences(monkeypatch):
     rng, width = np.random.default_rng(0), 3
     shapes = {
         "embeddings": (6, width),
-        "flag_embeddings": (FLAGS, width),
+        "projection": (5, width),
         "kernels": (2, 3 * width, width),
         "biases": (2, width),
         "output": (width, 3),
@@ -137,12 +137,12 @@ def test_gradients_are_those_of_finite_differences(monkeypatch):
     }
     weights = {name: rng.normal(size=shape) * 0.3 for name, shape in shapes.items()}
     network = Network(dilations=np.array([1, 2]), **weights)
-    rows, flags = rng.permutation(16).reshape(8, 2) % 6, rng.integers(8, size=8, dtype=np.uint32)
-    batch = Batch(rows, flags, np.array([0, 1, 2, 0, 1, 1, 2, 2]))
+    rows, dense = rng.permutation(16).reshape(8, 2) % 6, rng.normal(size=(8, 5))
+    batch = Batch(rows, dense, np.array([0, 1, 2, 0, 1, 1, 2, 2]))
 
     def loss(network):
         total = 0
-        scores = network.scores(rows, flags).reshape(2, 4, 3)
+        scores = network.scores(rows, dense).reshape(2, 4, 3)
         for sequence, tags in zip(scores, batch.tags.reshape(2, 4).tolist(), strict=True):
             paths, totals = paths_and_scores(sequence, network.transitions)
             total += logsumexp(totals) - totals[paths.index(tuple(tags))]

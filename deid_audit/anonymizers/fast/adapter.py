@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deid_audit.anonymizers.base import Scored, ScoringAdapter
-from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import read_tagger
-from deid_audit.anonymizers.fast.tagger import decode
 
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 
@@ -24,9 +22,7 @@ class FastAnonymizer(ScoringAdapter):
         return [self._score_one(text) for text in texts]
 
     def _score_one(self, text: str) -> Scored:
-        pieces = split(text)
-        tags = self._tagger.tag_probabilities(pieces)
-        return decode(text, pieces, tags, self.labels, self.threshold)
+        return self._tagger.score(text, self.threshold)
 
 
 def load_builtin() -> FastAnonymizer:

@@ -1,8 +1,8 @@
 """What the network is told about each piece: one hashed value in each of a few slots.
 
 A stored model works only with the features that it was trained on. Any change to what this
-module, `pieces`, `layout`, `lexicon`, `letters` or `hashing` computes needs a new VERSION,
-with the old one kept beside it.
+module, `pieces`, `layout`, `lexicon`, `letters`, `vectors` or `hashing` computes needs a new
+VERSION, with the old one kept beside it.
 """
 
 import re
@@ -39,6 +39,8 @@ class Features:
     keys: Keys
     # One bit a word list: the low half for the word alone, the high half for phrases.
     flags: NDArray[np.uint32]
+    # Each piece's entry among the word vectors.
+    entries: NDArray[np.int32]
 
 
 def extract(pieces: Pieces, lexicon: Lexicon) -> Features:
@@ -54,7 +56,16 @@ def extract(pieces: Pieces, lexicon: Lexicon) -> Features:
     values = np.column_stack((own, *columns, fields, letters)).astype(np.uint32)
     alone, in_phrase = lexicon.matches(words)
     flags = alone.astype(np.uint32) | in_phrase.astype(np.uint32) << np.uint32(LISTS)
-    return Features(combined(values, np.arange(len(SLOTS))), flags)
+    entries = lexicon.vectors.entries(words[firsts])[same]
+    return Features(combined(values, np.arange(len(SLOTS))), flags, entries)
+
+
+def dense_inputs(
+    flags: NDArray[np.uint32], entries: NDArray[np.int32], lexicon: Lexicon
+) -> NDArray[np.float32]:
+    """For each piece, a column for each flag, then its word vector."""
+    bits = flags[:, None] >> np.arange(FLAGS, dtype=np.uint32) & 1
+    return np.hstack((bits, lexicon.vectors.columns(entries)), dtype=np.float32)
 
 
 @lru_cache(maxsize=100_000)

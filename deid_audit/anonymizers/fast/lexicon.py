@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from deid_audit.anonymizers.fast.hashing import Keys, combined, find, key, plain
 from deid_audit.anonymizers.fast.pieces import split
+from deid_audit.anonymizers.fast.vectors import WordVectors
 
 LISTS = 16
 # The first lists hold people's names.
@@ -24,6 +25,7 @@ class Lexicon:
     lists: NDArray[np.uint16]
     # See `letters.odds_table`.
     letter_odds: NDArray[np.int8]
+    vectors: WordVectors = field(default_factory=WordVectors.none)
 
     @classmethod
     def of(cls, lists: Sequence[Iterable[str]], letter_odds: NDArray[np.int8]) -> "Lexicon":

@@ -14,10 +14,11 @@ from deid_audit.anonymizers.fast import features
 from deid_audit.anonymizers.fast.lexicon import Lexicon
 from deid_audit.anonymizers.fast.network import Network
 from deid_audit.anonymizers.fast.tagger import Tagger
+from deid_audit.anonymizers.fast.vectors import WordVectors
 from deid_audit.core import InputError
 from deid_audit.io import explain_read_errors
 
-FORMAT = 1
+FORMAT = 2
 HEADER, ARRAYS = "tagger.json", "tagger.npz"
 
 
@@ -29,6 +30,8 @@ def write_tagger(tagger: Tagger, folder: Path) -> None:
         "letter_odds": tagger.lexicon.letter_odds,
         "vocabulary": tagger.vocabulary,
     }
+    for field in fields(WordVectors):
+        arrays[f"vector_{field.name}"] = getattr(tagger.lexicon.vectors, field.name)
     for field in fields(Network):
         array = getattr(tagger.network, field.name)
         arrays[field.name] = array.astype(np.float16) if array.dtype.kind == "f" else array
@@ -62,10 +65,10 @@ def _read_header(path: Path) -> str:
         versions, digest = (header["format"], header["features"]), str(header["sha256"])
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path}: is damaged; copy the model again or retrain it") from None
-    if versions != (FORMAT, features.VERSION):
+    if versions not in ((1, features.VERSION), (FORMAT, features.VERSION)):
         raise InputError(
             f"{path}: has format {versions[0]!r} and features {versions[1]!r}, and this release "
-            f"reads {FORMAT} and {features.VERSION}; upgrade deid-audit"
+            f"reads up to {FORMAT} and {features.VERSION}; upgrade deid-audit"
         )
     return digest
 
@@ -76,14 +79,25 @@ def _tagger(content: bytes) -> Tagger:
     for name, array in arrays.items():
         if array.dtype.kind == "f":
             arrays[name] = np.asarray_chkfinite(array, np.float32)
+    if "flag_embeddings" in arrays:
+        arrays |= _from_format_1(arrays)
+    vectors = WordVectors(*(arrays[f"vector_{field.name}"] for field in fields(WordVectors)))
     network = Network(**{field.name: arrays[field.name] for field in fields(Network)})
-    lexicon = Lexicon(arrays["lexicon_keys"], arrays["lexicon_lists"], arrays["letter_odds"])
+    lexicon = Lexicon(
+        arrays["lexicon_keys"], arrays["lexicon_lists"], arrays["letter_odds"], vectors
+    )
     tagger = Tagger(tuple(arrays["labels"].tolist()), lexicon, arrays["vocabulary"], network)
     # SciPy does not check the rows that it is asked to sum.
     rows, tags = len(tagger.vocabulary) + len(features.SLOTS), 2 * len(tagger.labels) + 1
     if len(network.embeddings) != rows or network.transitions.shape != (tags, tags):
         raise ValueError
     return tagger
+
+
+def _from_format_1(arrays: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has no word vectors, so the flags are its only dense inputs."""
+    vectors = {f"vector_{name}": array for name, array in vars(WordVectors.none()).items()}
+    return vectors | {"projection": arrays["flag_embeddings"]}
 
 
 def _read(path: Path) -> bytes:

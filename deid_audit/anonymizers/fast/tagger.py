@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deid_audit.anonymizers.base import Scored
-from deid_audit.anonymizers.fast.features import SLOTS, extract
+from deid_audit.anonymizers.fast.features import SLOTS, dense_inputs, extract
 from deid_audit.anonymizers.fast.hashing import Keys, find, plain
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon
 from deid_audit.anonymizers.fast.network import OUTSIDE, Floats, Network, marginals
-from deid_audit.anonymizers.fast.pieces import LINE_BREAK, Pieces
+from deid_audit.anonymizers.fast.pieces import LINE_BREAK, Pieces, split
 from deid_audit.core import Span, token_bounds
 
 # Pieces that go through the network at once, which bounds its memory on a long note.
@@ -30,6 +30,10 @@ class Tagger:
     vocabulary: Keys
     network: Network
 
+    def score(self, text: str, threshold: float | None = None) -> Scored:
+        pieces = split(text)
+        return decode(text, pieces, self.tag_probabilities(pieces), self.labels, threshold)
+
     def tag_probabilities(self, pieces: Pieces) -> Floats:
         features = extract(pieces, self.lexicon)
         rows = embedding_rows(features.keys, self.vocabulary)
@@ -37,7 +41,8 @@ class Tagger:
         for first in range(0, len(pieces), BLOCK):
             start = max(first - self.network.reach, 0)
             seen = slice(start, first + BLOCK + self.network.reach)
-            block = self.network.scores(rows[seen], features.flags[seen])
+            dense = dense_inputs(features.flags[seen], features.entries[seen], self.lexicon)
+            block = self.network.scores(rows[seen], dense)
             scores[first : first + BLOCK] = block[first - start :][:BLOCK]
         tags = marginals(scores, self.network.transitions)
         distinctive = (rows[:, 0] < len(SLOTS)) | (features.flags % (1 << NAME_LISTS) > 0)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.features import SLOTS, extract
+from deid_audit.anonymizers.fast.features import SLOTS, dense_inputs, extract
 from deid_audit.anonymizers.fast.hashing import Keys
 from deid_audit.anonymizers.fast.lexicon import Lexicon
-from deid_audit.anonymizers.fast.network import OUTSIDE
+from deid_audit.anonymizers.fast.network import OUTSIDE, Floats
 from deid_audit.anonymizers.fast.pieces import JOINED, LINE_BREAK, Pieces, split
 from deid_audit.anonymizers.fast.tagger import embedding_rows
+from deid_audit.anonymizers.fast.vectors import UNKNOWN
 from deid_audit.core import Note
 
 # A feature of fewer notes gets no embedding, and its hash is not stored.
@@ -26,27 +27,37 @@ _AFFIXES = [index for index, slot in enumerate(SLOTS) if slot.startswith(("prefi
 @dataclass(frozen=True)
 class Batch:
     rows: NDArray[np.intp]
-    flags: NDArray[np.uint32]
+    dense: Floats
     tags: NDArray[np.intp]
 
 
 class Examples:
-    def __init__(self, notes: Sequence[Note], labels: Sequence[str], lexicon: Lexicon) -> None:
-        keys, flags, tags = [], [], []
+    """Without a `vocabulary`, it is made of the features that several of the notes have."""
+
+    def __init__(
+        self,
+        notes: Sequence[Note],
+        labels: Sequence[str],
+        lexicon: Lexicon,
+        vocabulary: Keys | None = None,
+    ) -> None:
+        self._lexicon = lexicon
+        keys, flags, entries, tags = [], [], [], []
         passages: list[int] = []
         for note in notes:
             pieces = split(note.text)
             features = extract(pieces, lexicon)
             keys.append(features.keys)
             flags.append(features.flags)
+            entries.append(features.entries)
             tags.append(gold_tags(note, pieces, labels))
             passages += _passage_lengths(pieces, tags[-1])
-        seen, in_notes = np.unique(np.concatenate([*map(np.unique, keys)]), return_counts=True)
-        self.vocabulary: Keys = seen[in_notes >= min(_FEWEST_NOTES, len(notes))]
+        self.vocabulary = _common(keys) if vocabulary is None else vocabulary
         self.rows = np.concatenate(
             [embedding_rows(each, self.vocabulary).astype(np.int32) for each in keys]
         )
         self.flags, self.tags = np.concatenate(flags), np.concatenate(tags)
+        self.entries = np.concatenate(entries)
         self.lengths = np.array(passages)
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.has_identifier = np.add.reduceat(self.tags, self.firsts) > 0
@@ -73,9 +84,11 @@ class Examples:
             misleading = np.flatnonzero(unseen & (draw > 0.85))
             rows[misleading, slot] = rng.choice(rows[:, slot], len(misleading))
         flags[unseen & (rng.random(len(places)) < 0.5)] = 0
+        entries = self.entries[places]
+        entries[unseen & (rng.random(len(places)) < 0.3)] = UNKNOWN
         for slot in (_FIELD, _CHUNK):
             rows[np.repeat(rng.random(len(places) // 16) < 0.1, 16), slot] = slot
-        return Batch(rows, flags, self.tags[places])
+        return Batch(rows, dense_inputs(flags, entries, self._lexicon), self.tags[places])
 
     def _word_dropout_rates(self) -> NDArray[np.float32]:
         """Drop rare words often, and those of identifiers more often than the rest."""
@@ -84,6 +97,12 @@ class Examples:
         scale = len(words) / 250_000
         half_at = np.where(self.tags == OUTSIDE, 3, 12) * max(scale, 0.05)
         return np.asarray(0.02 + 0.6 * half_at / (half_at + times), np.float32)
+
+
+def _common(keys: Sequence[Keys]) -> Keys:
+    seen, in_notes = np.unique(np.concatenate([*map(np.unique, keys)]), return_counts=True)
+    common: Keys = seen[in_notes >= min(_FEWEST_NOTES, len(keys))]
+    return common
 
 
 def gold_tags(note: Note, pieces: Pieces, labels: Sequence[str]) -> NDArray[np.intp]:

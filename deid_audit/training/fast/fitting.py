@@ -37,6 +37,7 @@ def train_fast(
     seed: int,
     progress: Callable[[int, int], None],
     steps: int | None = None,
+    dev: Sequence[Note] = (),
 ) -> dict[str, Any]:
     """Fit a tagger, write it into an empty folder, and return facts for its manifest."""
     labels = tuple(sorted({span.label for note in notes for span in note.spans}))
@@ -45,9 +46,10 @@ def train_fast(
     rng = np.random.default_rng(seed % 2**64)
     words = lexicon_for(notes)
     examples = Examples(notes, labels, words)
-    network = _untrained(len(examples.vocabulary) + len(SLOTS), 2 * len(labels) + 1, rng)
+    rows, inputs = len(examples.vocabulary) + len(SLOTS), FLAGS + words.vectors.width
+    network = _untrained(rows, inputs, 2 * len(labels) + 1, rng)
     steps = steps or steps_for(len(examples.tags))
-    _fit(network, examples, steps, rng, progress)
+    _descend(network, examples, steps, _RATE, rng, progress)
     write_tagger(Tagger(labels, words, examples.vocabulary, network), folder)
     return {
         "labels": list(labels),
@@ -59,18 +61,32 @@ def train_fast(
     }
 
 
+def fit(
+    tagger: Tagger,
+    notes: Sequence[Note],
+    *,
+    steps: int,
+    rate: float,
+    rng: np.random.Generator,
+    progress: Callable[[int, int], None],
+) -> None:
+    """Train a tagger in place, with its own labels, lexicon and vocabulary."""
+    examples = Examples(notes, tagger.labels, tagger.lexicon, tagger.vocabulary)
+    _descend(tagger.network, examples, steps, rate, rng, progress)
+
+
 def steps_for(pieces: int) -> int:
     a_pass = pieces / _BATCH
     return int(max(min(_PASSES * a_pass, _MOST_STEPS), _FEWEST_PASSES * a_pass, _FEWEST_STEPS))
 
 
-def _untrained(rows: int, tags: int, rng: np.random.Generator) -> Network:
+def _untrained(rows: int, inputs: int, tags: int, rng: np.random.Generator) -> Network:
     def normal(deviation: float, *shape: int) -> Floats:
         return rng.standard_normal(shape, np.float32) * np.float32(deviation)
 
     return Network(
         embeddings=normal(0.03, rows, _WIDTH),
-        flag_embeddings=normal(0.1, FLAGS, _WIDTH),
+        projection=normal(0.1, inputs, _WIDTH),
         dilations=np.array(_DILATIONS),
         kernels=normal((3 * _WIDTH) ** -0.5, len(_DILATIONS), 3 * _WIDTH, _WIDTH),
         biases=np.zeros((len(_DILATIONS), _WIDTH), np.float32),
@@ -79,14 +95,15 @@ def _untrained(rows: int, tags: int, rng: np.random.Generator) -> Network:
     )
 
 
-def _fit(
+def _descend(
     network: Network,
     examples: Examples,
     steps: int,
+    rate: float,
     rng: np.random.Generator,
     progress: Callable[[int, int], None],
 ) -> None:
-    optimizer, dropout = Optimizer(network), _dropout(rng)
+    optimizer, dropout = Optimizer(network), _dropout(network.output.shape[0], rng)
     errors = np.ones(len(examples.tags), np.float32)
     waiting = np.empty(0, np.intp)
     for step in range(steps):
@@ -98,18 +115,18 @@ def _fit(
         found = backpropagate(network, examples.batch(places, rng), dropout)
         errors[places] = found.errors
         done = (step + 1) / steps
-        optimizer.step(found, _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)))
+        optimizer.step(found, rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)))
         if (step + 1) % 20 == 0 or step + 1 == steps:
             progress(step + 1, steps)
 
 
-def _dropout(rng: np.random.Generator) -> Callable[[], Floats]:
+def _dropout(width: int, rng: np.random.Generator) -> Callable[[], Floats]:
     """Cut masks from one long random run: drawing each anew would take longer than a layer."""
-    size = _BATCH * _WIDTH
+    size = _BATCH * width
     pool = ((rng.random(4 * size) >= _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
 
     def mask() -> Floats:
         first = rng.integers(len(pool) - size)
-        return pool[first : first + size].reshape(_BATCH, _WIDTH)
+        return pool[first : first + size].reshape(_BATCH, width)
 
     return mask

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from deid_audit.anonymizers.fast.network import (
     Floats,
     Network,
-    flag_columns,
     forward_backward,
     row_counts,
     with_neighbours,
@@ -22,7 +21,7 @@ SEQUENCE = 32
 MARGIN = 2.0
 
 _MOMENTUM, _MEMORY, _EPSILON = 0.9, 0.99, 1e-6
-_RATES = {"flag_embeddings": 1.0, "kernels": 1.0, "biases": 1.0, "output": 1.0, "transitions": 5.0}
+_RATES = {"projection": 1.0, "kernels": 1.0, "biases": 1.0, "output": 1.0, "transitions": 5.0}
 _EMBEDDING_RATE = 10.0
 _WEIGHT_DECAY = 0.05
 
@@ -40,9 +39,8 @@ def backpropagate(network: Network, batch: Batch, dropout: Callable[[], Floats])
     """Compute a batch's gradients. `dropout` gives a fresh mask of the hidden state's shape."""
     used, local = np.unique(batch.rows, return_inverse=True)
     counts = row_counts(local.reshape(batch.rows.shape), len(used))
-    flags = flag_columns(batch.flags)
     first_mask = dropout()
-    state = (counts @ network.embeddings[used] + flags @ network.flag_embeddings) * first_mask
+    state = (counts @ network.embeddings[used] + batch.dense @ network.projection) * first_mask
     layers = []
     for dilation, kernel, bias in zip(
         network.dilations, network.kernels, network.biases, strict=True
@@ -71,7 +69,7 @@ def backpropagate(network: Network, batch: Batch, dropout: Callable[[], Floats])
     d_state *= first_mask
     weights = {
         "embeddings": counts.T @ d_state,
-        "flag_embeddings": flags.T @ d_state,
+        "projection": batch.dense.T @ d_state,
         "kernels": d_kernels,
         "biases": d_biases,
         "output": state.T @ d_scores,

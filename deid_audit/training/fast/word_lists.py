@@ -1,13 +1,18 @@
-"""The word lists that a new model takes with it, as hashes. None comes from the corpus."""
+"""The word lists and vectors that a new model takes with it. None comes from the corpus."""
 
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from random import Random
+
+import numpy as np
 
 from deid_audit.anonymizers.fast.letters import odds_table
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon
+from deid_audit.anonymizers.fast.vectors import WordVectors
 from deid_audit.core import Note
 from deid_audit.identifiers import MONTHS, number_in_words
 from deid_audit.surrogates import (
@@ -26,6 +31,9 @@ from deid_audit.surrogates import (
 from deid_audit.training.augmentation.extra_notes import parts_of
 from deid_audit.training.augmentation.grammar import Grammar, rules
 
+# Made by `python -m recipes.builtin.vectors`.
+VECTORS = Path(__file__).with_name("vectors.npz")
+
 _HISPANIC = ("spanish", "latin_american")
 _CLINICAL = ("condition", "complaint", "state", "body", "test", "unit", "analyte", "abbreviation")
 
@@ -39,7 +47,9 @@ def lexicon_for(notes: Iterable[Note]) -> Lexicon:
     names = _words_in(name for names in lists[:NAME_LISTS] for name in names)
     unmarked = _words_in(part.text for note in notes for part in parts_of(note) if not part.label)
     others = {*filter(str.islower, unmarked), *ordinary_words(), *verb_forms()}
-    return Lexicon.of(lists, odds_table(names, others))
+    with np.load(VECTORS, allow_pickle=False) as arrays:
+        vectors = WordVectors(**arrays)
+    return replace(Lexicon.of(lists, odds_table(names, others)), vectors=vectors)
 
 
 @cache

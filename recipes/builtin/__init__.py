@@ -1,0 +1,1 @@
+"""The training material of `builtin`. See docs/model-card.md."""
