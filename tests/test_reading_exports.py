@@ -240,7 +240,7 @@ def test_train_takes_an_export_beside_annotated_notes(cli, tmp_path, write_jsonl
     assert "no column or key 'evolución'" in " ".join(cli("train", whole, *flags).err.split())
     run = cli("train", save(ROWS[:3], tmp_path / "e.csv"), whole, *flags)
     assert f"Trained on {len(read(ROWS[:3])) + 1} notes" in run.out
-    assert "learns to leave every unmarked identifier visible" in " ".join(run.err.split())
+    assert "its gold is partial, so the tagger 'builtin'" in " ".join(run.err.split())
 
 
 def test_ids_that_only_count_are_kept_beside_patients_that_do_too():

@@ -100,10 +100,14 @@ def command(
     notes, facts = manifest["notes"], manifest["training"]
     added = f" and {notes['augmented']:,} made-up ones" if notes["augmented"] else ""
     print_line(f"Trained on {counted(notes['train'], 'note')}{added}.")
+    dev_notes = counted(notes["dev"], "dev note")
+    epoch = f", at epoch {facts['best_epoch']}" if "best_epoch" in facts else ""
     if "dev_f1" in facts:
-        epoch = f", at epoch {facts['best_epoch']}" if "best_epoch" in facts else ""
+        print_line(f"Typed F1 on {dev_notes}: {facts['dev_f1']:.3f}{epoch}.")
+    if "dev_recall" in facts:
         print_line(
-            f"Typed F1 on {counted(notes['dev'], 'dev note')}: {facts['dev_f1']:.3f}{epoch}."
+            f"Share hidden of the spans marked in {dev_notes}: {facts['dev_recall']:.3f}{epoch}. "
+            "Their gold is partial, so it cannot tell what is wrongly hidden."
         )
     print_line(f"Model: {out}")
 

@@ -22,7 +22,7 @@ from deid_audit.core.errors import (
     listing,
 )
 from deid_audit.core.extras import require_extra, usable_devices, versions
-from deid_audit.core.gold import check_training_gold, require_gold, require_whole_gold
+from deid_audit.core.gold import require_gold, require_whole_gold
 from deid_audit.core.gpu_memory import gpu_memory_errors
 from deid_audit.core.notes import (
     ALL,

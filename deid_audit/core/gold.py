@@ -1,10 +1,7 @@
 """Refusing notes whose gold spans cannot bear what is asked of them."""
 
-from collections.abc import Iterable
-
 from deid_audit.core.corpus import Corpus
 from deid_audit.core.errors import InputError
-from deid_audit.core.notices import Notice, warn
 
 
 def require_gold(corpus: Corpus) -> Corpus:
@@ -20,12 +17,6 @@ def require_gold(corpus: Corpus) -> Corpus:
             "counted; check --column and --known, or draw notes to annotate with `sample`"
         )
     return corpus
-
-
-def check_training_gold(corpora: Iterable[Corpus]) -> None:
-    """Refuse unannotated notes, and warn that a tagger takes partial gold for whole."""
-    partial = [each for each in map(require_gold, corpora) if each.gold == "partial"]
-    warn(Notice("trained_on_partial_gold", source=each.source) for each in partial)
 
 
 def require_whole_gold(corpus: Corpus, command: str) -> Corpus:

@@ -1,29 +1,33 @@
 """`train`: from annotated notes to a model folder."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from deid_audit.anonymizers import FORMAT
+from deid_audit.anonymizers import FORMAT, Adapter
 from deid_audit.core import (
+    NO_LABEL,
     Corpus,
     InputError,
     Note,
     Notice,
     as_corpus,
-    check_training_gold,
     is_synthetic,
     listing,
     require_extra,
+    require_gold,
     versions,
     warn,
 )
 from deid_audit.training.data import flattened, refuse_shared, sampled, split_by_patient
-from deid_audit.training.loop import Learner, Progress, fit, no_progress, typed_f1
+from deid_audit.training.dev_scores import Dev
+from deid_audit.training.loop import Learner, Progress, fit, no_progress
+from deid_audit.training.partial_gold import Part, notes_of, taught, whole_gold
 from deid_audit.training.settings import (
     Tuning,
     check_updates,
@@ -67,7 +71,8 @@ def train(
     alone. `None` is the model's default.
 
     Args:
-        corpus: Notes with gold spans, or several corpora.
+        corpus: Notes with gold spans, or several corpora. One that marks only some identifiers
+            is first completed by a teacher, with a warning.
         out: The folder, which `load_anonymizer` opens. It is as confidential as the notes.
         model: `"fast"`, `"spacy"` or `"hf:NAME_OR_PATH"`.
         dev: Other patients' notes, to score the model on and to stop early by. Without them,
@@ -116,9 +121,8 @@ def train(
         require_extra("transformers", model)
     workspace = Workspace(Path(out))
     workspace.check(resume)
-    corpora = _corpora(corpus)
-    dev_corpora = [] if dev is None else [as_corpus(dev)]
-    check_training_gold([*corpora, *dev_corpora])
+    corpora = list(map(require_gold, _corpora(corpus)))
+    dev_corpora = [] if dev is None else [require_gold(as_corpus(dev))]
     settings = {name: getattr(tuning, name) for name in setting_names(kind)}
     if updates is not None:
         settings["updates"] = updates
@@ -139,34 +143,53 @@ def train(
             return finished
         warn([Notice("nothing_to_resume", folder=out)])
 
-    notes, held_out = _train_and_dev(corpora, dev_corpora, needs_dev=kind != "fast", seed=seed)
-    held_out = sampled(held_out, tuning.max_dev_notes, seed)
-    if held_out and not any(note.spans for note in held_out):
-        raise InputError("the dev notes have no gold spans to judge the model by")
-    extra = _augmentation(notes, seed) if augment else []
-    counts = {"train": len(notes), "augmented": len(extra), "dev": len(held_out)}
-    notes += extra
+    parts, dev_parts = _train_and_dev(corpora, dev_corpora, kind != "fast", tuning, seed)
     report = progress or no_progress
+
+    def fit_first(notes: list[Note], folder: Path) -> None:
+        extra = _augmentation(notes, seed) if augment else []
+        _fit_fast(
+            notes + extra,
+            whole_gold(dev_parts),
+            folder,
+            seed,
+            None,
+            _at_stage(report, "first model"),
+        )
+
     with workspace.running(plan):
+        folder = workspace.staging
+        whole, whole_dev, completion = taught(parts, dev_parts, None, fit_first, folder)
+        notes, dev_notes = notes_of(whole), Dev(dev_parts, whole_dev)
+        extra = _augmentation(notes, seed) if augment else []
+        notes += extra
         if kind == "fast":
-            facts = _fit_fast(notes, held_out, workspace.staging, seed, updates, report)
+            facts = _fit_fast(
+                notes, whole_gold(whole_dev), folder, seed, updates, _at_stage(report, "")
+            )
+            if dev_parts:
+                facts |= dev_notes.facts(_open_fast(folder).predict)
         else:
             learner = _learner(model, notes, tuning, seed)
-            facts = fit(
-                learner,
-                held_out,
-                tuning,
-                seed=seed,
-                checkpoint=workspace.checkpoint,
-                progress=report,
-                updates=updates,
+            in_epochs = partial(
+                fit, tuning=tuning, seed=seed, checkpoint=workspace.checkpoint, updates=updates
             )
-            facts |= learner.save(workspace.staging)
-        if facts.get("dev_f1") == 0:
+            facts = dev_notes.fit(learner, in_epochs, report)
+            facts |= learner.save(folder)
+        if 0 in (facts.get("dev_f1"), facts.get("dev_recall")):
             warn([Notice("model_finds_nothing")])
-        labels = sorted({span.label for note in notes for span in note.spans})
-        made = {"notes": counts, "labels": labels, "training": facts}
-        return workspace.publish(plan | made | {"versions": versions(*_LIBRARIES[kind])})
+        made = {
+            "notes": {
+                "train": len(notes_of(parts)),
+                "augmented": len(extra),
+                "dev": len(notes_of(dev_parts)),
+            },
+            "labels": sorted({span.label for note in notes for span in note.spans}),
+            **completion,
+            "training": facts,
+            "versions": versions(*_LIBRARIES[kind]),
+        }
+        return workspace.publish(plan | made)
 
 
 def usual_updates(
@@ -213,20 +236,34 @@ def _before_rebalancing(corpus: Corpus) -> dict[str, str]:
 
 
 def _train_and_dev(
-    corpora: Sequence[Corpus], dev_corpora: Sequence[Corpus], *, needs_dev: bool, seed: int
-) -> tuple[list[Note], list[Note]]:
-    notes = flattened(note for each in corpora for note in each)
+    corpora: Sequence[Corpus],
+    dev_corpora: Sequence[Corpus],
+    needs_dev: bool,
+    tuning: Tuning,
+    seed: int,
+) -> tuple[list[Part], list[Part]]:
+    labels = {label for each in corpora for label in each.facts.labels}
+    parts = [Part.of(each, labels) for each in corpora]
+    if any(part.is_partial for part in parts):
+        # A teacher may bring any kind.
+        labels.add(NO_LABEL)
+    dev_parts = [Part.of(each, labels) for each in dev_corpora]
+    notes, dev = notes_of(parts), notes_of(dev_parts)
     sources = listing(each.source for each in corpora)
     copies = Counter((note.id, note.text) for note in notes)
     if repeated := [note_id for (note_id, _), times in copies.items() if times > 1]:
         raise InputError(f"{sources}: notes given twice: {listing(repeated, most=5)}")
     if not any(note.spans for note in notes):
         raise InputError(f"{sources}: no gold spans to learn from")
-    if dev_corpora:
-        dev = flattened(note for each in dev_corpora for note in each)
+    if dev:
         refuse_shared(notes, dev)
-        return notes, dev
-    return split_by_patient(notes, seed) if needs_dev else (notes, [])
+    elif needs_dev:
+        notes, dev = split_by_patient(notes, seed)
+        parts, dev_parts = [part.among(notes) for part in parts], parts
+    dev = sampled(dev, tuning.max_dev_notes, seed)
+    if dev and not any(note.spans for note in dev):
+        raise InputError("the dev notes have no gold spans to judge the model by")
+    return parts, [chosen for part in dev_parts if (chosen := part.among(dev)).notes]
 
 
 def _augmentation(notes: Sequence[Note], seed: int) -> list[Note]:
@@ -235,30 +272,27 @@ def _augmentation(notes: Sequence[Note], seed: int) -> list[Note]:
     return flattened(augment(notes, seed=seed))
 
 
+def _at_stage(progress: Progress, stage: str) -> Callable[[int, int], None]:
+    return lambda done, total: progress(done, total, stage)
+
+
 def _fit_fast(
     notes: Sequence[Note],
     dev: Sequence[Note],
     folder: Path,
     seed: int,
     updates: int | None,
-    progress: Progress,
+    progress: Callable[[int, int], None],
 ) -> dict[str, Any]:
-    from deid_audit.anonymizers.fast.adapter import FastAnonymizer
     from deid_audit.training.fast import train_fast
 
-    facts = train_fast(
-        notes,
-        folder,
-        seed=seed,
-        steps=updates,
-        progress=lambda done, total: progress(done, total, ""),
-    )
-    if not dev:
-        return facts
-    found = FastAnonymizer("fast", folder).tag(
-        [note.id for note in dev], [note.text for note in dev]
-    )
-    return facts | {"dev_f1": typed_f1(dev, found)}
+    return train_fast(notes, folder, dev=dev, seed=seed, steps=updates, progress=progress)
+
+
+def _open_fast(folder: Path) -> Adapter:
+    from deid_audit.anonymizers.fast.adapter import FastAnonymizer
+
+    return FastAnonymizer("fast", folder)
 
 
 def _learner(model: str, notes: Sequence[Note], tuning: Tuning, seed: int) -> Learner[Any]:

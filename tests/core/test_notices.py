@@ -48,7 +48,8 @@ def test_every_code_has_both_wordings_with_the_same_placeholders():
 def test_every_code_is_used(source):
     used = {node.value for node in source if isinstance(node, ast.Constant)}
     used |= {spec for entry in catalogue().values() for spec in placeholders(entry["en"]).values()}
-    assert catalogue().keys() - used == set()
+    # What earlier releases gave must stay readable.
+    assert catalogue().keys() - used == {"trained_on_partial_gold"}
 
 
 def test_every_notice_in_the_source_has_a_code_and_its_values(source):
