@@ -45,9 +45,10 @@ _TABLE = {
         "insurance number": f"ID_ASEGURAMIENTO NUMERO_BENEF_PLAN_SALUD healthplan nass nss {_ID} "
         "cip nuss tsi",
         "episode number": f"ID_CONTACTO_ASISTENCIAL episodio {_ID}",
-        "other number": """OTRO_NUMERO_IDENTIF IDENTIF_BIOMETRICOS IDENTIF_DISPOSITIVOS_NRSERIE
-            IDENTIF_VEHICULOS_NRSERIE_PLACAS account bioid device vehicle username
-            license licence""",
+        "number plate": f"IDENTIF_VEHICULOS_NRSERIE_PLACAS vehicle {_ID}",
+        "device number": f"IDENTIF_DISPOSITIVOS_NRSERIE device {_ID}",
+        "account number": f"account OTRO_NUMERO_IDENTIF {_ID}",
+        "other number": "OTRO_NUMERO_IDENTIF IDENTIF_BIOMETRICOS bioid username license licence",
     },
     "contact": {
         "phone": "NUMERO_TELEFONO phone telefono phone_number contact contacto",
@@ -75,7 +76,7 @@ _TABLE = {
     "kinship": {
         "kin": "FAMILIARES_SUJETO_ASISTENCIA family familiar familiares kinship parentesco"
     },
-    "trait": {"trait": "OTROS_SUJETO_ASISTENCIA ID_SUJETO_ASISTENCIA trait"},
+    "trait": {"trait": "trait ID_SUJETO_ASISTENCIA OTROS_SUJETO_ASISTENCIA"},
     "staff": {
         "staff": f"NOMBRE_PERSONAL_SANITARIO doctor medico staff hcw nombre_medico {_NAME}",
         "licence number": f"ID_TITULACION_PERSONAL_SANITARIO license licence colegiado {_ID}",

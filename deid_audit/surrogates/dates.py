@@ -8,7 +8,7 @@ from deid_audit.identifiers import MONTHS, cased_like, number_in_words, replace_
 from deid_audit.surrogates.lists import own_list
 from deid_audit.surrogates.numbers import in_thousands
 
-_ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
+ROMAN_MONTHS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
 
 def write_date(day: datetime.date, pattern: str, month: str = "", **words: str) -> str:
@@ -27,7 +27,7 @@ def write_date(day: datetime.date, pattern: str, month: str = "", **words: str) 
         month=month,
         mon=short,
         MON=short.upper(),
-        roman=_ROMAN[day.month - 1],
+        roman=ROMAN_MONTHS[day.month - 1],
         y=day.year,
         yy=f"{day.year % 100:02}",
         dotted=in_thousands(day.year, "."),

@@ -76,6 +76,21 @@ def manufacturer(rng: Random) -> str:
     return _filled(rng, "manufacturer")
 
 
+def namesake(rng: Random) -> str:
+    """What a hospital, school or street is named after."""
+    while (name := _filled(rng, "namesake"))[0].islower():
+        pass
+    return name
+
+
+def local_person(rng: Random) -> str:
+    return _filled(rng, "person")
+
+
+def invented_town(rng: Random) -> str:
+    return _filled(rng, "invented_town")
+
+
 def _filled(rng: Random, kind: str) -> str:
     """An entry of that list, with each `{other kind}` in it filled in turn."""
     match kind:

@@ -16,8 +16,11 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}\.) +(?=[A-ZÁÉÍÓÚ])|[\r\n]+")
 # Kinds whose slot has their name.
 _SWAPPED_KINDS = ("staff", "street", "hospital", "town")
 _SWAPPED_SHARE = 0.6
+_GLUED_SHARE = 0.06
+# Where a reader still sees two words with no space between them.
+_SEAM = re.compile(r"[^\W\d]\d|\d[^\W\d]|[a-záéíóú][A-ZÁÉÍÓÚ]|[.,:;)]\w")
 # Corpora differ on these, and a single label does not tell whether they are marked.
-_DEBATABLE = ("kin", "age", "sex", "job", "country", "institution")
+_DEBATABLE = ("kin", "age", "sex", "job", "country", "institution", "trait")
 _CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
 _MEDDOCAN_NAME = "NOMBRE_SUJETO_ASISTENCIA"
 
@@ -39,6 +42,7 @@ def augment(notes: Sequence[Note], *, seed: int) -> list[Note]:
     sentences = plain_sentences(notes)
     for _ in range(min(_COMPOSED_PER_NOTE * len(notes), _MOST_COMPOSED)):
         parts = restyled(Composer(rng, sentences, labels).write(), rng, one_case=0.35)
+        parts = _glued(parts, rng) if rng.random() < _GLUED_SHARE else parts
         text, spans = _joined(Text(part.text, part.label and labels[part.label]) for part in parts)
         if text:
             extra.append(Note(next(ids), text, spans))
@@ -110,6 +114,19 @@ def with_new_names(note: Note, rng: Random, labels: Mapping[str, str]) -> list[T
         return Text(slots.fill(slot).text, part.label)
 
     return [swapped(part) for part in parts_of(note)]
+
+
+def _glued(parts: list[Text], rng: Random) -> list[Text]:
+    """Drop some of the spaces beside identifiers, as an export that loses line ends does."""
+    glued = list(parts)
+    for place in range(1, len(parts)):
+        before, after = glued[place - 1 : place + 1]
+        if bool(before.label) == bool(after.label) or rng.random() < 0.5:
+            continue
+        left, right = before.text.rstrip(), after.text.lstrip()
+        if _SEAM.fullmatch(left[-1:] + right[:1]):
+            glued[place - 1 : place + 1] = Text(left, before.label), Text(right, after.label)
+    return glued
 
 
 def _joined(parts: Iterable[Text]) -> tuple[str, tuple[Span, ...]]:

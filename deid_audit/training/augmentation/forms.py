@@ -48,8 +48,26 @@ class Forms:
         self._in_capitals = rng.choice((False, False, False, True))
 
     def write(self) -> Parts:
-        layouts = (self._listed, self._table, self._exported, self._results, self._message)
-        return self._rng.choices(layouts, (11, 5, 3, 1, 0.5))[0]()
+        layouts = {
+            self._listed: 11,
+            self._table: 5,
+            self._exported: 3,
+            self._run_together: 3,
+            self._results: 1,
+            self._message: 0.5,
+        }
+        return self._rng.choices(list(layouts), list(layouts.values()))[0]()
+
+    def _run_together(self) -> Parts:
+        """Fields as the sentences of a paragraph."""
+        join, between = (
+            self._rng.choice((": ", ": ", ":")),
+            self._rng.choice((". ", ". ", ".", " ")),
+        )
+        parts = []
+        for name, value in self._fields(self._rng.randint(5, 12)):
+            parts += [*self._name(name), Text(join), *self._grammar.filled(value), Text(between)]
+        return parts
 
     def _listed(self) -> Parts:
         join, between = self._rng.choice(_JOINS), self._rng.choice(_BREAKS)

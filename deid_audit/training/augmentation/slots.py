@@ -1,35 +1,36 @@
 """What fills the grammar's slots in one note: identifiers, and words that identify nobody."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from random import Random
 from string import ascii_uppercase
 
 from deid_audit.surrogates import (
-    Person,
     Text,
     dates,
     email_address,
+    from_pattern,
     invented_name,
     job,
     name_pool,
     numbers,
     ordinary_words,
-    origins,
     own_list,
-    person,
     places,
     verb_forms,
     web_address,
 )
+from deid_audit.training.augmentation import names
+from deid_audit.training.augmentation.descriptions import DESCRIPTIONS, described
 from deid_audit.training.augmentation.grammar import rules
+from deid_audit.training.augmentation.pieces import PIECES, odd_email
 
 # All that is written here, as the table of labels calls it.
 SUBKINDS = (
     *("patient", "staff", "relative", "kin", "age", "sex", "job", "date", "street", "town"),
     *("country", "hospital", "health centre", "institution", "identity number", "record number"),
     *("insurance number", "episode number", "licence number", "phone", "fax", "email", "url"),
+    *("trait", "number plate", "device number", "account number", "ip address"),
 )
 # Were infants only in their own sentences, "de 12 días" would pass for a duration in all others.
 _STAGES = ("adult", "adult", "adult", "child", "infant", "infant")
@@ -66,7 +67,6 @@ _DRAWN: dict[str, tuple[str, Callable[[Random], str]]] = {
     "phone": ("phone", numbers.phone_number),
     "fax": ("fax", numbers.phone_number),
 }
-_PARTICLES = ("de", "de", "del", "de la", "De la", "de los", "El", "Al", "Ben", "San", "da", "van")
 
 
 class SlotFiller:
@@ -74,7 +74,7 @@ class SlotFiller:
 
     def __init__(self, rng: Random, sentences: Sequence[str] = ()) -> None:
         self._rng, self._sentences = rng, sentences
-        self._patient = self._someone()
+        self._patient = names.someone(rng)
         self.female = self._patient.sex == "female"
 
     def fill(self, slot: str) -> Text:
@@ -82,6 +82,12 @@ class SlotFiller:
         if slot in _DRAWN:
             kind, draw = _DRAWN[slot]
             return Text(draw(self._rng), kind)
+        if slot in PIECES:
+            return Text(PIECES[slot](self._rng))
+        if slot in DESCRIPTIONS:
+            return Text(described(self._rng, slot, female=self.female))
+        if slot.startswith("="):
+            return Text(from_pattern(self._rng, slot[1:]))
         if (words := _plain_words(slot, self._rng, self._sentences)) is not None:
             return Text(words)
         return self._personal(slot)
@@ -89,21 +95,34 @@ class SlotFiller:
     def _personal(self, slot: str) -> Text:
         rng = self._rng
         # A new name at most mentions shows the tagger more of them.
-        patient = self._patient if rng.random() < 0.3 else self._someone()
+        patient = self._patient if rng.random() < 0.3 else names.someone(rng)
         match slot:
             case "patient" | "other_patient":
-                return Text(self._written(patient, listed=0.08), "patient")
+                return Text(names.written(rng, patient, listed=0.08), "patient")
             case "form_name":
-                return Text(self._written(patient, listed=0.4), "patient")
+                return Text(names.written(rng, patient, listed=0.4), "patient")
             case "given":
-                return Text(self._called(patient), "patient")
+                return Text(names.called(rng, patient), "patient")
             case "surnames":
                 return Text(" ".join(patient.surnames[: rng.randint(1, 2)]), "patient")
+            case "public_name":
+                return Text(names.in_public(rng), "patient")
+            case "lone_surname":
+                return Text(rng.choice(patient.surnames), "patient")
+            case "nickname":
+                return Text(names.nickname(rng), "patient")
+            case "initials" | "dotted_initials" | "staff_initials":
+                letters = names.initials(rng, patient, dotted=slot == "dotted_initials")
+                return Text(letters, "staff" if slot == "staff_initials" else "patient")
             case "staff":
-                return Text(self._staff_name(self._someone()), "staff")
+                return Text(names.of_staff(rng, names.someone(rng)), "staff")
             case "relative_name":
-                other = self._someone()
-                name = self._called(other) if rng.random() < 0.5 else self._written(other, 0.03)
+                other = names.someone(rng)
+                name = (
+                    names.called(rng, other)
+                    if rng.random() < 0.5
+                    else names.written(rng, other, 0.03)
+                )
                 return Text(name, "relative")
             case "sex":
                 return Text(rng.choice(own_list("people", self._patient.sex)), "sex")
@@ -115,66 +134,11 @@ class SlotFiller:
                 return Text(job(rng, female=self.female), "job")
             case "email":
                 return Text(email_address(rng, patient), "email")
+            case "odd_email":
+                return Text(odd_email(rng, patient), "email")
             case "url":
                 return Text(web_address(rng, patient), "url")
         raise KeyError(slot)
-
-    def _someone(self) -> Person:
-        rng = self._rng
-        origin = rng.choice(("spanish", "latin_american") if rng.random() < 0.4 else origins())
-        someone = person(rng, origin=origin)
-        if rng.random() < 0.15:
-            someone = replace(someone, given=invented_name(rng, origin))
-        surnames = [
-            invented_name(rng, origin) if rng.random() < 0.2 else surname
-            for surname in someone.surnames
-        ]
-        if len(surnames) == 1 and rng.random() < 0.25:
-            surnames.append(invented_name(rng, rng.choice(origins())))
-        if rng.random() < 0.1:
-            surnames[-1] = rng.choice(name_pool(rng.choice(origins())).surnames)
-        if rng.random() < 0.05:
-            place = rng.randrange(len(surnames))
-            surnames[place] = f"{rng.choice(_PARTICLES)} {surnames[place].split()[-1]}"
-        if rng.random() < 0.05:
-            surnames[-1] = rng.choice(ordinary_words()).capitalize()
-        return replace(someone, surnames=tuple(surnames))
-
-    def _called(self, someone: Person) -> str:
-        nicknamed = self._rng.random() < 0.08
-        return self._rng.choice(own_list("people", "nicknames")) if nicknamed else someone.given
-
-    def _written(self, someone: Person, listed: float) -> str:
-        """Write a whole name. `listed` is the chance that the surnames come first."""
-        rng = self._rng
-        given, surnames, first = someone.given, " ".join(someone.surnames), someone.surnames[0]
-        if rng.random() < listed:
-            surnames = surnames.upper() if rng.random() < 0.3 else surnames
-            return surnames + rng.choice((", ", ", ", " ")) + given
-        initials = [name[0].upper() for name in (given, *someone.surnames)]
-        forms = {
-            f"{given} {surnames}": 60,
-            f"{given} {first} ": 22,
-            f"{given} {initials[1]}.": 3,
-            f"{initials[0]}. {surnames}": 3,
-            f"{given} {rng.choice('ABCEJLMR')}. {first}": 2,
-            f"{given} {'-'.join(someone.surnames)}  ": 2,
-            f"{given} {first} {rng.choice(('de', 'y', 'i', 'vda. de'))} {self._surname()}": 3,
-            f"{rng.choice(('Mª', 'M.ª', 'Ma.', 'Fco.', 'J.'))} {given} {surnames}": 2,
-            ".".join(initials) + ".": 1,
-        }
-        return rng.choices(list(forms), list(forms.values()))[0].strip()
-
-    def _staff_name(self, someone: Person) -> str:
-        draw, first = self._rng.random(), someone.surnames[0]
-        if draw < 0.45:
-            return first if draw < 0.33 else " ".join(someone.surnames)
-        if draw < 0.62:
-            return someone.given if draw < 0.52 else f"{someone.given[0]}. {first}"
-        return self._written(someone, listed=0.04)
-
-    def _surname(self) -> str:
-        return self._rng.choice(name_pool("spanish").surnames)
 
 
 def _plain_words(slot: str, rng: Random, sentences: Sequence[str]) -> str | None:
