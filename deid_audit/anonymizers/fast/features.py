@@ -7,14 +7,16 @@ VERSION, with the old one kept beside it.
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.hashing import Keys, combined, key, plain
+from deid_audit.anonymizers.fast.hashing import Keys, combined, find, key, plain
 from deid_audit.anonymizers.fast.layout import field_names
 from deid_audit.anonymizers.fast.letters import name_likeness
 from deid_audit.anonymizers.fast.lexicon import LISTS, Lexicon
@@ -30,7 +32,11 @@ FLAGS = 2 * LISTS
 
 _LOWER, _TITLE, _UPPER, _NUMBER, _OTHER = range(5)
 _LONGEST_CHUNK = 24
-_PACKED = Struct(f"={SLOTS.index('shape') + 3}I")
+_OPENING, _CLOSING = "([", ".,;:)]"
+# The slots up to `shape` need nothing but the piece's spelling.
+_OWN = SLOTS.index("shape") + 1
+_PACKED = Struct(f"={_OWN + 3}I")
+_SLOT_NUMBERS = np.arange(len(SLOTS), dtype=np.uint32)
 
 
 @dataclass(frozen=True)
@@ -41,51 +47,79 @@ class Features:
     flags: NDArray[np.uint32]
     # Each piece's entry among the word vectors.
     entries: NDArray[np.int32]
+    # The key that the mentions of a word or number share; 0 if it is too short to tell by.
+    mentions: Keys
+    is_number: NDArray[np.bool_]
 
 
-def extract(pieces: Pieces, lexicon: Lexicon) -> Features:
-    described = np.frombuffer(b"".join(map(_describe, pieces.words)), np.uint32)
-    described = described.reshape(len(pieces), -1)
-    own, words, cases = described[:, :-2], described[:, -2], described[:, -1]
-    spacing = pieces.gaps * 4 + np.roll(pieces.gaps, -1)
-    fields = own[field_names(pieces), 0]
-    _, firsts, same = np.unique(words, return_index=True, return_inverse=True)
-    distinct = [plain(pieces.words[index]) for index in firsts.tolist()]
-    letters = np.where(cases < _NUMBER, name_likeness(distinct, lexicon.letter_odds)[same] + 1, 0)
-    columns = (spacing, _chunks(pieces, own[:, -1]), _case_in_note(pieces, same, cases))
-    values = np.column_stack((own, *columns, fields, letters)).astype(np.uint32)
-    alone, in_phrase = lexicon.matches(words)
-    flags = alone.astype(np.uint32) | in_phrase.astype(np.uint32) << np.uint32(LISTS)
-    entries = lexicon.vectors.entries(words[firsts])[same]
-    return Features(combined(values, np.arange(len(SLOTS))), flags, entries)
+def extract(pieces: Pieces, lexicon: Lexicon, lower_in_note: Keys | None = None) -> Features:
+    """The features of a text. For a part of a note, give the whole note's `lower_case_words`."""
+    numbers = dict(zip(dict.fromkeys(pieces.words), count()))
+    spellings = np.fromiter(map(numbers.__getitem__, pieces.words), np.intp, len(pieces))
+    plain_words, described = _describe_all(numbers)
+    words, cases, mentions = described[:, _OWN:].T
+    letters = (name_likeness(plain_words, lexicon.letter_odds) + 1) * (cases < _NUMBER)
+    lower = np.sort(words[cases == _LOWER]) if lower_in_note is None else lower_in_note
+    also_lower = find(lower, words)[1] & (cases != _LOWER)
+    is_number = np.fromiter(map(str.isdigit, plain_words), np.bool_, len(plain_words))
+
+    values = np.empty((len(pieces), len(SLOTS)), np.uint32)
+    values[:, :_OWN] = described.take(spellings, axis=0)[:, :_OWN]
+    spacing, chunk, case, field, likeness = values[:, _OWN:].T
+    spacing[:] = pieces.gaps * 4 + np.concatenate((pieces.gaps[1:], pieces.gaps[:1]))
+    chunk[:] = _chunks(pieces, values[:, _OWN - 1])
+    case[:] = _case_in_line(pieces, cases[spellings]) * 2 + also_lower[spellings]
+    field[:] = values[:, 0][field_names(pieces)]
+    likeness[:] = letters[spellings]
+    alone, in_phrase = lexicon.matches(words[spellings])
+    return Features(
+        keys=combined(values, _SLOT_NUMBERS),
+        flags=alone | in_phrase.astype(np.uint32) << np.uint32(LISTS),
+        entries=lexicon.vectors.entries(words)[spellings],
+        mentions=mentions[spellings],
+        is_number=is_number[spellings],
+    )
+
+
+def lower_case_words(words: Iterable[str]) -> Keys:
+    """The sorted keys of those that are written in lower case."""
+    _, described = _describe_all({LINE_BREAK, *words})
+    return np.unique(described[described[:, _OWN + 1] == _LOWER, _OWN])
 
 
 def dense_inputs(
     flags: NDArray[np.uint32], entries: NDArray[np.int32], lexicon: Lexicon
 ) -> NDArray[np.float32]:
     """For each piece, a column for each flag, then its word vector."""
-    bits = flags[:, None] >> np.arange(FLAGS, dtype=np.uint32) & 1
-    return np.hstack((bits, lexicon.vectors.columns(entries)), dtype=np.float32)
+    bits = np.unpackbits(flags.astype("<u4").view(np.uint8), bitorder="little")
+    return np.hstack((bits.reshape(-1, FLAGS), lexicon.vectors.columns(entries)), dtype=np.float32)
+
+
+def _describe_all(spellings: Iterable[str]) -> tuple[Sequence[str], Keys]:
+    words, packed = zip(*map(_describe, spellings), strict=True)
+    return words, np.frombuffer(b"".join(packed), np.uint32).reshape(len(words), -1)
 
 
 @lru_cache(maxsize=100_000)
-def _describe(piece: str) -> bytes:
-    """The keys of the slots up to `shape`, the key for the lexicon, and the case."""
+def _describe(piece: str) -> tuple[str, bytes]:
+    """The plain word; and its own slots' keys, its key in the lexicon, its case and its mention."""
     word = plain(piece)
+    whole = key(word)
+    mention = whole if len(word) >= (5 if word.isdigit() else 3) else 0
     if word.isdecimal():
         # Enough to tell a day, a year or a phone; never the number itself.
         size = f"{min(len(word), 14)}"
         kind, lead = _number_kind(word), word[0]
         values = [kind, size + lead, kind, f"{size}{word[-1] == '0'}", "0", "0", size]
-        return _PACKED.pack(*map(key, values), key("0"), _NUMBER)
+        return word, _PACKED.pack(*map(key, values), key("0"), _NUMBER, mention)
     composed = unicodedata.normalize("NFC", piece)
     if word.isalpha():
         case = _UPPER if composed.isupper() else _TITLE if composed[0].isupper() else _LOWER
         shape = f"{case}:{min(len(word), 4)}"
     else:
         case, shape = _OTHER, word
-    values = [word, word[:2], word[:4], word[-2:], word[-3:], word[-4:], shape]
-    return _PACKED.pack(*map(key, values), key(word), case)
+    values = [word[:2], word[:4], word[-2:], word[-3:], word[-4:], shape]
+    return word, _PACKED.pack(whole, *map(key, values), whole, case, mention)
 
 
 def _number_kind(digits: str) -> str:
@@ -99,25 +133,28 @@ def _number_kind(digits: str) -> str:
 
 def _chunks(pieces: Pieces, shapes: Keys) -> Keys:
     """The shape of the run of joined pieces around each one, such as a date or an address."""
-    edges = np.append(np.flatnonzero(pieces.gaps != JOINED), len(pieces))
-    runs = np.column_stack((edges[:-1], edges[1:]))
-    chunks = np.zeros(len(pieces), np.uint32)
-    for first, end in runs[np.diff(edges) > 1].tolist():
-        while end > first and pieces.words[end - 1] in ".,;:)]":
+    # The last piece, a line break, ends the last run.
+    edges = (pieces.gaps != JOINED).nonzero()[0]
+    firsts, ends = edges[:-1], edges[1:]
+    # Most runs are one word, or one word and the sign after it.
+    longer = ends - pieces.are(_CLOSING)[ends - 1] - firsts > 1
+    words, chunks = pieces.words, np.zeros(len(pieces), np.uint32)
+    for first, end in zip(firsts[longer].tolist(), ends[longer].tolist(), strict=True):
+        while end > first and words[end - 1] in _CLOSING:
             end -= 1
-        while first < end and pieces.words[first] in "([":
+        while first < end and words[first] in _OPENING:
             first += 1
         if end - first > 1:
             outline = shapes[first : min(end, first + _LONGEST_CHUNK)].tobytes().hex()
-            chunks[first:end] = key("@" if "@" in pieces.words[first:end] else outline)
+            chunks[first:end] = key("@" if "@" in words[first:end] else outline)
     return chunks
 
 
-def _case_in_note(pieces: Pieces, same: NDArray[np.intp], cases: Keys) -> NDArray[np.intp]:
-    """A piece's case, beside its line's habit and the word's other spellings in the note."""
-    lines = np.cumsum([word == LINE_BREAK for word in pieces.words])
-    lower, title, upper = (np.bincount(lines, cases == case) for case in (_LOWER, _TITLE, _UPPER))
-    habit = np.select([lower + title == 0, title == 0, upper > lower + title], [1, 2, 3])[lines]
-    also_lower = (np.bincount(same, cases == _LOWER) > 0)[same] & (cases != _LOWER)
-    code: NDArray[np.intp] = (cases.astype(np.intp) * 4 + habit) * 2 + also_lower
+def _case_in_line(pieces: Pieces, cases: Keys) -> NDArray[np.intp]:
+    """A piece's case, beside its line's habit."""
+    lines, kinds = pieces.are(LINE_BREAK).cumsum(), _OTHER + 1
+    counts = np.bincount(lines * kinds + cases, minlength=(lines[-1] + 1) * kinds)
+    lower, title, upper, _, _ = counts.reshape(-1, kinds).T
+    habit = np.where(title == 0, 1 + (lower > 0), 3 * (upper > lower + title))
+    code: NDArray[np.intp] = cases * 4 + habit[lines]
     return code

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.hashing import Keys, combined, find, key, plain
+from deid_audit.anonymizers.fast.hashing import KeyIndex, Keys, combined, key, plain
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.vectors import WordVectors
 
@@ -43,15 +43,20 @@ class Lexicon:
 
     def matches(self, words: Keys) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
         """For each word, the lists that hold it alone, and those with a phrase that covers it."""
-        in_phrase = np.zeros(len(words), np.uint16)
-        phrases = words
-        for extra in range(1, min(_LONGEST_ENTRY, len(words))):
-            phrases = combined(phrases[:-1], words[extra:])
-            found = self._lists_of(phrases)
-            for offset in range(extra + 1):
-                in_phrase[offset : offset + len(found)] |= found
-        return self._lists_of(words), in_phrase
+        # Row `extra` has the phrase of that many more words which starts at each word.
+        phrases = np.zeros((_LONGEST_ENTRY, len(words)), np.uint32)
+        phrases[0] = words
+        for extra in range(1, _LONGEST_ENTRY):
+            phrases[extra, :-extra] = combined(phrases[extra - 1, :-extra], words[extra:])
+        places, known = self._index.find(phrases)
+        found = np.zeros(phrases.shape, np.uint16)
+        found[known] = self.lists[places[known]]
+        in_phrase, covering = np.zeros((2, len(words)), np.uint16)
+        for extra in range(_LONGEST_ENTRY - 1, 0, -1):
+            covering[:-extra] |= found[extra, :-extra]
+            in_phrase[extra:] |= covering[:-extra]
+        return found[0], in_phrase | covering
 
-    def _lists_of(self, wanted: Keys) -> NDArray[np.uint16]:
-        places, known = find(self.keys, wanted)
-        return np.where(known, self.lists[places], np.uint16(0))
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.keys)

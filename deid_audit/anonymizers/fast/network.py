@@ -3,6 +3,7 @@
 Tag 0 is "outside". Label k begins with tag 2k + 1 and goes on with tag 2k + 2.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,11 +16,25 @@ Floats = NDArray[np.float32]
 OUTSIDE = 0
 
 # A text is cut into stretches that are solved side by side, each with this much context.
-_STRETCH, _CONTEXT = 24, 6
+STRETCH, _CONTEXT = 24, 6
 # Stretches in memory together.
-_AT_ONCE = 256
+_AT_ONCE = 64
+# In double precision, products of this many steps stay far inside the range of numbers.
+_RESCALE_EVERY = 8
 # Keeps every product of probabilities clear of subnormal numbers, which are slow.
 _LOWEST_SCORE = -25.0
+
+# Winograd's three transforms: a polynomial's values at these points and at infinity, and back.
+_POINTS = np.array([0, 1, -1, 2, -0.5])
+
+
+def _powers(count: int) -> NDArray[np.float64]:
+    return np.vstack((_POINTS[:, None] ** np.arange(count), np.eye(count)[-1]))
+
+
+_SPREAD_KERNEL = _powers(3).astype(np.float32)
+_SPREAD_INPUTS = np.linalg.inv(_powers(6)).T.astype(np.float32, order="C")
+_GATHER = _powers(4).T.astype(np.float32, order="C")
 
 
 @dataclass(frozen=True)
@@ -37,17 +52,43 @@ class Network:
         """How many pieces on either side bear on a score."""
         return int(self.dilations.sum())
 
-    def scores(self, rows: NDArray[np.intp], dense: Floats) -> Floats:
+    def scores(
+        self, rows: NDArray[np.integer], dense: Floats, shared: NDArray[np.intp] | None = None
+    ) -> Floats:
+        """Each piece's score for each tag. If pieces share rows of `dense`, `shared` says which."""
         state: Floats = row_counts(rows, len(self.embeddings)) @ self.embeddings
-        state += dense @ self.projection
+        projected = dense @ self.projection
+        state += projected if shared is None else projected.take(shared, axis=0)
         for dilation, kernel, bias in zip(self.dilations, self.kernels, self.biases, strict=True):
-            state += np.maximum(with_neighbours(state, dilation) @ kernel + bias, 0)
+            _add_convolution(state, int(dilation), kernel, bias)
         return state @ self.output
 
 
-def row_counts(rows: NDArray[np.intp], total: int) -> csr_array:
+def _add_convolution(state: Floats, dilation: int, kernel: Floats, bias: Floats) -> None:
+    """Add `relu(with_neighbours(state, dilation) @ kernel + bias)` with half of its products.
+
+    This is Winograd's minimal filtering F(4, 3): six products give the outputs of four pieces.
+    """
+    length, width = state.shape
+    tiles = -(-length // (4 * dilation))
+    padded = np.empty(((4 * tiles + 2) * dilation, width), state.dtype)
+    padded[:dilation] = padded[dilation + length :] = 0
+    padded[dilation : dilation + length] = state
+    # With `dilation` pieces to a row, a piece's neighbours are in the rows above and below.
+    row, item = dilation * padded.strides[0], padded.itemsize
+    inputs = np.ndarray((tiles, 6, dilation * width), state.dtype, padded, 0, (4 * row, row, item))
+    spread = np.empty((6, tiles, dilation * width), state.dtype)
+    np.matmul(_SPREAD_INPUTS, inputs, out=spread.swapaxes(0, 1))
+    kernels = (_SPREAD_KERNEL @ kernel.reshape(3, -1)).reshape(6, width, width)
+    products = spread.reshape(6, -1, width) @ kernels
+    products[1] += bias  # Every output takes this one once.
+    added = (_GATHER @ products.reshape(6, tiles, -1).swapaxes(0, 1)).reshape(-1, width)
+    state += np.maximum(added, np.zeros(width, state.dtype), out=added)[:length]
+
+
+def row_counts(rows: NDArray[np.integer], total: int) -> csr_array:
     """The matrix that, times the embeddings, sums each piece's rows."""
-    edges = np.arange(0, rows.size + 1, rows.shape[1])
+    edges = np.arange(0, rows.size + 1, rows.shape[1], dtype=rows.dtype)
     return csr_array((np.ones(rows.size, np.float32), rows.ravel(), edges), (len(rows), total))
 
 
@@ -72,10 +113,21 @@ def _allowed_transitions(tags: int) -> NDArray[np.bool_]:
     return allowed
 
 
+def _factors(scores: Floats) -> Floats:
+    # `argmax` is several times as quick as `max` on short rows.
+    best = np.take_along_axis(scores, scores.argmax(axis=-1, keepdims=True), axis=-1)
+    factors: Floats = scores - best
+    np.exp(np.maximum(factors, _LOWEST_SCORE, out=factors), out=factors)
+    return factors
+
+
+def _moves(transitions: Floats) -> Floats:
+    return np.exp(np.where(_allowed_transitions(len(transitions)), transitions, _LOWEST_SCORE))
+
+
 def forward_backward(scores: Floats, transitions: Floats) -> tuple[Floats, Floats]:
     """For scores of shape (steps, sequences, tags): marginals, and expected transition counts."""
-    factors = np.exp(np.maximum(scores - scores.max(axis=2, keepdims=True), _LOWEST_SCORE))
-    moves = np.exp(np.where(_allowed_transitions(len(transitions)), transitions, _LOWEST_SCORE))
+    factors, moves = _factors(scores), _moves(transitions)
     forward, backward = np.empty_like(factors), np.ones_like(factors)
     totals = np.empty((*factors.shape[:2], 1), factors.dtype)
     ones = np.ones((len(moves), 1), factors.dtype)
@@ -93,11 +145,42 @@ def forward_backward(scores: Floats, transitions: Floats) -> tuple[Floats, Float
 
 def marginals(scores: Floats, transitions: Floats) -> Floats:
     """The probability of each tag at each piece of one text."""
-    steps = np.arange(-_CONTEXT, _STRETCH + _CONTEXT)
-    firsts = np.arange(0, len(scores), _STRETCH)
-    solved = []
-    for group in np.split(firsts, range(_AT_ONCE, len(firsts), _AT_ONCE)):
-        stretches = scores.take(steps[:, None] + group, axis=0, mode="clip")
-        found, _ = forward_backward(stretches, transitions)
-        solved.append(found[_CONTEXT:-_CONTEXT].swapaxes(0, 1).reshape(-1, len(transitions)))
-    return np.concatenate(solved)[: len(scores)]
+    tags = np.empty_like(scores)
+    _solve(tags, scores, transitions, np.arange(0, len(scores), STRETCH))
+    return tags
+
+
+def update_marginals(
+    tags: Floats, scores: Floats, transitions: Floats, changed: Iterable[int]
+) -> None:
+    """Mend `marginals` in place, after a change to the scores of these pieces."""
+    near = {(index + side) // STRETCH for index in changed for side in (-_CONTEXT, _CONTEXT)}
+    firsts = np.array(sorted(near)) * STRETCH
+    _solve(tags, scores, transitions, firsts[(firsts >= 0) & (firsts < len(scores))])
+
+
+def _solve(tags: Floats, scores: Floats, transitions: Floats, firsts: NDArray[np.intp]) -> None:
+    """Fill in `tags` for the stretches that begin at `firsts`."""
+    moves = _moves(transitions).astype(np.float64)
+    both_ways, ones = np.array((moves, moves.T)), np.ones((len(moves), 1))
+    for start in range(0, len(firsts), _AT_ONCE):
+        places = np.arange(-_CONTEXT, STRETCH + _CONTEXT)[:, None] + firsts[start:][:_AT_ONCE]
+        factors = _factors(scores.take(places, axis=0, mode="clip"))
+        # The messages that reach each piece from the left and from the right, in step.
+        messages = np.empty((_CONTEXT + STRETCH, 2, *factors.shape[1:]))
+        sent = np.empty_like(messages)
+        sent[:, 0], sent[:, 1] = factors[:-_CONTEXT], factors[: _CONTEXT - 1 : -1]
+        messages[0] = 1
+        for step, (before, after, out) in enumerate(
+            zip(messages, messages[1:], sent, strict=False), 1
+        ):
+            out *= before
+            np.matmul(out, both_ways, out=after)
+            if step % _RESCALE_EVERY == 0:
+                after /= after @ ones
+        sent[-1] *= messages[-1]
+        found = sent[_CONTEXT:, 0] * messages[: _CONTEXT - 1 : -1, 1]
+        found *= 1 / (found @ ones)
+        places = places[_CONTEXT:-_CONTEXT]
+        inside = places < len(tags)
+        tags[places[inside]] = found.astype(tags.dtype)[inside]

@@ -4,11 +4,12 @@ A word gets the same values however a note writes it, so they hold in a note in 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.hashing import Keys, find
+from deid_audit.anonymizers.fast.hashing import KeyIndex, Keys
 
 # The entry of every word that the table lacks, and the class of a spelling that is not in use.
 UNKNOWN = 0
@@ -42,10 +43,15 @@ class WordVectors:
         return int(self.classes.shape[1] * self.table.shape[1] + self.usage.shape[1])
 
     def entries(self, words: Keys) -> NDArray[np.int32]:
-        places, known = find(self.keys, words)
+        places, known = self._index.find(words)
         return np.where(known, places + 1, UNKNOWN).astype(np.int32)
 
     def columns(self, entries: NDArray[np.int32]) -> NDArray[np.float32]:
         """One row of `width` values for each entry."""
-        meanings = self.table[self.classes[entries]].reshape(len(entries), -1)
-        return np.hstack((meanings, self.usage[entries]), dtype=np.float32) / np.float32(SCALE)
+        meanings = self.table.take(self.classes.take(entries, axis=0), axis=0)
+        values = np.hstack((meanings.reshape(len(entries), -1), self.usage.take(entries, axis=0)))
+        return np.multiply(values, 1 / SCALE, dtype=np.float32)
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.keys)
