@@ -12,6 +12,7 @@ from deid_audit import AuditWarning, InputError, read_corpus
 from deid_audit.core import folded
 from deid_audit.surrogates import Text
 from deid_audit.training.augmentation import augment
+from deid_audit.training.augmentation.descriptions import feminine, plural
 from deid_audit.training.augmentation.grammar import Grammar, rules
 from deid_audit.training.augmentation.slots import SlotFiller
 from tests.conftest import ROOT
@@ -81,6 +82,16 @@ def test_the_seed_alone_decides_the_notes():
         (NAME, r".*(Diallo|Ndiaye|Mohamed|Fátima|Youssef|Zhang|Wang).*"),
         (NAME, r"[a-z]+ [a-z]+ [a-z]+"),
         (NAME, r"[A-Z]+ [A-Z]+, [A-Z]+"),
+        (NAME, r"([A-Z]\.){3}"),
+        (NAME, r"\w+, [A-Z]\."),
+        (NAME, r"(?i).*Abd [ae]l-\w+.*"),
+        ("ID_SUJETO_ASISTENCIA", r"raza \w+"),
+        ("PROFESION", r"\w+ \w+ \w+ \w+ \w+"),
+        ("HOSPITAL", r"H[A-Z]{2,4}"),
+        ("INSTITUCION", r"(\w+ ){7,}\w+"),
+        ("IDENTIF_VEHICULOS_NRSERIE_PLACAS", r"\d{4}[ -]?[A-Z]{3}"),
+        ("DIREC_PROT_INTERNET", r"\d+(\.\d+){3}"),
+        ("EDAD_SUJETO_ASISTENCIA", r"(?i)\d+ (anys|urte\w*)"),
     ],
 )
 def test_it_writes_identifiers_of_many_kinds(label, pattern):
@@ -119,6 +130,59 @@ def test_every_line_of_the_grammar_can_be_written():
         for _ in range(5):
             text = "".join(part.text for part in grammar.write(line) if part.label is None)
             assert not re.search("[{}|]", text), line
+
+
+def written(line, times=200):
+    rng = Random(0)
+    grammar = Grammar(rng, SlotFiller(rng).fill, female=True)
+    return [grammar.write(line) for _ in range(times)]
+
+
+def test_a_rule_with_a_subkind_writes_one_span():
+    for parts in written("{street}"):
+        assert [part.label for part in parts] == ["street"]
+
+
+def test_the_time_of_a_timestamp_stays_outside_its_date():
+    marked = [part.text for parts in written("{about_stamps}") for part in parts if part.label]
+    assert any(re.fullmatch(r"\d{4}-\d\d-\d\d", text) for text in marked)
+    assert not any(re.search(r"\d:\d", text) for text in marked)
+
+
+def test_a_preposition_joins_the_article_of_a_slot():
+    texts = ["".join(part.text for part in parts) for parts in written("{?|de|a} {area}")]
+    assert {text.split()[0] for text in texts} == {"de", "del", "a", "al"}
+    assert not any(text.startswith(("de el ", "a el ")) for text in texts)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "alemán alemana alemanes",
+        "francés francesa franceses",
+        "marroquí marroquí marroquíes",
+        "andaluz andaluza andaluces",
+        "español española españoles",
+        "belga belga belgas",
+        "soldador soldadora soldadores",
+    ],
+)
+def test_descriptions_are_inflected(forms):
+    word, *others = forms.split()
+    assert [feminine(word), plural(word)] == others
+
+
+def test_some_identifiers_are_glued_to_the_word_before():
+    assert any(
+        re.fullmatch(r"[a-z][A-Z\d]", each.text[span.start - 1 : span.start + 1])
+        for each in extra()
+        for span in each.spans
+    )
+
+
+def test_names_are_the_commonest_identifier():
+    counts = Counter(span.label for each in extra()[100:] for span in each.spans)
+    assert counts.most_common(1)[0][0] == NAME
 
 
 class TestOtherLabels:

@@ -18,6 +18,7 @@ DESCRIPTIONS = {
     "faith_adjective": (("faith",), "agreeing"),
     "faith_f": (("faith",), "feminine"),
     "job_noun": (("job_nouns",), "agreeing"),
+    "job_noun_plural": (("job_nouns",), "plural"),
 }
 _STRESSED_ENDING = re.compile(r"(?:án|és|ín|ón)$")
 _UNSTRESSED = str.maketrans("áéíó", "aeio")

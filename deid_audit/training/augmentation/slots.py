@@ -108,7 +108,7 @@ class SlotFiller:
             case "public_name":
                 return Text(names.in_public(rng), "patient")
             case "lone_surname":
-                return Text(rng.choice(patient.surnames), "patient")
+                return Text(patient.surnames[0], "patient")
             case "nickname":
                 return Text(names.nickname(rng), "patient")
             case "initials" | "dotted_initials" | "staff_initials":
