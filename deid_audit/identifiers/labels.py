@@ -76,7 +76,7 @@ _TABLE = {
     "kinship": {
         "kin": "FAMILIARES_SUJETO_ASISTENCIA family familiar familiares kinship parentesco"
     },
-    "trait": {"trait": "trait ID_SUJETO_ASISTENCIA OTROS_SUJETO_ASISTENCIA"},
+    "trait": {"trait": "OTROS_SUJETO_ASISTENCIA ID_SUJETO_ASISTENCIA trait"},
     "staff": {
         "staff": f"NOMBRE_PERSONAL_SANITARIO doctor medico staff hcw nombre_medico {_NAME}",
         "licence number": f"ID_TITULACION_PERSONAL_SANITARIO license licence colegiado {_ID}",

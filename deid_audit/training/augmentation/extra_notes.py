@@ -59,8 +59,11 @@ def label_map(labels: Collection[str]) -> dict[str, str]:
     # A few notes of MEDDOCAN's scheme may lack its rarer labels.
     known = MEDDOCAN_LABELS if _MEDDOCAN_NAME in labels else labels
     found = {subkind: label for subkind in SUBKINDS if (label := closest_label(subkind, known))}
-    if _MEDDOCAN_NAME in labels and "NOMBRE_FAMILIAR" in labels:
-        found["relative"] = "NOMBRE_FAMILIAR"
+    if _MEDDOCAN_NAME in labels:
+        # That corpus gives most nationalities and races this label, and few the closest one.
+        found["trait"] = "ID_SUJETO_ASISTENCIA"
+        if "NOMBRE_FAMILIAR" in labels:
+            found["relative"] = "NOMBRE_FAMILIAR"
     if "patient" not in found:
         raise InputError(
             "augmentation cannot tell which label marks a patient's name (the corpus has "
