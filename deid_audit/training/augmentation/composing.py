@@ -1,4 +1,4 @@
-"""One made-up note: prose, forms, and the corpus's own sentences with identifiers put in."""
+"""One made-up note: prose, a form, a terse referral, or the corpus's sentences with names in."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,6 +8,7 @@ from deid_audit.surrogates import Text, capitalized, merge_text
 from deid_audit.training.augmentation.forms import Forms
 from deid_audit.training.augmentation.grammar import Grammar
 from deid_audit.training.augmentation.slots import SlotFiller
+from deid_audit.training.augmentation.styles import hurried
 
 _THE_PATIENT = re.compile(r"\b(?:[Ee]l|[Ll]a|(?<=\ba)l|(?<=\bde)l) (?:paciente|enferm[oa])\b")
 # These give themselves away by shape or by their own cue, so they can stand anywhere.
@@ -19,6 +20,10 @@ _ASIDES = (
 _LONG_WORD = re.compile(r"[^\W\d]{5,}")
 _REWORDED = 0.15
 _BETWEEN_SENTENCES = (" ", " ", " ", "\n", "\n", "\n- ", "\n\n")
+_TERSE_SHARE = 0.2
+# The rules that a terse note is made of, and what stands between its entries.
+_TERSE_KINDS = ("{referral_entry}",) * 5 + ("{dental_entry}",) * 3 + ("{ward_entry}",) * 2
+_BETWEEN_ENTRIES = (" ", " ", ", ", ", ", ". ", ". ", ".", ",", " - ", "; ", " / ", "  ", ".- ", "\n")
 
 
 class Composer:
@@ -30,6 +35,22 @@ class Composer:
         self._grammar = Grammar(rng, self._slots.fill, female=self._slots.female)
 
     def write(self) -> list[Text]:
+        return self._terse() if self._rng.random() < _TERSE_SHARE else self._prose()
+
+    def _terse(self) -> list[Text]:
+        """Run entries on. Most such notes get identifiers, lest capitals pass for plain text."""
+        rng, parts = self._rng, []
+        plain, identifying = rng.choice(_TERSE_KINDS), rng.choice((0, 0.3, 0.5, 0.6))
+        usual = rng.choice(_BETWEEN_ENTRIES)
+        for _ in range(rng.randint(3, 14)):
+            rule = "{referral_identity}" if rng.random() < identifying else plain
+            entry = self._grammar.write(rule)
+            if self._usable(entry):
+                between = usual if rng.random() < 0.6 else rng.choice(_BETWEEN_ENTRIES)
+                parts += [*_tidied(entry), Text(between)]
+        return hurried(parts[: -1 if rng.random() < 0.7 else None], rng)
+
+    def _prose(self) -> list[Text]:
         rng, parts = self._rng, []
         if rng.random() < 0.25:
             heading = "".join(part.text for part in self._grammar.write("{heading}"))
@@ -50,10 +71,10 @@ class Composer:
 
     def _sentence(self) -> list[Text]:
         draw = self._rng.random()
-        if draw < 0.55:
+        if draw < 0.56:
             sentence = self._grammar.write("{identifying}")
             return self._reworded(sentence) if draw < _REWORDED else sentence
-        if draw < 0.88 or not self._sentences:
+        if draw < 0.89 or not self._sentences:
             return self._grammar.write("{clinical}{?|.|.|.|}")
         return self._with_identifier(self._rng.choice(self._sentences))
 

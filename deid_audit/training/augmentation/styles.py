@@ -1,26 +1,37 @@
-"""The ways in which people type: one case only, no accents, shorthand, slips and hard wraps."""
+"""The ways in which people type: case, accents, spacing, shorthand, slips and hard wraps."""
 
 import re
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from deid_audit.surrogates import Text
 
 _NO_ACCENTS = str.maketrans("áéíóúüàèòïÁÉÍÓÚÜÀÈÒÏ", "aeiouuaeoiAEIOUUAEOI")
 _NO_TILDE = str.maketrans("ñÑ", "nN")
+# Only beside another letter, so that no word vanishes.
+_ACCENTED = re.compile(r"(?i)(?<=[a-z])[áéíóúüñ]|[áéíóúüñ](?=[a-z])")
 _LONG_WORD = re.compile(r"[^\W\d]{6,}")
 _WORD = re.compile(r"\w+")
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d]{2}) (?=\w{2})")
+_AFTER_SIGN = re.compile(r"(?<=[.,;:]) (?!\d)")
+_SIGN = re.compile(r"[,;:.](?!\w)|[()]")
+_ANY_SIGN = re.compile(r"[,;:.](?!\w)|[()/:-]")
 _SHORTHAND = {
     **{"que": "q", "por": "x", "porque": "pq", "para": "p/", "con": "c/", "sin": "s/"},
     **{"paciente": "pte", "tratamiento": "tto", "pendiente": "pdte", "también": "tb"},
 }
+# What ends a wrapped line: some editors keep the space, and some indent the next.
+_LINE_ENDS = ("\n", "\n", "\n", " \n", "\n  ")
 
 
 def restyled(parts: list[Text], rng: Random, *, one_case: float) -> list[Text]:
     """Retype a note. `one_case` is the chance that all of it is in lower or in upper case."""
     draw = rng.random()
     if draw < one_case:
-        parts = _changed(parts, str.lower if draw < 0.6 * one_case else str.upper)
+        parts = _changed(parts, str.lower if draw < 0.55 * one_case else str.upper)
+    elif draw < one_case + 0.04:
+        parts = _changed(parts, str.title)
     elif rng.random() < 0.15:
         case = rng.choice((str.upper, str.upper, str.lower))
         parts = [
@@ -28,20 +39,46 @@ def restyled(parts: list[Text], rng: Random, *, one_case: float) -> list[Text]:
             for part in parts
         ]
     if rng.random() < (0.6 if draw < one_case else 0.15):
-        parts = _changed(parts, lambda text: text.translate(_NO_ACCENTS))
-        if rng.random() < 0.3:
-            parts = _changed(parts, lambda text: text.translate(_NO_TILDE))
+        parts = _unaccented(parts, rng)
+    elif rng.random() < 0.04:
+        parts = _changed(parts, partial(_ACCENTED.sub, rng.choice(("", "", "?", "_"))))
     if rng.random() < (0.3 if draw < one_case else 0.04):
-        parts = [part if part.label else Text(_unpunctuated(part.text)) for part in parts]
+        parts = _plain_changed(parts, _unpunctuated)
     if rng.random() < 0.08:
-        parts = [part if part.label else Text(_WORD.sub(_shortened, part.text)) for part in parts]
+        parts = _plain_changed(parts, partial(_WORD.sub, _shortened))
     if rng.random() < 0.15:
-        parts = _changed(parts, lambda text: _LONG_WORD.sub(lambda m: _slip(m[0], rng), text))
-    return _wrapped(parts, rng.randint(50, 90)) if rng.random() < 0.06 else parts
+        parts = _with_slips(parts, rng)
+    parts = _respaced(parts, rng)
+    if rng.random() < 0.16:
+        parts = _wrapped(parts, rng.randint(20, 80), rng.choice(_LINE_ENDS))
+    return _changed(parts, partial(re.sub, r"\r?\n", "\r\n")) if rng.random() < 0.08 else parts
+
+
+def hurried(parts: list[Text], rng: Random) -> list[Text]:
+    """Retype a note as referrals are: mostly in capitals, without accents, and with slips."""
+    if rng.random() < 0.7:
+        parts = _changed(parts, str.upper)
+    if rng.random() < 0.7:
+        parts = _unaccented(parts, rng)
+    if rng.random() < 0.4:
+        parts = _with_slips(parts, rng)
+    if rng.random() < 0.3:
+        glued = partial(_BETWEEN_WORDS.sub, lambda _: "" if rng.random() < 0.07 else " ")
+        parts = _plain_changed(parts, glued)
+    return parts
 
 
 def _changed(parts: list[Text], change: Callable[[str], str]) -> list[Text]:
     return [Text(change(part.text), part.label) for part in parts]
+
+
+def _plain_changed(parts: list[Text], change: Callable[[str], str]) -> list[Text]:
+    return [part if part.label else Text(change(part.text)) for part in parts]
+
+
+def _unaccented(parts: list[Text], rng: Random) -> list[Text]:
+    table = _NO_ACCENTS | _NO_TILDE if rng.random() < 0.3 else _NO_ACCENTS
+    return _changed(parts, lambda text: text.translate(table))
 
 
 def _shortened(word: re.Match[str]) -> str:
@@ -52,6 +89,10 @@ def _unpunctuated(text: str) -> str:
     return re.sub(r"[.,;:](?=\s)", "", text)
 
 
+def _with_slips(parts: list[Text], rng: Random) -> list[Text]:
+    return _changed(parts, partial(_LONG_WORD.sub, lambda word: _slip(word[0], rng)))
+
+
 def _slip(word: str, rng: Random) -> str:
     if rng.random() > 0.1:
         return word
@@ -60,13 +101,25 @@ def _slip(word: str, rng: Random) -> str:
     return rng.choice((before + after, before + after[0] + letter + after[1:], before + letter))
 
 
-def _wrapped(parts: list[Text], width: int) -> list[Text]:
+def _respaced(parts: list[Text], rng: Random) -> list[Text]:
+    """Now and then set signs apart, as a tokenizer does, or leave out the space after them."""
+    draw = rng.random()
+    if draw < 0.06:
+        signs = _SIGN if draw < 0.04 else _ANY_SIGN
+        spaced = _changed(parts, lambda text: signs.sub(r" \g<0> ", text).replace("  ", " "))
+        return [Text(part.text.strip(), part.label) if part.label else part for part in spaced]
+    if draw < 0.12:
+        return _changed(parts, partial(_AFTER_SIGN.sub, lambda _: rng.choice(("", "", " "))))
+    return parts
+
+
+def _wrapped(parts: list[Text], width: int, line_end: str) -> list[Text]:
     wrapped, column = [], 0
     for part in parts:
         characters = []
         for character in part.text:
-            breaks = character == "\n" or (character == " " and column >= width)
-            characters.append("\n" if breaks else character)
-            column = 0 if breaks else column + 1
+            wraps = character == " " and column >= width
+            characters.append(line_end if wraps else character)
+            column = 0 if wraps or character == "\n" else column + 1
         wrapped.append(Text("".join(characters), part.label))
     return wrapped
