@@ -19,10 +19,10 @@ from random import Random
 from deid_audit.surrogates import Nodes, Text, expand, fix_wording, parse, read_lists
 
 _PACKAGE = "deid_audit.training.augmentation"
-_LISTS = ("words", "jobs", "names", "places", "traits")
+_LISTS = ("words", "eponyms", "products", "shorthand", "jobs", "names", "places", "traits")
 _FILES = (
     *("identifiers.txt", "spans.txt", "prose.txt", "news.txt", "languages.txt", "fields.txt"),
-    "clinical.txt",
+    *("clinical.txt", "figures.txt", "referrals.txt"),
 )
 _HEADING = re.compile(r"^\[(\w+)(?:: ([a-z ]+))?\]$", flags=re.MULTILINE)
 _WEIGHT = re.compile(r"(\d+)× ")
