@@ -32,7 +32,7 @@ def corpus(name=NAME, date="FECHAS", size=40):
 
 @cache
 def extra():
-    return augment(corpus(size=100), seed=0)
+    return augment(corpus(size=250), seed=0)
 
 
 def labelled(label):
@@ -106,13 +106,41 @@ def test_it_writes_in_one_case_and_without_accents():
 
 @pytest.mark.parametrize(
     "pattern",
-    ["(?i)escala de ", "Glasgow|Barthel", "Sintrom|Nolotil|Adiro|Ventolin", r"\d mg", r"\bTA \d+/"],
+    ["(?i)escala de ", "Apgar|Barthel", "Sintrom|Nolotil|Adiro|Ventolin", r"\d mg", r"\bTA \d+/"],
 )
 def test_hard_negatives_stay_unmarked(pattern):
     matches = [(each, match) for each in extra() for match in re.finditer(pattern, each.text)]
     assert matches
     for each, match in matches:
         assert not any(span.start < match.end() and match.start() < span.end for span in each.spans)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"(?:NPH|Lantus|[Pp]auta) (\d+-\d+-\d+)",
+        r"\b(PZA\.? \d\.?\d)\b",
+        r", (NO ESPECIFICAD[AO])",
+        r"(?i)\b([AVN]\. (?:Femoral|Porta|Cubital|Radial|Cava|Safena|Facial|Mediano))",
+        r"(?i)\b(\d\d\+\d) sem",
+    ],
+)
+def test_clinical_shorthand_stays_unmarked(pattern):
+    matches = [(each, match) for each in extra() for match in re.finditer(pattern, each.text)]
+    assert matches
+    for each, match in matches:
+        start, end = match.span(1)
+        assert not any(span.start < end and start < span.end for span in each.spans)
+
+
+def test_referrals_in_capitals_come_with_and_without_identifiers():
+    dental = [each for each in extra() if re.search(r"\b(PZA|DTE|PIEZA)\.? \d", each.text)]
+    assert 0.5 < sum(bool(each.spans) for each in dental) / len(dental) < 0.9
+
+
+@pytest.mark.parametrize("pattern", [r"\w\n\w", r"\w\r\n\w", r"[a-z][?_][a-z]", r"\w , \w"])
+def test_ways_of_typing_reach_into_names(pattern):
+    assert any(re.search(pattern, text) for text in labelled(NAME))
 
 
 def test_names_go_into_the_corpus_own_sentences():
@@ -220,15 +248,19 @@ def word_runs(text):
 def template_runs():
     rng = Random(0)
     grammar = Grammar(rng, lambda slot: Text(" \0 "), female=True)
-    lines = [line for lines in rules().values() for line in lines if " " in line]
-    written = (grammar.write(line) for line in lines for _ in range(20 + 25 * line.count("|")))
-    return set().union(*(word_runs("".join(part.text for part in parts)) for parts in written))
+    runs = {name: set() for name in rules()}
+    for name, lines in rules().items():
+        for line in dict.fromkeys(line for line in lines if " " in line):
+            for _ in range(20 + 25 * line.count("|") if "{" in line else 1):
+                runs[name] |= word_runs("".join(part.text for part in grammar.write(line)))
+    return runs
 
 
 @pytest.mark.parametrize("file", ["sample/notes", "freetext/tuning", "freetext/heldout"])
 def test_the_templates_share_no_long_run_of_words_with_the_evaluation_notes(file):
     notes = read_corpus(ROOT / "corpora" / f"{file}.jsonl")
-    assert len(template_runs()) > 5_000
-    # Only a count, so that a failure shows nothing of the held-out notes.
-    shared = sum(len(word_runs(each.text) & template_runs()) for each in notes)
-    assert shared == 0
+    assert sum(map(len, template_runs().values())) > 5_000
+    theirs = set().union(*(word_runs(each.text) for each in notes))
+    # Only our rules' names, so that a failure shows no words of the held-out notes.
+    sharing = [name for name, runs in template_runs().items() if runs & theirs]
+    assert sharing == []

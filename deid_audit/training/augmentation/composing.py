@@ -23,7 +23,22 @@ _BETWEEN_SENTENCES = (" ", " ", " ", "\n", "\n", "\n- ", "\n\n")
 _TERSE_SHARE = 0.2
 # The rules that a terse note is made of, and what stands between its entries.
 _TERSE_KINDS = ("{referral_entry}",) * 5 + ("{dental_entry}",) * 3 + ("{ward_entry}",) * 2
-_BETWEEN_ENTRIES = (" ", " ", ", ", ", ", ". ", ". ", ".", ",", " - ", "; ", " / ", "  ", ".- ", "\n")
+_BETWEEN_ENTRIES = (
+    " ",
+    " ",
+    ", ",
+    ", ",
+    ". ",
+    ". ",
+    ".",
+    ",",
+    " - ",
+    "; ",
+    " / ",
+    "  ",
+    ".- ",
+    "\n",
+)
 
 
 class Composer:
