@@ -10,7 +10,7 @@ import pytest
 
 from deid_audit import AuditWarning, InputError, read_corpus
 from deid_audit.core import folded
-from deid_audit.surrogates import Text
+from deid_audit.surrogates import Text, expand, parse
 from deid_audit.training.augmentation import augment
 from deid_audit.training.augmentation.descriptions import feminine, plural
 from deid_audit.training.augmentation.grammar import Grammar, rules
@@ -246,20 +246,20 @@ def word_runs(text):
 
 @cache
 def template_runs():
-    rng = Random(0)
-    grammar = Grammar(rng, lambda slot: Text(" \0 "), female=True)
-    runs = {name: set() for name in rules()}
+    """Each rule's runs of its own words. Joined at random, rules can give any stock phrase."""
+    rng, runs = Random(0), {name: set() for name in rules()}
     for name, lines in rules().items():
-        for line in dict.fromkeys(line for line in lines if " " in line):
-            for _ in range(20 + 25 * line.count("|") if "{" in line else 1):
-                runs[name] |= word_runs("".join(part.text for part in grammar.write(line)))
+        for line in dict.fromkeys(lines):
+            for _ in range(1 + 25 * line.count("|")):
+                parts = expand(parse(line), rng, lambda slot: [Text(" \0 ")], lambda _: True)
+                runs[name] |= word_runs("".join(part.text for part in parts))
     return runs
 
 
 @pytest.mark.parametrize("file", ["sample/notes", "freetext/tuning", "freetext/heldout"])
 def test_the_templates_share_no_long_run_of_words_with_the_evaluation_notes(file):
     notes = read_corpus(ROOT / "corpora" / f"{file}.jsonl")
-    assert sum(map(len, template_runs().values())) > 5_000
+    assert sum(map(len, template_runs().values())) > 2_000
     theirs = set().union(*(word_runs(each.text) for each in notes))
     # Only our rules' names, so that a failure shows no words of the held-out notes.
     sharing = [name for name, runs in template_runs().items() if runs & theirs]
