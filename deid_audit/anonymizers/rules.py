@@ -15,6 +15,7 @@ from stdnum.es import dni, nie
 from stdnum.mx import curp
 
 from deid_audit.anonymizers.base import LiveAdapter
+from deid_audit.anonymizers.repair import repair
 from deid_audit.core import Span
 from deid_audit.identifiers import MONTHS
 
@@ -126,4 +127,4 @@ class Rules(LiveAdapter):
         super().__init__("rules", "rules", ", ".join(f"{p} {version(p)}" for p in packages))
 
     def _find(self, texts: Sequence[str]) -> Iterable[list[Span]]:
-        return map(find_patterns, texts)
+        return (copy.spans_back(find_patterns(copy.text)) for copy in map(repair, texts))

@@ -4,40 +4,41 @@ Escapes and wrong encodings spell a visible word in another way. `=41` or `\\n` 
 so a decoding is kept only if it brings the text nearer to the original.
 """
 
-import codecs
 import html
 import quopri
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import permutations
 from urllib.parse import unquote_to_bytes
 
 from deid_audit.anonymizers.alignment.units import Units, spelled_words, spelling
+from deid_audit.anonymizers.repair.decoders import (
+    CODE_PAGES,
+    HEX,
+    Decoder,
+    backslashed_bytes,
+    backslashed_characters,
+    code_point,
+    from_bytes,
+    hexadecimal_bytes,
+    misread_utf8,
+    misreading,
+    rtf_character,
+)
 from deid_audit.core import INVISIBLE
 from deid_audit.identifiers import MEDDOCAN_LABELS
 
-Decoder = Callable[[str], str]
 Escape = tuple[re.Pattern[str], Decoder]
 
 _MOST_LAYERS = 8
-_CODE_PAGES = ("cp1252", "cp850", "cp437", "mac_roman")
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _ASCII = bytes(range(0x80))
-_HEX = "[0-9a-fA-F]"
 # For text that was written in one code page and read in another.
-_MISREADINGS = [
-    {
-        ord(shown): meant
-        for byte in range(0x80, 0x100)
-        if (shown := bytes([byte]).decode(read, "ignore") or chr(byte))
-        and (meant := bytes([byte]).decode(written, "ignore")).isalpha()
-    }
-    for written, read in permutations(("latin-1", *_CODE_PAGES), 2)
-]
+_MISREADINGS = [misreading(written, read) for written, read in permutations(CODE_PAGES, 2)]
 # One sign for a whole placeholder, so that the [HOSPITAL] of a hidden "Hospital" is no leak.
 _PLACEHOLDER = "\ue000"
 MASK_SIGNS = f"*#█■▇●•·_?\ufffd{_PLACEHOLDER}"
@@ -58,48 +59,6 @@ _LABEL_WORDS = frozenset(
 )
 
 
-def _text(data: bytes) -> str:
-    """Escaped bytes are UTF-8, or else Windows's Latin-1."""
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
-
-
-def _backslashed_bytes(escapes: str) -> str:
-    return _text(codecs.decode(escapes, "unicode_escape").encode("latin-1"))
-
-
-def _backslashed_characters(escapes: str) -> str:
-    """JSON writes a character past U+FFFF as two halves."""
-    halves = codecs.decode(escapes, "unicode_escape")
-    return halves.encode("utf-16", "surrogatepass").decode("utf-16")
-
-
-def _hexadecimal_bytes(escapes: str) -> str:
-    return _text(bytes.fromhex("".join(re.findall(f"{_HEX}{{2}}", escapes))))
-
-
-def _code_point(escape: str) -> str:
-    return chr(int(re.findall(f"{_HEX}+", escape)[0], 16))
-
-
-def _rtf_character(escape: str) -> str:
-    return chr(int(re.findall(r"-?\d+", escape)[0]) % 2**16)
-
-
-def _misread_utf8(code_page: str) -> tuple[str, Decoder]:
-    # A byte that the code page lacks comes through as in Latin-1.
-    shown = {byte: bytes([byte]).decode(code_page, "ignore") or chr(byte) for byte in range(256)}
-    byte_of = {character: byte for byte, character in shown.items()}
-    later, of_two, of_three, of_four = (
-        f"[{re.escape(''.join(shown[byte] for byte in range(*bounds)))}]"
-        for bounds in ((0x80, 0xC0), (0xC2, 0xE0), (0xE0, 0xF0), (0xF0, 0xF5))
-    )
-    pattern = f"{of_two}{later}|{of_three}{later}{{2}}|{of_four}{later}{{3}}"
-    return pattern, lambda garbled: bytes(map(byte_of.__getitem__, garbled)).decode("utf-8")
-
-
 def _repeated(escape: str) -> str:
     """Unlike `(?:…)+`, this lets `re` skip to the first character."""
     return f"(?:{escape})(?:{escape})*"
@@ -114,40 +73,40 @@ _ESCAPES = {
     "\\": _compiled(
         # JSON, Python, Java and C.
         (
-            _repeated(rf"\\u{_HEX}{{4}}|\\U{_HEX}{{8}}|\\N\{{[A-Z -]+\}}|\\[nrtf\\]"),
-            _backslashed_characters,
+            _repeated(rf"\\u{HEX}{{4}}|\\U{HEX}{{8}}|\\N\{{[A-Z -]+\}}|\\[nrtf\\]"),
+            backslashed_characters,
         ),
-        (_repeated(rf"\\x{_HEX}{{2}}|\\[0-3][0-7]{{2}}"), _backslashed_bytes),
+        (_repeated(rf"\\x{HEX}{{2}}|\\[0-3][0-7]{{2}}"), backslashed_bytes),
         # JavaScript and Perl.
-        (rf"\\[ux]\{{{_HEX}{{2,5}}\}}", _code_point),
+        (rf"\\[ux]\{{{HEX}{{2,5}}\}}", code_point),
         # RTF. A character's number is followed by what older readers show in its place.
-        (rf"\\u-?[1-9]\d{{1,4}} ?(?:\\'{_HEX}{{2}}|\?)", _rtf_character),
-        (r"\\u[1-9]\d\d(?!\d) ?[A-Za-z]?", _rtf_character),
-        (_repeated(rf"\\'{_HEX}{{2}}"), _hexadecimal_bytes),
+        (rf"\\u-?[1-9]\d{{1,4}} ?(?:\\'{HEX}{{2}}|\?)", rtf_character),
+        (r"\\u[1-9]\d\d(?!\d) ?[A-Za-z]?", rtf_character),
+        (_repeated(rf"\\'{HEX}{{2}}"), hexadecimal_bytes),
         (r"\\(?:par|line|tab)\b ?", lambda word: "\t" if "tab" in word else "\n"),
     ),
     "%": _compiled(
-        (rf"%u{_HEX}{{4}}", _code_point),
-        (_repeated(f"%{_HEX}{{2}}"), lambda escapes: _text(unquote_to_bytes(escapes))),
+        (rf"%u{HEX}{{4}}", code_point),
+        (_repeated(f"%{HEX}{{2}}"), lambda escapes: from_bytes(unquote_to_bytes(escapes))),
     ),
     # R.
     "<": _compiled(
-        (rf"<U\+{_HEX}{{4,8}}>", _code_point), (_repeated(f"<[89a-f]{_HEX}>"), _hexadecimal_bytes)
+        (rf"<U\+{HEX}{{4,8}}>", code_point), (_repeated(f"<[89a-f]{HEX}>"), hexadecimal_bytes)
     ),
     # Excel.
-    "_": _compiled((f"_x{_HEX}{{4}}_", _code_point)),
+    "_": _compiled((f"_x{HEX}{{4}}_", code_point)),
     "&": _compiled((r"&#?\w{2,32};?", html.unescape)),
     "=": _compiled(
         (
             _repeated(r"=[0-9A-F]{2}|=\r?\n"),
-            lambda escapes: _text(quopri.decodestring(escapes.encode())),
+            lambda escapes: from_bytes(quopri.decodestring(escapes.encode())),
         )
     ),
     "+": _compiled((r"\+A[A-Za-z0-9+/]{2,}-?", lambda escape: escape.encode().decode("utf-7"))),
 }
 # Soft hyphens and characters without width.
 _INVISIBLE: Escape = (re.compile(f"[{INVISIBLE}]"), lambda _: "")
-_MISREAD_UTF8 = _compiled(*map(_misread_utf8, ("latin-1", *_CODE_PAGES)))
+_MISREAD_UTF8 = _compiled(*map(misread_utf8, CODE_PAGES))
 
 
 def _escapes_in(text: str) -> Iterator[Escape]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from deid_audit.anonymizers.base import Scored, ScoringAdapter
 from deid_audit.anonymizers.fast.storage import read_tagger
+from deid_audit.anonymizers.repair import repair
 
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 
@@ -22,7 +23,8 @@ class FastAnonymizer(ScoringAdapter):
         return [self._score_one(text) for text in texts]
 
     def _score_one(self, text: str) -> Scored:
-        return self._tagger.score(text, self.threshold)
+        copy = repair(text)
+        return copy.scored_back(self._tagger.score(copy.text, self.threshold), self.threshold)
 
 
 def load_builtin() -> FastAnonymizer:

@@ -11,6 +11,7 @@ from deid_audit.anonymizers.fast.features import FLAGS, SLOTS, VERSION
 from deid_audit.anonymizers.fast.network import Floats, Network
 from deid_audit.anonymizers.fast.storage import write_tagger
 from deid_audit.anonymizers.fast.tagger import Tagger
+from deid_audit.anonymizers.repair import repaired_note
 from deid_audit.core import InputError, Note
 from deid_audit.training.fast.examples import Examples
 from deid_audit.training.fast.gradients import Optimizer, backpropagate
@@ -40,6 +41,7 @@ def train_fast(
     dev: Sequence[Note] = (),
 ) -> dict[str, Any]:
     """Fit a tagger, write it into an empty folder, and return facts for its manifest."""
+    notes, dev = list(map(repaired_note, notes)), list(map(repaired_note, dev))
     labels = tuple(sorted({span.label for note in notes for span in note.spans}))
     if not labels:
         raise InputError("the training notes hold no spans, so there is nothing to learn")
