@@ -57,7 +57,7 @@ class Composer:
         rng, parts = self._rng, []
         plain, identifying = rng.choice(_TERSE_KINDS), rng.choice((0, 0.3, 0.5, 0.6))
         usual = rng.choice(_BETWEEN_ENTRIES)
-        for _ in range(rng.randint(3, 14)):
+        for _ in range(rng.randint(1, 15)):
             rule = "{referral_identity}" if rng.random() < identifying else plain
             entry = self._grammar.write(rule)
             if self._usable(entry):
