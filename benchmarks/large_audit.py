@@ -65,14 +65,15 @@ def audit_cost(corpus: Path, predictions: Path) -> Cost:
 
 def command_cost(*arguments: str) -> Cost:
     """Of the whole `audit` command, from its start to its report."""
-    command = [sys.executable, "-m", "deid_audit", "audit", *arguments]
     with tempfile.TemporaryDirectory() as out:
-        command += ["--out", out]
-        started = time.perf_counter()
-        run = subprocess.run(
-            [sys.executable, "-c", _METER, *command], capture_output=True, text=True
-        )
-        seconds = time.perf_counter() - started
+        return program_cost("audit", *arguments, "--out", out)
+
+
+def program_cost(*arguments: str) -> Cost:
+    command = [sys.executable, "-m", "deid_audit", *arguments]
+    started = time.perf_counter()
+    run = subprocess.run([sys.executable, "-c", _METER, *command], capture_output=True, text=True)
+    seconds = time.perf_counter() - started
     if run.returncode:
         sys.exit(run.stderr)
     cpu_seconds, peak = map(float, run.stdout.split())

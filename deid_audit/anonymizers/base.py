@@ -174,6 +174,10 @@ class BadOutputError(Exception):
 
 def as_span(item: object) -> Span:
     """Make a `Span` of a tuple, a dict, or an object of spaCy's or Presidio's."""
+    if type(item) is Span:
+        kinds = (type(item.start), type(item.end), type(item.label))
+        if kinds == (int, int, str) and item.label:
+            return item
     if isinstance(item, tuple | list) and len(item) >= 2:
         fields = dict(zip(("start", "end", "label"), item, strict=False))
     elif isinstance(item, Mapping):

@@ -10,20 +10,28 @@ from numpy.typing import NDArray
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 
 _BASIC_PLANE = 0x10000
+# Characters that are looked up together, at 12 bytes each.
+_AT_ONCE = 1 << 16
 
 
 def token_bounds(text: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Starts and ends of the maximal runs of Unicode letters, digits and combining marks."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
-    inside = _basic_plane_table().take(codes, mode="clip")
-    for position in np.flatnonzero(codes >= _BASIC_PLANE):
-        inside[position] = is_token_character(text[position])
+    inside = np.empty(len(text), np.bool_)
+    for first in range(0, len(text), _AT_ONCE):
+        part = text[first : first + _AT_ONCE]
+        codes = np.frombuffer(part.encode("utf-32-le", "surrogatepass"), dtype="<u4")
+        inside[first : first + _AT_ONCE] = _basic_plane_table().take(codes, mode="clip")
+        for position in (codes >= _BASIC_PLANE).nonzero()[0].tolist():
+            inside[first + position] = is_token_character(part[position])
     return true_runs(inside)
 
 
 def true_runs(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Starts and ends of the stretches of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    changes = np.zeros(len(mask) + 1, np.bool_)
+    changes[:-1] = mask
+    changes[1:] ^= mask
+    edges = changes.nonzero()[0]
     return edges[::2].copy(), edges[1::2].copy()
 
 

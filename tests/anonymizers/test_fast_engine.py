@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import deid_audit as da
 from deid_audit.anonymizers.fast import tagger, windows
 from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER
-from deid_audit.anonymizers.fast.features import extract
+from deid_audit.anonymizers.fast.features import dense_inputs, extract
 from deid_audit.anonymizers.fast.hashing import KeyIndex
 from deid_audit.anonymizers.fast.lexicon import Lexicon
 from deid_audit.anonymizers.fast.network import (
@@ -43,7 +43,7 @@ def test_a_phrase_marks_each_of_its_words_and_no_other():
     assert (flags & 0xFFFF).tolist() == [0, 4, 0, 0, 0, 1, 0, 0]
 
 
-@pytest.mark.parametrize("length", [1, 2, 5, 16, 17, 70])
+@pytest.mark.parametrize("length", [1, 5, 128, 129, 191, 192])
 def test_scores_are_those_of_the_convolution_that_training_uses(length):
     rng, width, dilations = np.random.default_rng(length), 6, np.array([1, 2, 3, 8])
 
@@ -54,12 +54,11 @@ def test_scores_are_those_of_the_convolution_that_training_uses(length):
     network = Network(
         normal(9, width), normal(4, width), dilations, kernels, biases, normal(width, 5), None
     )
-    rows, dense = rng.integers(9, size=(length, 3)), normal(3, 4)
-    shared = rng.integers(3, size=length)
-    state = network.embeddings[rows].sum(axis=1) + dense[shared] @ network.projection
+    rows, dense = rng.integers(9, size=(length, 3)), normal(length, 4)
+    state = network.embeddings[rows].sum(axis=1) + dense @ network.projection
     for dilation, kernel, bias in zip(dilations, kernels, biases, strict=True):
         state = state + np.maximum(with_neighbours(state, dilation) @ kernel + bias, 0)
-    assert network.scores(rows, dense, shared) == pytest.approx(state @ network.output, abs=1e-4)
+    assert network.scores(rows, dense) == pytest.approx(state @ network.output, abs=1e-4)
 
 
 @pytest.mark.parametrize("spread", [1, 100], ids=["doubtful", "sure of impossible tags"])
@@ -110,6 +109,15 @@ def in_windows(builtin, monkeypatch):
             return builtin.score(text, threshold)
 
     return score
+
+
+def test_words_that_are_summed_once_score_like_those_summed_each_time(builtin, prose):
+    pieces = split("Vive en Santa Cruz de Tenerife. Cruz de Santa.\n" + prose[:2_000])
+    features = extract(pieces, builtin.lexicon)
+    rows = tagger.embedding_rows(features.keys, builtin.vocabulary)
+    dense = dense_inputs(features.flags, features.entries, builtin.lexicon)
+    expected = builtin.network.scores(rows, dense)
+    assert builtin._scores(rows, features) == pytest.approx(expected, abs=1e-3)
 
 
 def table(_):

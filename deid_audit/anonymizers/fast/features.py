@@ -34,8 +34,8 @@ _LOWER, _TITLE, _UPPER, _NUMBER, _OTHER = range(5)
 _LONGEST_CHUNK = 24
 _OPENING, _CLOSING = "([", ".,;:)]"
 # The slots up to `shape` need nothing but the piece's spelling.
-_OWN = SLOTS.index("shape") + 1
-_PACKED = Struct(f"={_OWN + 3}I")
+OWN_SLOTS = SLOTS.index("shape") + 1
+_PACKED = Struct(f"={OWN_SLOTS + 3}I")
 _SLOT_NUMBERS = np.arange(len(SLOTS), dtype=np.uint32)
 
 
@@ -47,6 +47,8 @@ class Features:
     flags: NDArray[np.uint32]
     # Each piece's entry among the word vectors.
     entries: NDArray[np.int32]
+    # Pieces that share one of these small numbers have the same own slots, flags and entry.
+    alike: NDArray[np.intp]
     # The key that the mentions of a word or number share; 0 if it is too short to tell by.
     mentions: Keys
     is_number: NDArray[np.bool_]
@@ -57,17 +59,17 @@ def extract(pieces: Pieces, lexicon: Lexicon, lower_in_note: Keys | None = None)
     numbers = dict(zip(dict.fromkeys(pieces.words), count()))
     spellings = np.fromiter(map(numbers.__getitem__, pieces.words), np.intp, len(pieces))
     plain_words, described = _describe_all(numbers)
-    words, cases, mentions = described[:, _OWN:].T
+    words, cases, mentions = described[:, OWN_SLOTS:].T
     letters = (name_likeness(plain_words, lexicon.letter_odds) + 1) * (cases < _NUMBER)
     lower = np.sort(words[cases == _LOWER]) if lower_in_note is None else lower_in_note
     also_lower = find(lower, words)[1] & (cases != _LOWER)
     is_number = np.fromiter(map(str.isdigit, plain_words), np.bool_, len(plain_words))
 
     values = np.empty((len(pieces), len(SLOTS)), np.uint32)
-    values[:, :_OWN] = described.take(spellings, axis=0)[:, :_OWN]
-    spacing, chunk, case, field, likeness = values[:, _OWN:].T
+    values[:, :OWN_SLOTS] = described.take(spellings, axis=0)[:, :OWN_SLOTS]
+    spacing, chunk, case, field, likeness = values[:, OWN_SLOTS:].T
     spacing[:] = pieces.gaps * 4 + np.concatenate((pieces.gaps[1:], pieces.gaps[:1]))
-    chunk[:] = _chunks(pieces, values[:, _OWN - 1])
+    chunk[:] = _chunks(pieces, values[:, OWN_SLOTS - 1])
     case[:] = _case_in_line(pieces, cases[spellings]) * 2 + also_lower[spellings]
     field[:] = values[:, 0][field_names(pieces)]
     likeness[:] = letters[spellings]
@@ -76,6 +78,7 @@ def extract(pieces: Pieces, lexicon: Lexicon, lower_in_note: Keys | None = None)
         keys=combined(values, _SLOT_NUMBERS),
         flags=alone | in_phrase.astype(np.uint32) << np.uint32(LISTS),
         entries=lexicon.vectors.entries(words)[spellings],
+        alike=np.where(in_phrase, len(numbers) + (in_phrase > 0).cumsum(), spellings),
         mentions=mentions[spellings],
         is_number=is_number[spellings],
     )
@@ -84,7 +87,7 @@ def extract(pieces: Pieces, lexicon: Lexicon, lower_in_note: Keys | None = None)
 def lower_case_words(words: Iterable[str]) -> Keys:
     """The sorted keys of those that are written in lower case."""
     _, described = _describe_all({LINE_BREAK, *words})
-    return np.unique(described[described[:, _OWN + 1] == _LOWER, _OWN])
+    return np.unique(described[described[:, OWN_SLOTS + 1] == _LOWER, OWN_SLOTS])
 
 
 def dense_inputs(

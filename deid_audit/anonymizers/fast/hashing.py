@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Keys = NDArray[np.uint32]
 
+# Arrays, which NumPy takes up more quickly than scalars.
+_STIR, _SHIFT, _ONE = (np.array(each, np.uint32) for each in (0x9E3779B1, 15, 1))
+_CLASH = -1
 _SAME_SIGN = str.maketrans("‐‑‒–—−’‘´`“”«»°│¦", "------''''\"\"\"\"o||")
 
 
@@ -25,10 +28,10 @@ def key(text: str) -> int:
 
 def combined(first: Keys, second: NDArray[np.generic]) -> Keys:
     """A key for each ordered pair."""
-    mixed = first * np.uint32(0x9E3779B1)
-    mixed ^= mixed >> np.uint32(15)
+    mixed = first * _STIR
+    mixed ^= mixed >> _SHIFT
     mixed += second.astype(np.uint32, copy=False)
-    mixed += np.uint32(1)
+    mixed += _ONE
     return mixed
 
 
@@ -41,18 +44,23 @@ def find(known: Keys, wanted: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]
 
 
 class KeyIndex:
-    """A quicker `find` for keys that are searched often: their first bits mostly give the place."""
+    """A quicker `find` for keys that are searched often: a hash table, with a search on a clash."""
 
     def __init__(self, known: Keys) -> None:
-        # The highest possible key closes the list, so that every place can be read.
-        self._count, self._known = len(known), np.append(known, np.uint32(0xFFFFFFFF))
-        bits = min(len(known).bit_length() + 3, 20)
-        self._shift = np.uint32(32 - bits)
-        counts = np.bincount(known >> self._shift, minlength=1 << bits)
-        self._firsts = (counts.cumsum() - counts).astype(np.int32)
+        bits = min(len(known).bit_length() + 3, 21)
+        self._known, self._shift = known, np.uint32(32 - bits)
+        cells, places = self._cells(known), np.arange(len(known), dtype=np.int32)
+        self._places = np.zeros(1 << bits, np.int32)
+        self._places[cells] = places
+        self._places[cells[self._places[cells] != places]] = _CLASH
 
-    def find(self, wanted: Keys) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        places = self._firsts.take(wanted >> self._shift)
-        further = self._known.take(places) < wanted
-        places[further] = self._known.searchsorted(wanted[further])
-        return places, (self._known.take(places) == wanted) & (places < self._count)
+    def find(self, wanted: Keys) -> tuple[NDArray[np.integer], NDArray[np.bool_]]:
+        if not len(self._known):
+            return find(self._known, wanted)
+        places = self._places.take(self._cells(wanted))
+        clashes = places == _CLASH
+        places[clashes] = self._known.searchsorted(wanted[clashes])
+        return places, self._known.take(places, mode="clip") == wanted
+
+    def _cells(self, keys: Keys) -> Keys:
+        return keys * _STIR >> self._shift

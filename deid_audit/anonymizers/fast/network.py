@@ -6,10 +6,13 @@ Tag 0 is "outside". Label k begins with tag 2k + 1 and goes on with tag 2k + 2.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Floats = NDArray[np.float32]
 
@@ -19,11 +22,14 @@ OUTSIDE = 0
 STRETCH, _CONTEXT = 24, 6
 # Stretches in memory together.
 _AT_ONCE = 64
-# In double precision, products of this many steps stay far inside the range of numbers.
-_RESCALE_EVERY = 8
+# The places in a stretch that messages pass, from the left and from the right.
+_FORWARD = np.arange(-_CONTEXT, STRETCH)
+_WAYS = np.column_stack((_FORWARD, STRETCH - 1 - _FORWARD))[:, :, None]
 # Keeps every product of probabilities clear of subnormal numbers, which are slow.
 _LOWEST_SCORE = -25.0
 
+# On fewer pieces, transforming a kernel costs more than it saves.
+_FEWEST_FOR_WINOGRAD = 128
 # Winograd's three transforms: a polynomial's values at these points and at infinity, and back.
 _POINTS = np.array([0, 1, -1, 2, -0.5])
 
@@ -52,15 +58,23 @@ class Network:
         """How many pieces on either side bear on a score."""
         return int(self.dilations.sum())
 
-    def scores(
-        self, rows: NDArray[np.integer], dense: Floats, shared: NDArray[np.intp] | None = None
-    ) -> Floats:
-        """Each piece's score for each tag. If pieces share rows of `dense`, `shared` says which."""
-        state: Floats = row_counts(rows, len(self.embeddings)) @ self.embeddings
-        projected = dense @ self.projection
-        state += projected if shared is None else projected.take(shared, axis=0)
+    def scores(self, rows: NDArray[np.integer], dense: Floats) -> Floats:
+        """Each piece's score for each tag."""
+        return self.convolved(self.with_embeddings(dense @ self.projection, rows))
+
+    def with_embeddings(self, state: Floats, rows: NDArray[np.integer]) -> Floats:
+        """Add each piece's rows to its state, in place."""
+        for slot in rows.T:
+            state += self.embeddings.take(slot, axis=0)
+        return state
+
+    def convolved(self, state: Floats) -> Floats:
+        """The scores for the sum of each piece's inputs, which is overwritten."""
         for dilation, kernel, bias in zip(self.dilations, self.kernels, self.biases, strict=True):
-            _add_convolution(state, int(dilation), kernel, bias)
+            if len(state) < _FEWEST_FOR_WINOGRAD:
+                state += np.maximum(with_neighbours(state, dilation) @ kernel + bias, 0)
+            else:
+                _add_convolution(state, int(dilation), kernel, bias)
         return state @ self.output
 
 
@@ -86,8 +100,10 @@ def _add_convolution(state: Floats, dilation: int, kernel: Floats, bias: Floats)
     state += np.maximum(added, np.zeros(width, state.dtype), out=added)[:length]
 
 
-def row_counts(rows: NDArray[np.integer], total: int) -> csr_array:
+def row_counts(rows: NDArray[np.integer], total: int) -> "csr_array":
     """The matrix that, times the embeddings, sums each piece's rows."""
+    from scipy.sparse import csr_array
+
     edges = np.arange(0, rows.size + 1, rows.shape[1], dtype=rows.dtype)
     return csr_array((np.ones(rows.size, np.float32), rows.ravel(), edges), (len(rows), total))
 
@@ -115,10 +131,10 @@ def _allowed_transitions(tags: int) -> NDArray[np.bool_]:
 
 def _factors(scores: Floats) -> Floats:
     # `argmax` is several times as quick as `max` on short rows.
-    best = np.take_along_axis(scores, scores.argmax(axis=-1, keepdims=True), axis=-1)
-    factors: Floats = scores - best
-    np.exp(np.maximum(factors, _LOWEST_SCORE, out=factors), out=factors)
-    return factors
+    rows = scores.reshape(-1, scores.shape[-1])
+    factors: Floats = rows - rows[np.arange(len(rows)), rows.argmax(axis=1), None]
+    np.maximum(factors, np.full(rows.shape[1], _LOWEST_SCORE, rows.dtype), out=factors)
+    return np.exp(factors, out=factors).reshape(scores.shape)
 
 
 def _moves(transitions: Floats) -> Floats:
@@ -145,9 +161,11 @@ def forward_backward(scores: Floats, transitions: Floats) -> tuple[Floats, Float
 
 def marginals(scores: Floats, transitions: Floats) -> Floats:
     """The probability of each tag at each piece of one text."""
-    tags = np.empty_like(scores)
-    _solve(tags, scores, transitions, np.arange(0, len(scores), STRETCH))
-    return tags
+    stretches = np.arange(0, len(scores), STRETCH)
+    groups = range(0, len(stretches), _AT_ONCE)
+    factors, moves = _factors(scores), _moves(transitions)
+    solved = [_solve(factors, moves, stretches[first : first + _AT_ONCE]) for first in groups]
+    return np.concatenate(solved)[: len(scores)]
 
 
 def update_marginals(
@@ -155,32 +173,23 @@ def update_marginals(
 ) -> None:
     """Mend `marginals` in place, after a change to the scores of these pieces."""
     near = {(index + side) // STRETCH for index in changed for side in (-_CONTEXT, _CONTEXT)}
-    firsts = np.array(sorted(near)) * STRETCH
-    _solve(tags, scores, transitions, firsts[(firsts >= 0) & (firsts < len(scores))])
+    stretches = np.array(sorted(near - {-1})) * STRETCH
+    places = (stretches[:, None] + np.arange(STRETCH)).ravel()
+    places = places[places < len(tags)]
+    tags[places] = _solve(_factors(scores), _moves(transitions), stretches)[: len(places)]
 
 
-def _solve(tags: Floats, scores: Floats, transitions: Floats, firsts: NDArray[np.intp]) -> None:
-    """Fill in `tags` for the stretches that begin at `firsts`."""
-    moves = _moves(transitions).astype(np.float64)
-    both_ways, ones = np.array((moves, moves.T)), np.ones((len(moves), 1))
-    for start in range(0, len(firsts), _AT_ONCE):
-        places = np.arange(-_CONTEXT, STRETCH + _CONTEXT)[:, None] + firsts[start:][:_AT_ONCE]
-        factors = _factors(scores.take(places, axis=0, mode="clip"))
-        # The messages that reach each piece from the left and from the right, in step.
-        messages = np.empty((_CONTEXT + STRETCH, 2, *factors.shape[1:]))
-        sent = np.empty_like(messages)
-        sent[:, 0], sent[:, 1] = factors[:-_CONTEXT], factors[: _CONTEXT - 1 : -1]
-        messages[0] = 1
-        for step, (before, after, out) in enumerate(
-            zip(messages, messages[1:], sent, strict=False), 1
-        ):
-            out *= before
-            np.matmul(out, both_ways, out=after)
-            if step % _RESCALE_EVERY == 0:
-                after /= after @ ones
-        sent[-1] *= messages[-1]
-        found = sent[_CONTEXT:, 0] * messages[: _CONTEXT - 1 : -1, 1]
-        found *= 1 / (found @ ones)
-        places = places[_CONTEXT:-_CONTEXT]
-        inside = places < len(tags)
-        tags[places[inside]] = found.astype(tags.dtype)[inside]
+def _solve(factors: Floats, moves: Floats, stretches: NDArray[np.intp]) -> Floats:
+    """The marginals of the stretches that begin at these pieces, one after another."""
+    both_ways, ones = np.array((moves, moves.T)), np.ones((len(moves), 1), moves.dtype)
+    # Both are of shape (steps, 2 ways, stretches, tags).
+    sent = factors.take(_WAYS + stretches, axis=0, mode="clip")
+    received = np.empty_like(sent)
+    received[0] = 1
+    for before, after, factor in zip(sent, received[1:], sent[1:], strict=False):
+        np.matmul(before, both_ways, out=after)
+        after /= after @ ones
+        factor *= after
+    found: Floats = sent[_CONTEXT:, 0] * received[: _CONTEXT - 1 : -1, 1]
+    found /= found @ ones
+    return found.swapaxes(0, 1).reshape(-1, len(moves))

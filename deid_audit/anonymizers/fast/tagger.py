@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from deid_audit.anonymizers.base import Scored
 from deid_audit.anonymizers.fast.features import (
+    OWN_SLOTS,
     SLOTS,
     Features,
     dense_inputs,
@@ -105,18 +106,19 @@ class Tagger:
         return tags, mentions[doubtful[~repeats]]
 
     def _scores(self, rows: NDArray[np.integer], features: Features) -> Floats:
-        scores = np.empty((len(rows), len(self.network.transitions)), np.float32)
-        inputs = features.entries.astype(np.int64) << 32 | features.flags
+        network, alike = self.network, features.alike
+        # What a word brings by itself is summed once, however often the word comes.
+        samples = np.zeros(alike.max() + 1, np.intp)
+        samples[alike] = np.arange(len(alike))
+        dense = dense_inputs(features.flags[samples], features.entries[samples], self.lexicon)
+        words = network.with_embeddings(dense @ network.projection, rows[samples, :OWN_SLOTS])
+        blocks = []
         for first in range(0, len(rows), BLOCK):
-            start = max(first - self.network.reach, 0)
-            seen = slice(start, first + BLOCK + self.network.reach)
-            # A word's dense inputs are projected once, however often it comes.
-            distinct, shared = np.unique(inputs[seen], return_inverse=True)
-            flags, entries = distinct.astype(np.uint32), (distinct >> 32).astype(np.int32)
-            dense = dense_inputs(flags, entries, self.lexicon)
-            block = self.network.scores(rows[seen], dense, shared)
-            scores[first : first + BLOCK] = block[first - start :][:BLOCK]
-        return scores
+            start = max(first - network.reach, 0)
+            seen = slice(start, first + BLOCK + network.reach)
+            state = network.with_embeddings(words.take(alike[seen], axis=0), rows[seen, OWN_SLOTS:])
+            blocks.append(network.convolved(state)[first - start :][:BLOCK])
+        return np.concatenate(blocks)
 
     @cached_property
     def _index(self) -> KeyIndex:
@@ -135,7 +137,7 @@ def decode(
     text: str, pieces: Pieces, tags: Floats, labels: tuple[str, ...], threshold: float | None
 ) -> Scored:
     """Make spans and token probabilities. A token's probability is that of its likeliest piece."""
-    sensitive = tags[:, 1:].sum(axis=1, dtype=np.float64).clip(0, 1)
+    sensitive = np.minimum(tags[:, 1:] @ np.ones(2 * len(labels), tags.dtype), 1, dtype=np.float64)
     starts, ends = token_bounds(text)
     owners = np.searchsorted(ends, pieces.starts, side="right")
     in_token = np.append(starts, len(text) + 1)[owners] < pieces.ends
