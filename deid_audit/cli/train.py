@@ -21,6 +21,10 @@ def command(
     model: Annotated[
         str, Option(metavar="fast|spacy|hf:NAME", help="What to train, or the encoder to tune.")
     ] = "fast",
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="builtin|DIR", help="A trained fast model to go on from."),
+    ] = None,
     dev: Annotated[
         Path | None,
         Option(
@@ -77,6 +81,7 @@ def command(
                 corpora,
                 out,
                 model=model,
+                start=start,
                 dev=dev_corpus,
                 augment=augment,
                 resume=resume,
@@ -97,19 +102,28 @@ def command(
         can_resume = Workspace(out).checkpoint.exists()
         print_problem("stopped", "add --resume to go on" if can_resume else "nothing was saved")
         raise
+    _print_summary(manifest)
+    print_line(f"Model: {out}")
+
+
+def _print_summary(manifest: dict[str, Any]) -> None:
     notes, facts = manifest["notes"], manifest["training"]
     added = f" and {notes['augmented']:,} made-up ones" if notes["augmented"] else ""
-    print_line(f"Trained on {counted(notes['train'], 'note')}{added}.")
-    dev_notes = counted(notes["dev"], "dev note")
-    epoch = f", at epoch {facts['best_epoch']}" if "best_epoch" in facts else ""
+    start = f", going on from {manifest['start']['model']}" if "start" in manifest else ""
+    print_line(f"Trained on {counted(notes['train'], 'note')}{added}{start}.")
+
+    def score(name: str) -> str:
+        epoch = f", at epoch {facts['best_epoch']}" if "best_epoch" in facts else ""
+        before = f", and {facts['start'][name]:.3f} before" if "start" in facts else ""
+        return f"{counted(notes['dev'], 'dev note')}: {facts[name]:.3f}{epoch}{before}"
+
     if "dev_f1" in facts:
-        print_line(f"Typed F1 on {dev_notes}: {facts['dev_f1']:.3f}{epoch}.")
+        print_line(f"Typed F1 on {score('dev_f1')}.")
     if "dev_recall" in facts:
         print_line(
-            f"Share hidden of the spans marked in {dev_notes}: {facts['dev_recall']:.3f}{epoch}. "
+            f"Share hidden of the spans marked in {score('dev_recall')}. "
             "Their gold is partial, so it cannot tell what is wrongly hidden."
         )
-    print_line(f"Model: {out}")
 
 
 def _read_all(

@@ -56,8 +56,7 @@ def completed(
         added = [span for span in scored.spans if span not in refuted]
         whole = replace(note, spans=_merged(note.text, own, added), gold="whole", looked_for=())
 
-        starts, _ = token_bounds(note.text)
-        doubted = starts[(scored.probabilities > _DOUBT[0]) & (scored.probabilities < _DOUBT[1])]
+        doubted = _doubted(note, scored)
         doubted = doubted[~_covered(note.text, refuted)[doubted]]
         done.append(_without_sentences(whole, doubted.tolist(), [span.start for span in own]))
     return [note for note in done if note.text.strip()]
@@ -68,6 +67,17 @@ def in_scheme_of(teacher: Teacher, notes: Iterable[Note]) -> list[Note]:
     return [
         relabelled(note, found.spans, teacher.labels) for note, found in _scored(notes, teacher)
     ]
+
+
+def as_tagged_by(teacher: Teacher, notes: Iterable[Note]) -> list[Note]:
+    """Put the teacher's spans in place of the notes' own, less its doubts and its misses."""
+    done = []
+    for note, scored in _scored(notes, teacher):
+        missed = set(note.spans) - set(hidden_spans(note, scored.spans))
+        unwanted = [*_doubted(note, scored).tolist(), *(span.start for span in missed)]
+        tagged = replace(note, spans=tuple(without_overlaps(sorted(scored.spans))))
+        done.append(_without_sentences(tagged, unwanted, ()))
+    return [note for note in done if note.text.strip()]
 
 
 def hidden_spans(note: Note, found: Iterable[Span]) -> list[Span]:
@@ -84,6 +94,12 @@ def _scored(notes: Iterable[Note], teacher: Teacher) -> Iterator[tuple[Note, Sco
     for batch in batches(notes, _BATCH):
         scores = teacher.score([note.id for note in batch], [note.text for note in batch])
         yield from zip(batch, scores, strict=True)
+
+
+def _doubted(note: Note, scored: Scored) -> NDArray[np.intp]:
+    """Where the tokens start about which the teacher is in doubt."""
+    starts, _ = token_bounds(note.text)
+    return starts[(scored.probabilities > _DOUBT[0]) & (scored.probabilities < _DOUBT[1])]
 
 
 def _would_mark(label: str, span: Span, note: Note, teacher: Teacher) -> bool:

@@ -1,10 +1,11 @@
 """Which corpora of a run mark only some identifiers, who completes them, and what is said of it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from deid_audit.core import Corpus, Note, Notice, shortlist, warn
 from deid_audit.identifiers import TIERS, label_key
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from deid_audit.anonymizers.fast.adapter import FastAnonymizer
 
 _FEW_KINDS = 2
+# Fewer spans of a label may all be a tagger's mistakes.
+_OFTEN = 10
 _NAMES = ("patient_name", "relative_name", "staff")
 # One such label marks every kind.
 _CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
@@ -59,6 +62,15 @@ class Part:
         return self
 
 
+class Taught(NamedTuple):
+    train: list[Part]
+    dev: list[Part]
+    # The labels of a teacher that was trained on other notes than these.
+    scheme: tuple[str, ...]
+    # For the manifest.
+    facts: dict[str, Any]
+
+
 def notes_of(parts: Iterable[Part]) -> list[Note]:
     return [note for part in parts for note in part.notes]
 
@@ -73,17 +85,14 @@ def taught(
     start: "FastAnonymizer | None",
     fit_first: Callable[[list[Note], Path], object],
     scratch: Path,
-) -> tuple[list[Part], list[Part], dict[str, Any]]:
+) -> Taught:
     """Complete the partial corpora, bring all to one label scheme, and say so.
 
     The teacher is `start`, or else a first model that `fit_first` writes from the whole training
     notes, or else `builtin`.
-
-    Returns:
-        The training and dev notes, and facts for the manifest.
     """
     if start is None and not any(part.is_partial for part in train):
-        return list(train), list(dev), {}
+        return Taught(list(train), list(dev), (), {})
     from deid_audit.anonymizers.fast.adapter import FastAnonymizer, load_builtin
 
     whole = whole_gold(train)
@@ -103,7 +112,20 @@ def taught(
     for before, after in zip(train, new_train, strict=True):
         if after is not before:
             facts["corpora"].append(_reported(before, after, teacher, who))
-    return new_train, new_dev, {"completion": facts} if facts["corpora"] else {}
+        if start and not after.is_partial:
+            warn(_kinds_to_be_forgotten(after, start))
+    completion = {"completion": facts} if facts["corpora"] else {}
+    return Taught(new_train, new_dev, () if is_first else teacher.labels, completion)
+
+
+def _kinds_to_be_forgotten(part: Part, start: "FastAnonymizer") -> Iterator[Notice]:
+    """Warn of the kinds that the start often finds in whole gold which never marks them."""
+    found = start.predict([note.text for note in part.notes])
+    counts = Counter(span.label for spans in found for span in spans)
+    marked = _kinds({span.label for note in part.notes for span in note.spans})
+    often = [label for label, times in sorted(counts.items()) if times >= _OFTEN]
+    if marked and (unmarked := [label for label in often if not _kinds([label]) <= marked]):
+        yield Notice("kinds_to_be_forgotten", source=part.corpus.source, labels=unmarked)
 
 
 def _reported(before: Part, after: Part, teacher: Teacher, who: Notice) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from deid_audit.core import (
 from deid_audit.training.data import flattened, refuse_shared, sampled, split_by_patient
 from deid_audit.training.dev_scores import Dev
 from deid_audit.training.loop import Learner, Progress, fit, no_progress
+from deid_audit.training.made_up import augmentation
 from deid_audit.training.partial_gold import Part, notes_of, taught, whole_gold
 from deid_audit.training.settings import (
     Tuning,
@@ -36,6 +37,9 @@ from deid_audit.training.settings import (
     tuning_for,
 )
 from deid_audit.training.workspace import Workspace, differences
+
+if TYPE_CHECKING:
+    from deid_audit.training.start import Start
 
 _LIBRARIES = {
     "fast": ("scipy",),
@@ -49,6 +53,7 @@ def train(
     out: str | PathLike[str],
     *,
     model: str = "fast",
+    start: str | PathLike[str] | None = None,
     dev: Iterable[Note] | None = None,
     augment: bool = False,
     resume: bool = False,
@@ -75,6 +80,7 @@ def train(
             is first completed by a teacher, with a warning.
         out: The folder, which `load_anonymizer` opens. It is as confidential as the notes.
         model: `"fast"`, `"spacy"` or `"hf:NAME_OR_PATH"`.
+        start: `"builtin"` or the folder of a `fast` model, to go on from it and not from nothing.
         dev: Other patients' notes, to score the model on and to stop early by. Without them,
             `spacy` and `hf:NAME` hold out a tenth of the patients.
         augment: Whether to add made-up notes to the real ones.
@@ -96,8 +102,8 @@ def train(
         The model's manifest: its settings, inputs, labels, and facts about the training.
 
     Raises:
-        InputError: If a setting, the notes or `out` cannot be used, if `dev` shares a note or a
-            patient with the training notes, or if training diverges.
+        InputError: If a setting, the notes, `start` or `out` cannot be used, if `dev` shares a
+            note or a patient with the training notes, or if training diverges.
     """
     kind = model_kind(model)
     tuning = tuning_for(
@@ -117,6 +123,7 @@ def train(
     if type(seed) is not int or not 0 <= seed < 2**32:
         raise InputError(f"--seed {seed}: expected a whole number from 0 to {2**32 - 1}")
     check_updates(updates)
+    begun = None if start is None else _open_start(start, kind)
     if kind == "hf":
         require_extra("transformers", model)
     workspace = Workspace(Path(out))
@@ -126,13 +133,16 @@ def train(
     settings = {name: getattr(tuning, name) for name in setting_names(kind)}
     if updates is not None:
         settings["updates"] = updates
-    plan = {
+    plan: dict[str, Any] = {
         "format": FORMAT,
         "kind": kind,
         "settings": {"model": model, "augment": bool(augment), **settings},
         "seed": seed,
         "inputs": {"train": _described(corpora), "dev": _described(dev_corpora)},
     }
+    if begun:
+        plan = begun.recorded_in(plan)
+        warn(begun.warnings(dev_corpora))
     if resume and not workspace.checkpoint.exists():
         if finished := workspace.finished():
             if changed := differences(finished, plan):
@@ -143,32 +153,26 @@ def train(
             return finished
         warn([Notice("nothing_to_resume", folder=out)])
 
-    parts, dev_parts = _train_and_dev(corpora, dev_corpora, kind != "fast", tuning, seed)
+    scheme = begun.tagger.labels if begun else ()
+    parts, dev_parts = _train_and_dev(corpora, dev_corpora, scheme, kind, tuning, seed)
     report = progress or no_progress
 
     def fit_first(notes: list[Note], folder: Path) -> None:
-        extra = _augmentation(notes, seed) if augment else []
-        _fit_fast(
-            notes + extra,
-            whole_gold(dev_parts),
-            folder,
-            seed,
-            None,
-            _at_stage(report, "first model"),
-        )
+        extra = augmentation(notes, seed) if augment else []
+        first = _at_stage(report, "first model")
+        _fit_fast(notes + extra, whole_gold(dev_parts), folder, seed, None, first)
 
     with workspace.running(plan):
-        folder = workspace.staging
-        whole, whole_dev, completion = taught(parts, dev_parts, None, fit_first, folder)
-        notes, dev_notes = notes_of(whole), Dev(dev_parts, whole_dev)
-        extra = _augmentation(notes, seed) if augment else []
-        notes += extra
-        if kind == "fast":
-            facts = _fit_fast(
-                notes, whole_gold(whole_dev), folder, seed, updates, _at_stage(report, "")
-            )
-            if dev_parts:
-                facts |= dev_notes.facts(_open_fast(folder).predict)
+        folder, stepped = workspace.staging, _at_stage(report, "")
+        whole = taught(parts, dev_parts, begun.anonymizer if begun else None, fit_first, folder)
+        real, dev_notes = notes_of(whole.train), Dev(dev_parts, whole.dev)
+        extra = augmentation(real, seed, whole.scheme) if augment else []
+        notes = real + extra
+        if begun:
+            facts = begun.go_on(real, extra, folder, seed=seed, steps=updates, progress=stepped)
+            facts |= {"start": dev_notes.facts(begun.anonymizer.predict)} if dev_parts else {}
+        elif kind == "fast":
+            facts = _fit_fast(notes, whole_gold(whole.dev), folder, seed, updates, stepped)
         else:
             learner = _learner(model, notes, tuning, seed)
             in_epochs = partial(
@@ -176,6 +180,8 @@ def train(
             )
             facts = dev_notes.fit(learner, in_epochs, report)
             facts |= learner.save(folder)
+        if kind == "fast" and dev_parts:
+            facts |= dev_notes.facts(_open_fast(folder).predict)
         if 0 in (facts.get("dev_f1"), facts.get("dev_recall")):
             warn([Notice("model_finds_nothing")])
         made = {
@@ -184,8 +190,8 @@ def train(
                 "augmented": len(extra),
                 "dev": len(notes_of(dev_parts)),
             },
-            "labels": sorted({span.label for note in notes for span in note.spans}),
-            **completion,
+            "labels": sorted({*scheme, *(span.label for note in notes for span in note.spans)}),
+            **whole.facts,
             "training": facts,
             "versions": versions(*_LIBRARIES[kind]),
         }
@@ -197,7 +203,7 @@ def usual_updates(
 ) -> int:
     """Count the steps that `train` plans for these notes, given `dev` and no `updates`."""
     notes = flattened(notes)
-    notes += _augmentation(notes, seed) if augment else []
+    notes += augmentation(notes, seed) if augment else []
     if model == "fast":
         from deid_audit.anonymizers.fast.pieces import split
         from deid_audit.training.fast.fitting import steps_for
@@ -238,11 +244,12 @@ def _before_rebalancing(corpus: Corpus) -> dict[str, str]:
 def _train_and_dev(
     corpora: Sequence[Corpus],
     dev_corpora: Sequence[Corpus],
-    needs_dev: bool,
+    scheme: Iterable[str],
+    kind: str,
     tuning: Tuning,
     seed: int,
 ) -> tuple[list[Part], list[Part]]:
-    labels = {label for each in corpora for label in each.facts.labels}
+    labels = set(scheme).union(*(each.facts.labels for each in corpora))
     parts = [Part.of(each, labels) for each in corpora]
     if any(part.is_partial for part in parts):
         # A teacher may bring any kind.
@@ -257,19 +264,13 @@ def _train_and_dev(
         raise InputError(f"{sources}: no gold spans to learn from")
     if dev:
         refuse_shared(notes, dev)
-    elif needs_dev:
+    elif kind != "fast":
         notes, dev = split_by_patient(notes, seed)
         parts, dev_parts = [part.among(notes) for part in parts], parts
     dev = sampled(dev, tuning.max_dev_notes, seed)
     if dev and not any(note.spans for note in dev):
         raise InputError("the dev notes have no gold spans to judge the model by")
     return parts, [chosen for part in dev_parts if (chosen := part.among(dev)).notes]
-
-
-def _augmentation(notes: Sequence[Note], seed: int) -> list[Note]:
-    from deid_audit.training.augmentation import augment
-
-    return flattened(augment(notes, seed=seed))
 
 
 def _at_stage(progress: Progress, stage: str) -> Callable[[int, int], None]:
@@ -287,6 +288,12 @@ def _fit_fast(
     from deid_audit.training.fast import train_fast
 
     return train_fast(notes, folder, dev=dev, seed=seed, steps=updates, progress=progress)
+
+
+def _open_start(spec: str | PathLike[str], kind: str) -> "Start":
+    from deid_audit.training.start import Start
+
+    return Start(spec, kind)
 
 
 def _open_fast(folder: Path) -> Adapter:
