@@ -178,7 +178,7 @@ def _load_builtin(spec: str, _: str) -> Adapter:
 
 
 def _load_rules(spec: str, _: str) -> Adapter:
-    from deid_audit.anonymizers.rules import Rules
+    from deid_audit.anonymizers.rules.adapter import Rules
 
     return Rules()
 

@@ -9,7 +9,7 @@ from stdnum.es import dni, nie
 from stdnum.mx import curp
 
 from deid_audit import InputError
-from deid_audit.anonymizers.rules import find_patterns
+from deid_audit.anonymizers.rules.adapter import find_patterns
 from deid_audit.surrogates import (
     dates,
     email_address,

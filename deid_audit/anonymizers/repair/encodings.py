@@ -139,7 +139,7 @@ def half_letters(text: str) -> Edits:
             yield start, end, (listed or ("à" if is_space else options))[0]
 
 
-def misread_code_page(text: str) -> tuple[str, str] | None:
+def _misread_code_page(text: str) -> tuple[str, str] | None:
     """The code page that a text seems to be written in, and the one that it was read in."""
     if not any(map(text.__contains__, MISREAD_SIGNS)):
         return None
@@ -161,7 +161,7 @@ def misread_code_page(text: str) -> tuple[str, str] | None:
 
 def code_pages(text: str) -> Edits:
     """Letters that were read in another code page: `N£¤ez`, `N·±ez`."""
-    if not (pages := misread_code_page(text)):
+    if not (pages := _misread_code_page(text)):
         return
     table = _TABLES[pages]
     for match in re.finditer(f"[{re.escape(''.join(table))}]{{1,3}}", text):

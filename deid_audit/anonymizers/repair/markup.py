@@ -58,7 +58,7 @@ def tags(text: str) -> Edits:
         yield *tag.span(), "" if tag["inline"] else "\t" if tag["cell"] else "\n"
 
 
-def is_rtf(text: str) -> bool:
+def _is_rtf(text: str) -> bool:
     """Whether it is an RTF document, or a part of one."""
     return "\\" in text and bool(_RTF.search(text))
 
@@ -72,7 +72,9 @@ def quoted_rtf(text: str) -> Edits:
 def rtf_characters(text: str) -> Edits:
     in_document = _BARE_CHARACTER if "\\uc0" in text else _CHARACTER
     is_json = "\\u00" in text
-    return replacing(in_document if is_rtf(text) and not is_json else _LONE_CHARACTER, _meant, text)
+    return replacing(
+        in_document if _is_rtf(text) and not is_json else _LONE_CHARACTER, _meant, text
+    )
 
 
 def _meant(escape: str) -> str:
@@ -84,7 +86,7 @@ def _meant(escape: str) -> str:
 
 
 def rtf_controls(text: str) -> Edits:
-    if not is_rtf(text):
+    if not _is_rtf(text):
         return
     done = 0
     while control := _CONTROL.search(text, done):
