@@ -173,8 +173,8 @@ def text_fields(path: Path) -> Located:
     yield str(path), {"id": path.stem, "text": plain_text(read_text(path), str(path))}
 
 
-def plain_text(text: str, origin: str) -> str:
+def plain_text(text: str, origin: str, *, or_rtf: bool = False) -> str:
     """Refuse a PDF or the like, in which an anonymizer would find nothing."""
-    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
+    if "\0" in text or text.startswith("%PDF-") or (text.startswith("{\\rtf") and not or_rtf):
         raise InputError(f"{origin}: is not plain text; export the note as text first")
     return text

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 
-from deid_audit.core import InputError
+from deid_audit.core import InputError, Notice, warn_once
 from deid_audit.io import limits
 
 BOM = "\ufeff"
@@ -19,8 +19,19 @@ _WINDOWS = "cp1252"
 _CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", _WINDOWS)
 # An accent in UTF-8, as Windows-1252 reads it.
 _MOJIBAKE = re.compile(f"[ÂÃ][{bytes(range(0x80, 0xC0)).decode(_WINDOWS, 'ignore')}]")
+# Spanish letters in two older code pages. In Windows-1252 they are signs, inside a word.
+_OLDER_CODE_PAGES = {
+    "cp850": re.compile(
+        rb"[A-Za-z](?:[\x82\xa2-\xa5][A-Za-z\xa4]|\xa1[a-z](?![^.\n]*!))|[a-z]{2}[\x82\xa2]"
+        rb"|\b[A-Z][a-z]*\xa0(?:\xa4|[a-z]{1,3}ez\b)"
+    ),
+    "mac-roman": re.compile(rb"[a-z][\x87\x8e][a-z\x96]|[cs]i\x97n\b|[A-Za-z]\x9c\x96|r\x92a\b"),
+}
+_WINDOWS_LETTER = re.compile(rb"[a-z][\xe1\xed\xf1\xf3][a-z]")
 
 _stated: ContextVar[str | None] = ContextVar("encoding", default=None)
+# The warnings given so far: a run may read many files, and each of them several times.
+_told: ContextVar[list[Notice]] = ContextVar("told")
 
 # Half of a UTF-16 character, such as an emoji: JSON can hold it, and UTF-8 cannot.
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -35,11 +46,12 @@ def use_encoding(name: str | None) -> Iterator[None]:
         raise InputError(
             f"--encoding {name}: unknown; give a name such as cp850, latin-9 or mac-roman"
         ) from None
-    token = _stated.set(name or _stated.get())
+    token, told = _stated.set(name or _stated.get()), _told.set(_told.get([]))
     try:
         yield
     finally:
         _stated.reset(token)
+        _told.reset(told)
 
 
 def current_encoding() -> str | None:
@@ -144,6 +156,9 @@ def _encoding(data: bytes, *, is_cut: bool = False) -> str:
             return "utf-8"
         case "utf-16":
             return "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
+    if not _stated.get() and not _WINDOWS_LETTER.search(data):
+        likely = [name for name, letters in _OLDER_CODE_PAGES.items() if letters.search(data)]
+        warn_once([Notice("encoding_doubtful", encoding=n) for n in likely[:1]], _told.get([]))
     return _stated.get() or _WINDOWS
 
 

@@ -25,11 +25,15 @@ def spans_to_hide(
     *,
     hide_known: bool = True,
 ) -> Generator[tuple[Note, list[Span]]]:
+    in_rtf = 0
     for batch, found in execution.map(_find_batch, notes, systems, settings="spans to hide"):
         for note, spans in zip(batch, found, strict=True):
             own = known.get(note.id, ())
+            in_rtf += "{\\rtf" in note.text[:100]
             yield note, overrides.applied(note.text, spans, own, hide_known=hide_known)
     warn(overrides.warnings())
+    if in_rtf:
+        warn([Notice("notes_in_rtf", notes=in_rtf)])
 
 
 def known_by_note(corpus: Corpus) -> Known:

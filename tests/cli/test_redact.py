@@ -198,3 +198,23 @@ def test_an_input_that_changes_meanwhile_is_refused(tmp_path, write_jsonl, later
     with pytest.raises(InputError, match="changed while"):
         write_redacted(source, notes, systems, Execution(), tmp_path / "out.jsonl", Style.MASK)
     assert files_under(tmp_path) == ["in.jsonl"]
+
+
+@pytest.mark.parametrize("encoding", ["cp850", "mac-roman", "cp1252"])
+def test_an_older_code_page_is_suggested_once_and_then_read(cli, tmp_path, encoding):
+    (notes := tmp_path / "notes").mkdir()
+    for name in "ab":
+        (notes / f"{name}.txt").write_text("Nombre: Inés Muñoz Fernández.\nLesión.", encoding)
+    guessed = cli("redact", notes, "--out", tmp_path / "guessed")
+    assert guessed.err.count(f"--encoding {encoding}") == (encoding != "cp1252")
+    stated = cli("redact", notes, "--encoding", encoding, "--out", tmp_path / "stated")
+    assert "--encoding" not in stated.err
+    assert (tmp_path / "stated/a.txt").read_text(encoding) == "Nombre: X X X.\nLesión."
+
+
+@pytest.mark.parametrize("opening", ["", "\ufeff", "\n"])
+def test_rtf_is_redacted_with_a_warning(cli, tmp_path, opening):
+    document = opening + r"{\rtf1\ansi Nombre: %s.\par}"
+    (note := tmp_path / "note.txt").write_text(document % r"In\'e9s Mu\'f1oz", "utf-8")
+    assert "RTF in 1 note" in cli("redact", note, "--out", tmp_path / "copy.txt").err
+    assert (tmp_path / "copy.txt").read_text("utf-8") == document % "X X"

@@ -81,5 +81,5 @@ class TextFile(StreamedFile):
     """A text file that is one note."""
 
     def _parts(self) -> Iterator[Slot]:
-        text = plain_text(read_text(self.path), str(self.path))
+        text = plain_text(read_text(self.path), str(self.path), or_rtf=True)
         yield Slot(Row(self.path.stem, {"text": text}), itemgetter("text"))
