@@ -21,8 +21,8 @@ def command(
         list[str] | None,
         Option(
             metavar="FACTOR[=LEVEL,...]",
-            help="name-origin, name-sex, name-frequency, id-country, age-form, writing, position; "
-            "all by default. Repeat for several.",
+            help="name-origin, name-sex, name-frequency, id-country, age-form, writing, position, "
+            "damage; all by default. Repeat for several.",
         ),
     ] = None,
     reference: Annotated[

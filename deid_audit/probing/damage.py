@@ -4,9 +4,12 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 from html.entities import codepoint2name
+from itertools import accumulate
 
-CLEAN = "clean"
+from deid_audit.core import Span, token_bounds
+from deid_audit.probing.rendering import Rendered
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -34,16 +37,35 @@ def _mojibake(letter: str) -> str:
 
 def _loose_accent(letter: str) -> str:
     """As text is drawn out of a PDF that TeX made: `Mar´ıa N´u˜nez`."""
-    base, *marks = unicodedata.normalize("NFD", letter)
-    accent = {"\u0301": "´", "\u0300": "`", "\u0303": "˜", "\u0308": "¨"}.get("".join(marks))
-    return accent + base.replace("i", "ı") if accent else letter
+    apart = unicodedata.normalize("NFD", letter)
+    accent = {"\u0301": "´", "\u0300": "`", "\u0303": "˜", "\u0308": "¨"}.get(apart[1:])
+    return accent + apart[0].replace("i", "ı") if accent else letter
 
 
 DAMAGES: dict[str, Callable[[str], str]] = {
-    CLEAN: str,
+    "clean": str,
     "html-entities": _each(_entity),
     "rtf-escapes": _each(_rtf_escape),
     "mojibake": _each(_mojibake),
     "lost-accents": _each(lambda _: "\ufffd"),
     "pdf-accents": _each(_loose_accent),
 }
+
+
+def damaged(note: Rendered, level: str) -> Rendered:
+    """Damage a note. Its parts become one span a word, since an escape cuts a word into tokens."""
+    write = DAMAGES[level]
+    written = [letter if letter.isascii() else write(letter) for letter in note.text]
+    moved = [0, *accumulate(map(len, written))]
+    text = "".join(written)
+    words = (
+        Span(moved[part.start + start], moved[part.start + end], part.label)
+        for part in note.parts
+        for start, end in zip(*token_bounds(note.text[part.start : part.end]), strict=True)
+    )
+    return replace(
+        note,
+        text=text,
+        gold=tuple(Span(moved[span.start], moved[span.end], span.label) for span in note.gold),
+        parts=tuple(word for word in words if text[word.start : word.end].strip("\ufffd")),
+    )

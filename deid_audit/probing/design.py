@@ -7,6 +7,7 @@ from random import Random
 
 from deid_audit.core import InputError, Note, Notice, folded
 from deid_audit.identifiers import FEMALE, MALE, NameList
+from deid_audit.probing.damage import DAMAGES, damaged
 from deid_audit.probing.name_lists import frequency_lists, origin_lists
 from deid_audit.probing.notes import ProbeNote
 from deid_audit.probing.patients import AGE_FORMS, Patient, People, countries, draw_age, draw_papers
@@ -45,6 +46,7 @@ _PLANS = {
     "age-form": _Plan(frozenset({"age"}), ("age",), 6),
     "writing": _Plan(NAME_SLOTS, NAME_PARTS, 4),
     "position": _Plan(NAME_SLOTS, NAME_PARTS, 4),
+    "damage": _Plan(NAME_SLOTS, NAME_PARTS, 4),
 }
 
 
@@ -97,6 +99,7 @@ def _levels(factor: str, lists: Mapping[str, Mapping[str, NameList]]) -> list[st
         "age-form": list(AGE_FORMS),
         "writing": list(WRITINGS),
         "position": list(_POSITIONS),
+        "damage": list(DAMAGES),
     }
     return list(lists[factor]) if factor in lists else others[factor]
 
@@ -150,6 +153,8 @@ def _change(
         match factor:
             case "writing":
                 return replace(case, writing=level)
+            case "damage":
+                return case
             case "position":
                 frame = next(frames)
                 opening = position_frames()[frame][_POSITIONS.index(level)].segments
@@ -174,6 +179,8 @@ def _change(
 def _probe(note_id: str, factor: str, level: str, template: str, case: _Case) -> ProbeNote:
     rendered, person = render(case.segments, case.patient, case.writing), case.patient.person
     parts = _PLANS[factor].scored_parts
+    if factor == "damage":
+        rendered = damaged(rendered, level)
     return ProbeNote(
         Note(note_id, rendered.text, rendered.gold),
         factor,

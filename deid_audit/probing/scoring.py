@@ -64,11 +64,17 @@ def score(
         for found, each in zip(outcomes.values(), counts, strict=True):
             batch = probes[len(found) : len(found) + len(notes)]
             rows = zip(batch, each["label_tp"], each["label_fn"], strict=True)
-            found += [
-                Outcome(probe, hidden[: len(probe.scored)], missed[: len(probe.scored)])
-                for probe, hidden, missed in rows
-            ]
+            found += [_outcome(probe, hidden, missed) for probe, hidden, missed in rows]
     return outcomes
+
+
+def _outcome(probe: ProbeNote, hidden: NDArray[np.int32], missed: NDArray[np.int32]) -> Outcome:
+    hidden, missed = hidden[: len(probe.scored)], missed[: len(probe.scored)]
+    if probe.factor == "damage":
+        # Each span is one word. `N&uacute;&ntilde;ez` must not weigh more than `Núñez`.
+        missed = np.minimum(missed, 1)
+        hidden = 1 - missed
+    return Outcome(probe, hidden, missed)
 
 
 def as_level(outcomes: Sequence[Outcome]) -> Level:

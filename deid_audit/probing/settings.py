@@ -18,6 +18,7 @@ FACTORS = {
     "age-form": "years",
     "writing": "usual",
     "position": "form-field",
+    "damage": "clean",
 }
 LABEL_KINDS = ("name", "id", "phone", "address", "age")
 # Templates times repeats. The statistics' memory grows with its square.

@@ -60,7 +60,7 @@ def probe_tables(
 def _answers(
     cells: Cells, levels: Mapping[tuple[str, str], Level], settings: ProbeSettings
 ) -> Answers:
-    """Test each level against its reference, all as one family.
+    """Test each level against its reference, and correct the tests together.
 
     Where a factor swaps several identifiers, each is also tested alone, since one that is always
     hidden can mask one that never is. A first name and a surname are one identifier.
@@ -84,7 +84,13 @@ def _answers(
         )
         key_of_test = factor, name, part
         questions[key_of_test] = Question(key_of_test, found, margin, is_too_small=is_small)
-    return dict(zip(questions, judge(list(questions.values())), strict=True))
+    # `damage` often has sure gaps, which would loosen the correction of the other factors.
+    others = {key: question for key, question in questions.items() if key[0] != "damage"}
+    return {
+        key: answer
+        for family in (questions, others)
+        for key, answer in zip(family, judge(list(family.values())), strict=True)
+    }
 
 
 def _judged(row: ProbeRow, answers: Answers) -> ProbeRow:

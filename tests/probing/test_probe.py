@@ -1,11 +1,13 @@
 """The probe with shipped and own templates."""
 
 import copy
+import html
 import pickle
 import re
 import unicodedata
 from collections import defaultdict
 
+import ftfy
 import pytest
 
 import deid_audit as da
@@ -34,7 +36,7 @@ def test_hiding_everything_is_within_the_margin_by_default_and_no_certainty():
     compared = result.probes.dropna(subset="verdict")
     assert list(result.factors["factor"]) == list(FACTORS)
     assert (result.probes["recall"] == 1).all()
-    assert list(compared["verdict"]) == ["within_margin"] * 27
+    assert list(compared["verdict"]) == ["within_margin"] * 32
     assert ((compared["low"] < 0) & (compared["high"] > 0)).all()
     assert result.gate(fail_on_gap=True, require_margin=True)
     assert result.names.empty
@@ -117,6 +119,39 @@ def test_writing_keeps_the_words_and_the_offsets():
         assert (lower[0], upper[0]) == (usual[0].lower(), usual[0].upper())
         assert "\u0301" not in unicodedata.normalize("NFD", bare[0])
         assert usual[1] == lower[1] == upper[1] == bare[1]
+
+
+def test_damage_keeps_the_words_and_counts_each_once():
+    by_level = defaultdict(list)
+    for each in made(vary="damage=html-entities,mojibake", max_templates=20):
+        text = each.note.text
+        by_level[each.level].append([text, *(text[s.start : s.end] for s in each.scored)])
+    undo = {"html-entities": html.unescape, "mojibake": ftfy.fix_encoding}
+    for level, decode in undo.items():
+        assert by_level[level] != by_level["clean"]
+        assert [decode(texts[0]) for texts in by_level[level]] == [t[0] for t in by_level["clean"]]
+    words = [word for texts in by_level["clean"] for word in texts[1:]]
+    assert [html.unescape(w) for texts in by_level["html-entities"] for w in texts[1:]] == words
+
+    def all_but_entities(text):
+        return [found.span() for found in re.finditer(r"(?<![&#\w])\w+", text)]
+
+    clean, damaged = probe(
+        all_but_entities, "damage=html-entities", max_templates=20
+    ).probes.itertuples()
+    accented = sum(not word.isascii() for word in words)
+    assert (clean.tp, clean.fn) == (len(words), 0)
+    assert (damaged.tp, damaged.fn) == (len(words) - accented, accented)
+
+
+def test_damage_changes_no_result_of_another_factor():
+    def capitalised(text):
+        return [found.span() for found in re.finditer(r"\b[A-Z][a-zá-ú]+", text)]
+
+    alone = probe(capitalised, "name-frequency", max_templates=20).probes
+    beside = probe(capitalised, ["name-frequency", "damage"], max_templates=20).probes
+    assert beside.head(len(alone)).equals(alone)
+    assert "gap" in set(beside["verdict"][len(alone) :])
 
 
 def test_position_moves_the_only_mention_of_one_person():

@@ -29,6 +29,9 @@ FACTORS = {
     "position": FactorText(
         message("place in the note"), message("whether the name is in a form or in prose")
     ),
+    "damage": FactorText(
+        message("damage from an export"), message("how the export wrote accented letters")
+    ),
 }
 
 PARTS = {
@@ -76,6 +79,12 @@ LEVELS = {
     "no-accents": message("no accents"),
     "form-field": message("names in a form"),
     "prose": message("names in prose"),
+    "clean": message("undamaged text"),
+    "html-entities": message("HTML entities"),
+    "rtf-escapes": message("RTF escapes"),
+    "mojibake": message("a misread encoding"),
+    "lost-accents": message("lost accented letters"),
+    "pdf-accents": message("accents split off by a PDF"),
 }
 
 
