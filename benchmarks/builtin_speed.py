@@ -1,6 +1,10 @@
-"""Notes per second of `builtin` and of Presidio on MEDDOCAN test, on one core in one run."""
+"""Notes per second of `builtin` and of Presidio on MEDDOCAN test, on one core in one run.
+
+python -m benchmarks.builtin_speed [SPEC ...]    # other systems to time beside them
+"""
 
 import os
+import sys
 import time
 
 # Read when NumPy is first imported.
@@ -9,7 +13,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 import deid_audit as da
 from benchmarks.real_counts import data_folder
 
-SYSTEMS = ("builtin", "presidio:es_core_news_md")
+PRESIDIO = "presidio:es_core_news_md"
 # The systems take turns, so that a change in the machine's load falls on both.
 TURN = 25
 
@@ -18,11 +22,11 @@ def main() -> None:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     texts = [note.text for note in da.read_corpus(data_folder() / "meddocan" / "test")]
-    systems = {spec: da.load_anonymizer(spec) for spec in SYSTEMS}
+    systems = {spec: da.load_anonymizer(spec) for spec in ("builtin", *sys.argv[1:], PRESIDIO)}
     for system in systems.values():
         list(system.predict(["Una frase que carga lo que falte."]))
 
-    cpu, wall = dict.fromkeys(SYSTEMS, 0.0), dict.fromkeys(SYSTEMS, 0.0)
+    cpu, wall = dict.fromkeys(systems, 0.0), dict.fromkeys(systems, 0.0)
     for first in range(0, len(texts), TURN):
         for spec, system in systems.items():
             cpu_start, wall_start = time.process_time(), time.perf_counter()
@@ -31,9 +35,9 @@ def main() -> None:
             wall[spec] += time.perf_counter() - wall_start
 
     for clock, seconds in (("CPU", cpu), ("wall", wall)):
-        rates = ", ".join(f"{spec} {len(texts) / seconds[spec]:.1f}" for spec in SYSTEMS)
-        ratio = seconds[SYSTEMS[1]] / seconds[SYSTEMS[0]]
-        print(f"Notes per {clock} second: {rates}; {ratio:.1f} times as many")
+        for spec, spent in seconds.items():
+            rate, ratio = len(texts) / spent, seconds[PRESIDIO] / spent
+            print(f"{spec}: {rate:.1f} notes per {clock} second, {ratio:.1f} times Presidio's")
 
 
 if __name__ == "__main__":

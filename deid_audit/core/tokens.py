@@ -28,11 +28,9 @@ def token_bounds(text: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 def true_runs(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Starts and ends of the stretches of True."""
-    changes = np.zeros(len(mask) + 1, np.bool_)
-    changes[:-1] = mask
-    changes[1:] ^= mask
-    edges = changes.nonzero()[0]
-    return edges[::2].copy(), edges[1::2].copy()
+    padded = np.zeros(len(mask) + 2, np.bool_)
+    padded[1:-1] = mask
+    return (padded[1:] > padded[:-1]).nonzero()[0], (padded[1:] < padded[:-1]).nonzero()[0]
 
 
 @lru_cache(maxsize=4096)
