@@ -1,6 +1,6 @@
 """Notes per second of `builtin` and of Presidio on MEDDOCAN test, on one core in one run.
 
-python -m benchmarks.builtin_speed [SPEC ...]    # other systems to time beside them
+python -m benchmarks.builtin_speed [SPEC]    # another model in its place
 """
 
 import os
@@ -22,7 +22,10 @@ def main() -> None:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     texts = [note.text for note in da.read_corpus(data_folder() / "meddocan" / "test")]
-    systems = {spec: da.load_anonymizer(spec) for spec in ("builtin", *sys.argv[1:], PRESIDIO)}
+    systems = {
+        spec: da.load_anonymizer(spec)
+        for spec in (sys.argv[1] if len(sys.argv) > 1 else "builtin", PRESIDIO)
+    }
     for system in systems.values():
         list(system.predict(["Una frase que carga lo que falte."]))
 
@@ -35,9 +38,9 @@ def main() -> None:
             wall[spec] += time.perf_counter() - wall_start
 
     for clock, seconds in (("CPU", cpu), ("wall", wall)):
-        for spec, spent in seconds.items():
-            rate, ratio = len(texts) / spent, seconds[PRESIDIO] / spent
-            print(f"{spec}: {rate:.1f} notes per {clock} second, {ratio:.1f} times Presidio's")
+        rates = ", ".join(f"{spec} {len(texts) / spent:.1f}" for spec, spent in seconds.items())
+        ours, theirs = seconds.values()
+        print(f"Notes per {clock} second: {rates}; {theirs / ours:.1f} times as many")
 
 
 if __name__ == "__main__":

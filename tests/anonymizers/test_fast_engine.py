@@ -120,6 +120,19 @@ def test_words_that_are_summed_once_score_like_those_summed_each_time(builtin, p
     assert builtin._scores(rows, features) == pytest.approx(expected, abs=1e-3)
 
 
+def test_a_note_scores_the_same_whatever_stands_beside_it(builtin, prose, monkeypatch):
+    for module in (tagger, windows):
+        monkeypatch.setattr(module, "WINDOW", WINDOW)
+    monkeypatch.setattr(windows, "MARGIN", MARGIN)
+    # The first would make the second's word sure, and the third would make it a common one.
+    texts = ["Firma la Dra. Irune Rojo.", "Rojo sigue igual.", "rojo", "", prose[:5_000], ""]
+    texts += prose.splitlines()[:40]
+    for text, together in zip(texts, builtin.score_all(texts), strict=True):
+        alone = builtin.score(text)
+        assert together.spans == alone.spans
+        assert np.array_equal(together.probabilities, alone.probabilities)
+
+
 def table(_):
     names = ["Mesa", "Rico", "Zhuang"]
     rows = (f"{names[i % 3]} | {i} | {i * 7919 % 9973}\r\n" for i in range(700))

@@ -1,5 +1,6 @@
 """A trained tagger: from a text to its pieces' tag probabilities, and from those to spans."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,6 +31,8 @@ from deid_audit.core import Span, token_bounds
 
 # Pieces that go through the network at once: few enough to stay in the processor's cache.
 BLOCK = 1_024
+# The most texts that take each step together, while its code and tables are in that cache.
+_GROUP = 32
 # Bounds on the probability of being outside any identifier, and a bonus in log-odds.
 _DOUBT, _CERTAIN, _REPEAT_BONUS = 0.1, 0.999, 4.0
 
@@ -39,9 +42,9 @@ _LIKELY = 0.5
 
 @dataclass
 class _Known:
-    """What the whole of a note says about its words."""
+    """What the whole of a long note says about its words."""
 
-    lower_case: Keys | None = None
+    lower_case: Keys
     # The mentions of names and long numbers that are sure somewhere.
     sure: set[int] = field(default_factory=set)
 
@@ -55,12 +58,21 @@ class Tagger:
     network: Network
 
     def score(self, text: str, threshold: float | None = None) -> Scored:
-        if len(text) > WINDOW:
-            return self._score_in_windows(text, threshold)
-        return self._score(text, threshold, _Known())[0]
+        return self.score_all([text], threshold)[0]
+
+    def score_all(self, texts: Iterable[str], threshold: float | None = None) -> list[Scored]:
+        """The same as `score` for each text, in less time."""
+        results: list[Scored] = []
+        for group in _groups(texts):
+            if len(group[0]) > WINDOW:
+                results.append(self._score_in_windows(group[0], threshold))
+            else:
+                results += (scored for scored, _ in self._score(group, threshold))
+        return results
 
     def tag_probabilities(self, pieces: Pieces) -> Floats:
-        return self._tags(pieces, _Known(), slice(None))[0]
+        [(tags, _)] = self._tags([pieces])
+        return tags
 
     def _score_in_windows(self, text: str, threshold: float | None) -> Scored:
         windows, lower_case = [], np.zeros(0, np.uint32)
@@ -69,37 +81,64 @@ class Tagger:
             found = lower_case_words(pieces.words[window.own_pieces(pieces)])
             lower_case = np.union1d(lower_case, found)
         known = _Known(lower_case)
-        first_readings = [self._score(each.text, threshold, known, each) for each in windows]
-        # A word that was in doubt may have turned out sure further on.
+
+        def read(window: Window) -> tuple[Scored, Keys]:
+            return self._score([window.text], threshold, known, window)[0]
+
+        # A word that was in doubt at the first reading may have turned out sure further on.
         results = [
-            scored
-            if known.sure.isdisjoint(in_doubt.tolist())
-            else self._score(window.text, threshold, known, window)[0]
-            for window, (scored, in_doubt) in zip(windows, first_readings, strict=True)
+            scored if known.sure.isdisjoint(in_doubt.tolist()) else read(window)[0]
+            for window, (scored, in_doubt) in zip(windows, [*map(read, windows)], strict=True)
         ]
         return joined(windows, results, whole_tokens=threshold is not None)
 
     def _score(
-        self, text: str, threshold: float | None, known: _Known, window: Window | None = None
-    ) -> tuple[Scored, Keys]:
-        pieces = split(text)
-        own = window.own_pieces(pieces) if window else slice(None)
-        tags, in_doubt = self._tags(pieces, known, own)
-        return decode(text, pieces, tags, self.labels, threshold), in_doubt
+        self,
+        texts: Sequence[str],
+        threshold: float | None,
+        known: _Known | None = None,
+        window: Window | None = None,
+    ) -> list[tuple[Scored, Keys]]:
+        all_pieces = [*map(split, texts)]
+        found = zip(texts, all_pieces, self._tags(all_pieces, known, window), strict=True)
+        return [
+            (decode(text, pieces, tags, self.labels, threshold), in_doubt)
+            for text, pieces, (tags, in_doubt) in found
+        ]
 
-    def _tags(self, pieces: Pieces, known: _Known, own: slice) -> tuple[Floats, Keys]:
-        """Tag probabilities, and the mentions that stay in doubt. Adds `own` to what is known."""
-        features = extract(pieces, self.lexicon, known.lower_case)
-        rows = embedding_rows(features.keys, self._index)
-        scores = self._scores(rows, features)
+    def _tags(
+        self, texts: Sequence[Pieces], known: _Known | None = None, window: Window | None = None
+    ) -> list[tuple[Floats, Keys]]:
+        """For whole notes, or one window: tag probabilities, and the mentions left in doubt."""
+        lower_case = known.lower_case if known else None
+        own = window.own_pieces(texts[0]) if window else slice(None)
+        features = [extract(pieces, self.lexicon, lower_case) for pieces in texts]
+        rows = [embedding_rows(each.keys, self._index) for each in features]
+        scores = [*map(self._scores, rows, features)]
+        return [
+            self._marginals(*each, known.sure if known else set(), own)
+            for each in zip(scores, rows, features, strict=True)
+        ]
+
+    def _marginals(
+        self,
+        scores: Floats,
+        rows: NDArray[np.integer],
+        features: Features,
+        sure: set[int],
+        own: slice,
+    ) -> tuple[Floats, Keys]:
+        """Solve the CRF, with a bonus for doubtful mentions of what is sure somewhere else.
+
+        The names and long numbers that are sure among the `own` pieces are added to `sure`.
+        """
         tags = marginals(scores, self.network.transitions)
-
         mentions, outside = features.mentions, tags[:, OUTSIDE]
         is_name = (rows[:, 0] < len(SLOTS)) | (features.flags % (1 << NAME_LISTS) > 0)
-        sure = (outside < _DOUBT) & (is_name | features.is_number)
-        known.sure.update(mentions[own][sure[own]].tolist())
+        is_sure = (outside < _DOUBT) & (is_name | features.is_number)
+        sure.update(mentions[own][is_sure[own]].tolist())
         doubtful = ((outside >= _DOUBT) & (outside < _CERTAIN) & (mentions > 0)).nonzero()[0]
-        repeats = np.array([each in known.sure for each in mentions[doubtful].tolist()], np.bool_)
+        repeats = np.array([each in sure for each in mentions[doubtful].tolist()], np.bool_)
         if repeats.any():
             scores[doubtful[repeats], OUTSIDE] -= _REPEAT_BONUS
             update_marginals(tags, scores, self.network.transitions, doubtful[repeats].tolist())
@@ -123,6 +162,18 @@ class Tagger:
     @cached_property
     def _index(self) -> KeyIndex:
         return KeyIndex(self.vocabulary)
+
+
+def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Runs of texts that fit in a window together. A longer text stands alone."""
+    group: list[str] = []
+    for text in texts:
+        if group and (len(group) == _GROUP or sum(map(len, group)) + len(text) > WINDOW):
+            yield group
+            group = []
+        group.append(text)
+    if group:
+        yield group
 
 
 def embedding_rows(keys: Keys, vocabulary: Keys | KeyIndex) -> NDArray[np.integer]:
