@@ -66,6 +66,16 @@ def test_new_features_and_labels_change_no_score_before_training():
     np.testing.assert_allclose(after[:, :-2], before, atol=0.02)
 
 
+def test_a_word_of_one_patients_notes_is_not_stored(old):
+    def size(patients):
+        notes = [note("Vino Zyxwa.", f"n{n}", patient) for n, patient in enumerate(patients)]
+        others = [note("Vino.", f"o{n}") for n in range(3)]
+        return len(with_features_of([*notes, *others], start).vocabulary)
+
+    start, _ = read_tagger(old)
+    assert size("aaa") == size("") < size("abc")
+
+
 def test_a_seed_repeats_the_model(old, tmp_path):
     def digest(name, seed):
         da.train(LOCAL, tmp_path / name, start=old, updates=3, seed=seed)

@@ -19,8 +19,6 @@ from deid_audit.training.fast.fitting import fit, steps_for
 # Chosen with `python -m benchmarks.continued_training --tuning`.
 _RATE = 0.002
 _FEWEST_STEPS = 400
-# The new notes are repeated until they are this share of what is read.
-_NEW_SHARE = 0.5
 # The share of their change that the weights keep. Embeddings keep all: each bears on few words.
 _BLEND = 0.6
 
@@ -44,10 +42,10 @@ def continue_fast(
     tagger = replace(before, network=deepcopy(before.network))
 
     new, old = (sum(len(split(note.text)) for note in each) for each in (notes, made_up))
-    repeats = max(round(_NEW_SHARE / (1 - _NEW_SHARE) * old / new), 1)
     steps = steps or max(steps_for(new), _FEWEST_STEPS)
     rng = np.random.default_rng(seed)
-    mixed = [*notes] * repeats + [*made_up]
+    # The shorter side is repeated, so that each is about half of what is read.
+    mixed = [*notes] * max(round(old / new), 1) + [*made_up] * max(round(new / max(old, 1)), 1)
     fit(tagger, mixed, steps=steps, rate=_RATE, rng=rng, progress=progress)
     for name, weights in vars(tagger.network).items():
         if name != "embeddings" and weights.dtype.kind == "f":
@@ -63,14 +61,19 @@ def continue_fast(
 
 
 def with_features_of(notes: Sequence[Note], tagger: Tagger) -> Tagger:
-    """Add the features that several notes share. Each starts as the unknown value that it was."""
-    common = Examples([replace(note, spans=()) for note in notes], (), tagger.lexicon).vocabulary
+    """Add the features that several patients share. Each starts as the unknown value it was."""
+    # A patient's own name stands in all their notes, and its hash must not be stored for that.
+    texts: dict[object, list[str]] = {}
+    for index, note in enumerate(notes):
+        texts.setdefault(note.patient_id or index, []).append(note.text)
+    patients = [Note("", "\n".join(own)) for own in texts.values()]
+    common = Examples(patients, (), tagger.lexicon).vocabulary
     vocabulary = np.union1d(tagger.vocabulary, common)
     embeddings = tagger.network.embeddings
     slots = len(embeddings) - len(tagger.vocabulary)
     sources = np.arange(slots + len(vocabulary))
     sources[slots:] = slots + np.searchsorted(tagger.vocabulary, vocabulary)
-    for note in notes:
+    for note in patients:
         keys = extract(split(note.text), tagger.lexicon).keys
         sources[embedding_rows(keys, vocabulary)] = embedding_rows(keys, tagger.vocabulary)
     network = replace(tagger.network, embeddings=embeddings[sources])
