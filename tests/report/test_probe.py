@@ -6,15 +6,24 @@ import re
 import pytest
 
 import deid_audit as da
+from deid_audit.anonymizers.rules.adapter import find_patterns
 from deid_audit.probing import ProbeSettings, prepare
 
 COUNTRIES = "id-country=argentina,chile,peru"
 HIDE = "With rules: identity number (Argentina, Peru); street address; town."
+SPEC = f"rules=python:{__name__}:without_dni"
+
+
+def without_dni(text):
+    """`rules`, were it to miss the identity numbers of Argentina and Peru."""
+    return [
+        span for span in find_patterns(text) if span.label != "DNI" or text[span.end - 1].isalpha()
+    ]
 
 
 @pytest.fixture(scope="module")
 def rules():
-    return da.probe("rules", COUNTRIES)
+    return da.probe(SPEC, COUNTRIES)
 
 
 def page(result, folder, lang="en"):
@@ -35,7 +44,7 @@ def planted(vary, misses):
 
 
 def test_the_page_the_summary_and_the_terminal_advise_by_part(rules, cli, tmp_path):
-    printed = cli("probe", "-a", "rules", "--vary", COUNTRIES, "--out", tmp_path / "out").out
+    printed = cli("probe", "-a", SPEC, "--vary", COUNTRIES, "--out", tmp_path / "out").out
     streets = rules.parts.query("part == 'address'")["fn"].sum()
     for text in (page(rules, tmp_path), da.summarize(rules), printed):
         said = " ".join(text.split())
