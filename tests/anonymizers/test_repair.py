@@ -82,6 +82,9 @@ def test_a_damaged_name_is_restored_and_hidden_whole(way, builtin):
         ("Ro\xadsa\u200brio Be\xad\nlmonte", "Rosario Belmonte"),
         ("Marcel·lí y MARCEL•LÍ", "Marcellí y MARCELLÍ"),
         ("Avisa a L U I S  G I L y a su hijo", "Avisa a LUIS GIL y a su hijo"),
+        ("G I L - P A Z ,  A N A; S C H M I D T; L I  W E I", "GIL-PAZ, ANA; SCHMIDT; LI WEI"),
+        ("N´ u˜ nez Ib´ a˜ nez", "Núñez Ibáñez"),
+        ("MartÃ nez RÃOS, %C1ngel, Jos\\u233e", "Martínez RÍOS, Ángel, José"),
         ("P e d r o   d e   L e ó n", "Pedro de León"),
         ("Villa-\r\n  nueva, MORE-\nNO, Gutié- rrez", "Villanueva, MORENO, Gutiérrez"),
         ("<p>Ma<b>ri</b>na<br/>Gil</p>", "\nMarina\nGil\n"),
@@ -98,7 +101,7 @@ def test_other_damage_is_undone(damaged, meant):
     assert repair(damaged).text == meant
 
 
-CLEAN = """\ufeffP A C, 3 x 4, A B C D E, hepatitis B y C y VIH, M G F C. 50%25, 7%Ca, 20%de.
+CLEAN = """\ufeffP A C, 3 x 4, A B C D E, hepatitis B y C y VIH, M G F C, T A C  R M N. 50%25, 7%Ca, 20%de.
 ¿dolor? ¿Fiebre?no. Tos?si. Anemia? <5 & >2, Smith&Nephew; I+D&notas; pH=7E, ritmo=FA, TA=110/70.
 Vall d´Hebron, l´Olla, O´Brien, 1´5 mg, ¨Pedro Kourí¨, x10^9, ~3 cm, C\\Mayor, c\\nueva s\\n.
 12\\03\\2020, C:\\temp\\nuria. João Guimarães, SÃO PAULO, irmã», «ACUDIÓ», «aquí»… Paraŀlel, ±2.

@@ -130,10 +130,16 @@ def half_letters(text: str) -> Edits:
             if not before.isupper():
                 yield start, end, ""
             continue
+        # The soft hyphen may show as a space.
+        rest = letters_after(text, end + 1) if text.startswith("Ã ", start) else ""
+        if rest.islower() and spelling.is_listed(f"{before}í{rest}"):
+            yield start, end + 1, "í"
+            continue
         options = "Á" if not before else "ÍÁ" if (before + after).isupper() else "íà"
         listed = [each for each in (*options, "í") if spelling.is_listed(before + each + after)]
         is_out_of_case = match[0][0] == "Ã" and (before[-1:].islower() or after[:1].islower())
-        is_doubtful = _PORTUGUESE.match(text, start) or (match[0] == "ã" and not listed)
+        is_portuguese = _PORTUGUESE.match(text, start) and not (listed and len(before + after) > 2)
+        is_doubtful = is_portuguese or (match[0] == "ã" and not listed)
         if (before or after) and (is_out_of_case or not is_doubtful):
             is_space = match[0][-1] == " "
             yield start, end, (listed or ("à" if is_space else options))[0]

@@ -36,7 +36,7 @@ _R_BYTE = re.compile(r"<(?:[c-f][0-9]|ed|fa|fc|cd|da|(?<=><)[89ab][0-9a-f])>")
 # In `7%Ca` and `50%25`, the sign follows its number.
 _PERCENT_EVIDENCE = re.compile(
     rf"%(?:[cC][2-5]%[89abAB]{HEX}|25[C-F]{HEX}|(?<=[A-Za-z]%)(?:20[A-Za-z\d]|40[a-z]"
-    r"|[EF][0-9ACD]|[ef][0-9]|[CD][139]|(?:ed|fa)[a-z])|(?<![\d ]%)C[19D][a-z]{2})"
+    r"|[EF][0-9ACD]|[ef][0-9]|[CD][139]|(?:ed|fa)[a-z])|(?<!\d%)(?<!\d %)C[19D][a-z]{2})"
 )
 # An address on the web keeps its escapes: a space would end it.
 _PERCENT = re.compile(f"%{HEX}{{2}}")

@@ -36,6 +36,7 @@ _BARE_CHARACTER = re.compile(rf"\\(?:{_NUMBERED}|{_OTHERS})")
 # Outside a document, only the forms that JSON cannot have.
 _LONE_CHARACTER = re.compile(
     rf"\\u-?[1-9]\d{{2,4}} ?(?:\\'{HEX}{{2}}|\?)|\\u[1-3]\d\d(?!{HEX})[ A-Za-z]?"
+    r"|\\u(?:22[4-7]a|23[2-5]e)"
 )
 _TABLES = (
     "fonttbl|colortbl|stylesheet|generator|listtable|listoverridetable|latentstyles|rsidtbl"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from deid_audit.anonymizers.repair import spelling
@@ -48,10 +49,13 @@ _ALSO_SIGNS = "´`~¨"
 # `d´Urgell` and `O´Brien` have an apostrophe.
 _ELIDED = frozenset("dlsmnto") | {"dell", "dall", "sant", "qu"}
 
-_SPACED = re.compile(rf"(?<![^\s(:;,\"«“-]){LETTER}(?: {{1,4}}{LETTER}(?![\w'’´/+])){{3,200}}")
+_SPACED = re.compile(
+    rf"(?<![^\s(:;,\"«“-]){LETTER}(?:(?: ?[,-])? {{1,4}}{LETTER}(?![\w'’´/+])){{3,200}}"
+)
 _SPACED_WORD = re.compile(
     f"[{UPPER}](?: [{UPPER}](?!(?: [{LOWER}]){{3}}))+|{LETTER}(?: [{LOWER}])*"
 )
+_GAPS = {",": ", ", "-": "-"}
 _SHAPES = bytes(
     ord("a") if chr(code).isalpha() or chr(code) == "?" else ord("0") if chr(code).isdigit() else 32
     for code in range(256)
@@ -129,8 +133,10 @@ def _readings(text: str, place: int, is_typeset: bool) -> Iterator[_Reading]:
         letter = unicodedata.normalize("NFC", after[0] + mark)
         head = before if left == place else ""
         is_dotless = text[right] == "ı"
+        # In typeset text, an accent that the letter before it cannot take is the next one's.
+        is_ahead = is_typeset and (head[-1:].lower() not in bearers if head else right == beyond)
         is_new_word = head[-1:].islower() and letter.isupper()
-        is_likely = (is_accent or (is_typeset and right == beyond and not head)) and not is_new_word
+        is_likely = (is_accent or is_ahead) and not is_new_word
         yield _Reading(
             place, right + 1, head, letter, after[1:], is_likely or is_dotless, is_dotless
         )
@@ -161,20 +167,24 @@ def spaced_letters(text: str) -> Edits:
     for run in _SPACED.finditer(text):
         matches = list(_SPACED_WORD.finditer(text, *run.span()))
         words = [match[0][::2] for match in matches]
-        if _are_words([word for word in words if len(word) > 2]):
+        if _are_words(words):
             for number, (match, word) in enumerate(zip(matches, words, strict=True)):
                 if number:
-                    yield matches[number - 1].end(), match.start(), " "
+                    gap = matches[number - 1].end(), match.start()
+                    yield *gap, _GAPS.get(text[slice(*gap)].strip(), " ")
                 # These are words by themselves.
                 if word.strip("aeouy"):
                     yield *match.span(), word
 
 
 def _are_words(words: list[str]) -> bool:
-    letters = "".join(words).lower()
-    is_series = letters in "abcdefghijklmnopqrstuvwxyz" or len(set(letters)) < 3
-    vowels = len(_VOWELS.findall(letters))
-    return len(letters) > 3 and not is_series and 0.2 <= vowels / len(letters) <= 0.8
+    long = (word for word in words if len(word) > 2 or (len(word) == 2 and word.isupper()))
+    letters = "".join(long).lower()
+    if len(letters) < 4 or max(map(len, words)) < 3:
+        return False
+    is_series = letters in ascii_lowercase or len(set(letters)) < 3
+    vowels = len(_VOWELS.findall(letters)) / len(letters)
+    return not is_series and (0.2 if len(words) > 1 else 0.125) <= vowels <= 0.8
 
 
 def hyphenated_words(hyphen: str, text: str) -> Edits:
