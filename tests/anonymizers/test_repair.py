@@ -101,7 +101,9 @@ def test_other_damage_is_undone(damaged, meant):
     assert repair(damaged).text == meant
 
 
-CLEAN = """\ufeffP A C, 3 x 4, A B C D E, hepatitis B y C y VIH, M G F C, T A C  R M N. 50%25, 7%Ca, 20%de.
+CLEAN = """\ufeffP A C, 3 x 4, A B C D E, hepatitis B y C y VIH, M G F C, T A C  R M N.
+50%25, 7%Ca, 20%de. nitritos-
+leucocitos+
 ¿dolor? ¿Fiebre?no. Tos?si. Anemia? <5 & >2, Smith&Nephew; I+D&notas; pH=7E, ritmo=FA, TA=110/70.
 Vall d´Hebron, l´Olla, O´Brien, 1´5 mg, ¨Pedro Kourí¨, x10^9, ~3 cm, C\\Mayor, c\\nueva s\\n.
 12\\03\\2020, C:\\temp\\nuria. João Guimarães, SÃO PAULO, irmã», «ACUDIÓ», «aquí»… Paraŀlel, ±2.

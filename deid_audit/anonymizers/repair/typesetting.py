@@ -191,22 +191,24 @@ def hyphenated_words(hyphen: str, text: str) -> Edits:
     """A word that a line's end cut. In `Pérez-Ruiz` and `VIH-`, the hyphen is its own."""
     for match in HYPHENS[hyphen].finditer(text):
         before, after = letters_before(text, match.start()), letters_after(text, match.end())
+        # In a list of results, the hyphen says "negative".
+        if text.startswith(("+", "-\n", "-\r"), match.end() + len(after)):
+            continue
         if "\n" not in match["gap"]:
             is_cut = before.istitle() and after.islower() and spelling.is_listed(before + after)
         elif hyphen in "\xad¬":
             is_cut = True
         elif (before + after).isupper():
-            end = match.end() + len(after)
-            is_cut = _is_cut_in_capitals(before, after, text[end : end + 1])
+            is_cut = _is_cut_in_capitals(before, after)
         else:
             is_cut = before[-1].islower() and after[0].islower()
         if is_cut:
             yield *match.span(), ""
 
 
-def _is_cut_in_capitals(before: str, after: str, following: str) -> bool:
+def _is_cut_in_capitals(before: str, after: str) -> bool:
     if spelling.is_listed(before + after):
         return True
-    is_apart = following == "-" or spelling.is_listed(before) or spelling.is_listed(after)
+    is_apart = spelling.is_listed(before) or spelling.is_listed(after)
     are_syllables = _SYLLABLE.match(before) and _SYLLABLE.match(after)
     return bool(are_syllables and before.strip("IVX")) and before[-1] != "H" and not is_apart
