@@ -5,7 +5,8 @@ from random import Random
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
+from scipy.special import logit, logsumexp
+from sklearn.linear_model import LogisticRegression
 
 from deid_audit import InputError, Note, Span
 from deid_audit.anonymizers.fast.adapter import FastAnonymizer
@@ -13,8 +14,10 @@ from deid_audit.anonymizers.fast.features import extract
 from deid_audit.anonymizers.fast.network import Network, forward_backward, marginals
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import ARRAYS, read_tagger
+from deid_audit.core import token_bounds
 from deid_audit.surrogates import person
 from deid_audit.training.fast import gradients, train_fast
+from deid_audit.training.fast.calibration import calibrated
 from deid_audit.training.fast.examples import Batch, gold_tags
 from tests.support.markup import note
 
@@ -153,3 +156,72 @@ def test_gradients_are_those_of_finite_differences(monkeypatch):
         nudge = rng.normal(size=values.shape) * 1e-6
         up, down = (loss(replace(network, **{name: values + way * nudge})) for way in (1, -1))
         assert (found[name] * nudge).sum() == pytest.approx((up - down) / 2, rel=1e-4), name
+
+
+class TestCalibration:
+    @staticmethod
+    def unseen(noise):
+        """Notes like the training ones, of which a share leave the name unmarked."""
+        rng = Random(1)
+        written = (f"Hoy vino [WHO {person(rng).full_name}] con tos." for _ in range(300))
+        notes = [note(text, id=str(number)) for number, text in enumerate(written)]
+        return [replace(each, spans=()) if rng.random() < noise else each for each in notes]
+
+    def test_a_model_that_is_often_wrong_on_dev_says_so(self, model):
+        tagger, _ = read_tagger(model[0])
+        name = calibrated(tagger, self.unseen(0.1)).score("Hoy vino Ana Ruiz con tos.")
+        sure = calibrated(tagger, self.unseen(0)).score("Hoy vino Ana Ruiz con tos.")
+        assert 0.7 < name.probabilities[2] < 0.999 < sure.probabilities[2]
+        assert name.spans == sure.spans == [Span(9, 17, "WHO")]
+
+    def test_the_temperature_is_that_of_a_logistic_regression_on_the_log_odds(self, model):
+        tagger, dev = read_tagger(model[0])[0], self.unseen(0.05)
+        odds = logit(np.concatenate([tagger.score(each.text).probabilities for each in dev]))
+        gold = [
+            any(span.start <= start < span.end for span in each.spans)
+            for each in dev
+            for start in token_bounds(each.text)[0]
+        ]
+        fitted = LogisticRegression(C=1e6, fit_intercept=False).fit(odds[:, None], gold)
+        expected = tagger.temperature / fitted.coef_[0, 0]
+        assert calibrated(tagger, dev).temperature == pytest.approx(expected, rel=0.05)
+
+    def test_it_is_fitted_on_dev_notes_and_stored_with_the_model(self, model, tmp_path):
+        facts = train_fast(
+            made_up_notes(), tmp_path, seed=0, dev=self.unseen(0.1), progress=lambda *step: None
+        )
+        assert read_tagger(tmp_path)[0].temperature == pytest.approx(facts["temperature"])
+        assert facts["temperature"] > model[1]["temperature"] > 1
+
+
+def test_a_word_that_training_never_saw_is_known_by_its_meaning(tmp_path):
+    towns = [
+        "Soria",
+        "Lugo",
+        "Cuenca",
+        "Teruel",
+        "Huesca",
+        "Zamora",
+        "Ávila",
+        "Burgos",
+        "Jaén",
+        "Cádiz",
+        "Huelva",
+        "Murcia",
+    ]
+    drugs = [
+        "aspirina",
+        "insulina",
+        "morfina",
+        "heparina",
+        "codeína",
+        "penicilina",
+        "ibuprofeno",
+        "cortisona",
+    ]
+    notes = [note(f"Habla de [PLACE {town.lower()}].", id=town) for town in towns]
+    trained(tmp_path, notes + [note(f"Habla de {drug}.", id=drug) for drug in drugs])
+    # No list of ours holds any of these.
+    unseen = ["sahagún", "alcaudete", "trebujena", "atropina", "procaína", "quinina"]
+    found = FastAnonymizer("model", tmp_path).predict([f"Habla de {word}." for word in unseen])
+    assert [bool(spans) for spans in found] == [True] * 3 + [False] * 3

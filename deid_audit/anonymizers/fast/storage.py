@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ def write_tagger(tagger: Tagger, folder: Path) -> None:
         "lexicon_lists": tagger.lexicon.lists,
         "letter_odds": tagger.lexicon.letter_odds,
         "vocabulary": tagger.vocabulary,
+        "temperature": np.float32(tagger.temperature),
     }
     for field in fields(WordVectors):
         arrays[f"vector_{field.name}"] = getattr(tagger.lexicon.vectors, field.name)
@@ -87,6 +88,7 @@ def _tagger(content: bytes) -> Tagger:
         arrays["lexicon_keys"], arrays["lexicon_lists"], arrays["letter_odds"], vectors
     )
     tagger = Tagger(tuple(arrays["labels"].tolist()), lexicon, arrays["vocabulary"], network)
+    tagger = replace(tagger, temperature=float(arrays.get("temperature", 1)))
     # SciPy does not check the rows that it is asked to sum.
     rows, tags = len(tagger.vocabulary) + len(features.SLOTS), 2 * len(tagger.labels) + 1
     if len(network.embeddings) != rows or network.transitions.shape != (tags, tags):

@@ -56,6 +56,8 @@ class Tagger:
     # The sorted keys of the features that have an embedding.
     vocabulary: Keys
     network: Network
+    # Divides the log-odds of being sensitive, since a network is too sure. No decision changes.
+    temperature: float = 1.0
 
     def score(self, text: str, threshold: float | None = None) -> Scored:
         return self.score_all([text], threshold)[0]
@@ -102,7 +104,7 @@ class Tagger:
         all_pieces = [*map(split, texts)]
         found = zip(texts, all_pieces, self._tags(all_pieces, known, window), strict=True)
         return [
-            (decode(text, pieces, tags, self.labels, threshold), in_doubt)
+            (decode(text, pieces, tags, self, threshold), in_doubt)
             for text, pieces, (tags, in_doubt) in found
         ]
 
@@ -185,10 +187,12 @@ def embedding_rows(keys: Keys, vocabulary: Keys | KeyIndex) -> NDArray[np.intege
 
 
 def decode(
-    text: str, pieces: Pieces, tags: Floats, labels: tuple[str, ...], threshold: float | None
+    text: str, pieces: Pieces, tags: Floats, tagger: Tagger, threshold: float | None
 ) -> Scored:
     """Make spans and token probabilities. A token's probability is that of its likeliest piece."""
-    sensitive = np.minimum(tags[:, 1:] @ np.ones(2 * len(labels), tags.dtype), 1, dtype=np.float64)
+    inside = tags[:, 1:] @ np.ones(tags.shape[1] - 1, tags.dtype)
+    odds = np.power((inside, tags[:, OUTSIDE]), 1 / tagger.temperature, dtype=np.float64)
+    sensitive = odds[0] / (odds[0] + odds[1])
     starts, ends = token_bounds(text)
     owners = np.searchsorted(ends, pieces.starts, side="right")
     in_token = np.append(starts, len(text) + 1)[owners] < pieces.ends
@@ -197,7 +201,7 @@ def decode(
     if threshold is not None:
         sensitive[in_token] = probabilities[owners[in_token]]
     hidden = sensitive >= (_LIKELY if threshold is None else threshold)
-    return Scored(_spans(pieces, tags, hidden, in_token, labels), probabilities)
+    return Scored(_spans(pieces, tags, hidden, in_token, tagger.labels), probabilities)
 
 
 def _spans(

@@ -17,6 +17,8 @@ from deid_audit.core import Note
 
 # A feature of fewer notes gets no embedding, and its hash is not stored.
 _FEWEST_NOTES = 3
+# The commonest are kept, which bounds a model's size.
+_MOST_FEATURES = 60_000
 # Notes are shuffled in passages that end with a line or a sentence.
 _SHORTEST_PASSAGE, _LONGEST_PASSAGE = 40, 200
 
@@ -101,7 +103,8 @@ class Examples:
 
 def _common(keys: Sequence[Keys]) -> Keys:
     seen, in_notes = np.unique(np.concatenate([*map(np.unique, keys)]), return_counts=True)
-    common: Keys = seen[in_notes >= min(_FEWEST_NOTES, len(keys))]
+    too_rare = np.sort(in_notes)[-_MOST_FEATURES - 1] if len(seen) > _MOST_FEATURES else 0
+    common: Keys = seen[in_notes >= max(min(_FEWEST_NOTES, len(keys)), too_rare + 1)]
     return common
 
 

@@ -13,12 +13,13 @@ from deid_audit.anonymizers.fast.storage import write_tagger
 from deid_audit.anonymizers.fast.tagger import Tagger
 from deid_audit.anonymizers.repair import repaired_note
 from deid_audit.core import InputError, Note
+from deid_audit.training.fast.calibration import USUAL_TEMPERATURE, calibrated
 from deid_audit.training.fast.examples import Examples
 from deid_audit.training.fast.gradients import Optimizer, backpropagate
 from deid_audit.training.fast.word_lists import lexicon_for
 
 _WIDTH = 96
-_DILATIONS = (1, 2, 4, 1)
+_DILATIONS = (1, 2, 4, 8, 1)
 _DROPOUT = 0.2
 _BATCH = 1_024
 _RATE = 0.003
@@ -52,13 +53,15 @@ def train_fast(
     network = _untrained(rows, inputs, 2 * len(labels) + 1, rng)
     steps = steps or steps_for(len(examples.tags))
     _descend(network, examples, steps, _RATE, rng, progress)
-    write_tagger(Tagger(labels, words, examples.vocabulary, network), folder)
+    tagger = calibrated(Tagger(labels, words, examples.vocabulary, network, USUAL_TEMPERATURE), dev)
+    write_tagger(tagger, folder)
     return {
         "labels": list(labels),
         "features_version": VERSION,
         "features": len(examples.vocabulary),
         "pieces": len(examples.tags),
         "steps": steps,
+        "temperature": tagger.temperature,
         "word_lists": {name: version(name) for name in ("faker", "babel")},
     }
 

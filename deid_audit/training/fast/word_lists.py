@@ -28,6 +28,7 @@ from deid_audit.surrogates import (
     titles,
     verb_forms,
 )
+from deid_audit.training.augmentation.descriptions import feminine, plural
 from deid_audit.training.augmentation.extra_notes import parts_of
 from deid_audit.training.augmentation.grammar import Grammar, rules
 
@@ -35,7 +36,12 @@ from deid_audit.training.augmentation.grammar import Grammar, rules
 VECTORS = Path(__file__).with_name("vectors.npz")
 
 _HISPANIC = ("spanish", "latin_american")
-_CLINICAL = ("condition", "complaint", "state", "body", "test", "unit", "analyte", "abbreviation")
+_PLACES = ("american_town", "world_city", "region", "world_region", "neighbourhood")
+_PEOPLES = ("common_demonym", "other_demonym", "people", "faith")
+_CLINICAL = (
+    *("condition", "complaint", "state", "body", "test", "unit", "analyte", "abbreviation"),
+    *("dental_condition", "dental_work", "anatomy", "qualifier", "tooth_word", "referral_cue"),
+)
 
 
 def lexicon_for(notes: Iterable[Note]) -> Lexicon:
@@ -60,15 +66,15 @@ def _lists() -> list[Collection[str]]:
         _given_names(others),
         _surnames(_HISPANIC),
         _surnames(others),
-        known_towns(),
-        known_countries(),
-        known_jobs(),
+        [*known_towns(), *(place for name in _PLACES for place in rules()[name])],
+        [*known_countries(), *_inflected(*_PEOPLES)],
+        [*known_jobs(), *_inflected("job_nouns")],
         own_list("people", "kin"),
         [*MONTHS, *(month[:3] for month in MONTHS), "setiembre", "sept"],
         _words_in(map(number_in_words, range(100))),
         [*titles(), *rules()["role"], *rules()["bystander"]],
         rules()["eponym"],
-        _words_of("medicine", "brand", "germ"),
+        _words_of("medicine", "insulin", "brand", "germ"),
         _words_of(*_CLINICAL),
         {*ordinary_words(), *frequent_words()},
         set(verb_forms()),
@@ -81,6 +87,12 @@ def _given_names(of: Iterable[str]) -> set[str]:
 
 def _surnames(of: Iterable[str]) -> set[str]:
     return {name for pool in map(name_pool, of) for name in pool.surnames}
+
+
+def _inflected(*lists: str) -> set[str]:
+    words = {word for name in lists for word in rules()[name] if word.isalpha()}
+    words |= set(map(feminine, words))
+    return words | set(map(plural, words))
 
 
 def _words_of(*lists: str) -> set[str]:
