@@ -8,11 +8,11 @@ from pathlib import Path
 
 import deid_audit as da
 from benchmarks.real_counts import data_folder
-from deid_audit.core import folded
+from deid_audit.core import batches, folded
 from deid_audit.surrogates import Text, text_and_spans
 from recipes.builtin.meddoprof import HEALTH_WORKER
 
-FREE_TEXT = Path(__file__).parents[1] / "corpora" / "freetext"
+CORPORA = Path(__file__).parents[1] / "corpora"
 
 # A shorter sentence may stand in two reports by chance.
 _SHORTEST_SHARED = 40
@@ -23,7 +23,7 @@ def meddocan(tuning: bool) -> list[da.Note]:
 
 
 def free_text(tuning: bool) -> list[da.Note]:
-    return list(da.read_corpus(FREE_TEXT / ("tuning.jsonl" if tuning else "heldout.jsonl")))
+    return list(da.read_corpus(CORPORA / "freetext" / f"{'tuning' if tuning else 'heldout'}.jsonl"))
 
 
 def meddoplace(tuning: bool) -> list[da.Note]:
@@ -51,17 +51,27 @@ def nubes(tuning: bool) -> list[da.Note]:
     return list(da.read_corpus(data_folder() / "nubes" / "text.jsonl"))[not tuning :: 2]
 
 
-def hard_sentences() -> list[tuple[str, da.Note]]:
-    """Each line of `cases/sentences.tsv`, beside the data folder, with its kind."""
-    found = []
-    lines = (data_folder().parent / "cases" / "sentences.tsv").read_text(encoding="utf-8")
-    for number, line in enumerate(lines.splitlines()):
-        kind, marked = line.split("\t")
-        cut = re.split(r"\[\[\w+\|(.*?)\]\]", marked)
-        parts = [Text(part, "PHI" if place % 2 else None) for place, part in enumerate(cut)]
-        text, spans = text_and_spans(parts)
-        found.append((kind, da.Note(str(number), text, tuple(spans))))
-    return found
+def written(name: str, tuning: bool) -> list[da.Note]:
+    """Every other text of a file in `corpora/trials`."""
+    content = (CORPORA / "trials" / f"{name}.txt").read_text(encoding="utf-8")
+    texts = content.strip().split("\n===\n")[not tuning :: 2]
+    return [_from_markup(text, r"\[([A-Z_]+) (.*?)\]") for text in texts]
+
+
+def hard_sentences() -> list[da.Note]:
+    """The sentences of `cases/sentences.tsv`, which lies beside the data folder."""
+    content = (data_folder().parent / "cases" / "sentences.tsv").read_text(encoding="utf-8")
+    sentences = [line.split("\t")[1] for line in content.splitlines()]
+    return [_from_markup(each, r"\[\[(\w+)\|(.*?)\]\]") for each in sentences]
+
+
+def _from_markup(marked: str, mark: str) -> da.Note:
+    first, *rest = re.split(mark, marked, flags=re.DOTALL)
+    parts = [Text(first)]
+    for label, words, after in batches(rest, 3):
+        parts += [Text(words, label), Text(after)]
+    text, spans = text_and_spans(parts)
+    return da.Note("", text, tuple(spans))
 
 
 def only(notes: Iterable[da.Note], wanted: Callable[[str, str], object]) -> list[da.Note]:

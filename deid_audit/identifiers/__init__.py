@@ -20,6 +20,7 @@ from deid_audit.identifiers.labels import (
     UNKNOWN_KIND,
     Kinds,
     closest_label,
+    is_catch_all,
     kind_of,
     label_key,
     subkinds_of,

@@ -154,6 +154,11 @@ def closest_label(subkind: str, labels: Iterable[str]) -> str | None:
     return next((by_key[key] for key in map(label_key, _LABELS[subkind]) if key in by_key), None)
 
 
+def is_catch_all(label: str) -> bool:
+    """Whether a label marks every kind of identifier, as `PHI` does."""
+    return label_key(label) in ("unlabelled", "phi", "pii", "sensitive", "sensible")
+
+
 @lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
     """What the spellings of one label share."""

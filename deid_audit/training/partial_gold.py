@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from deid_audit.core import Corpus, Note, Notice, shortlist, warn
-from deid_audit.identifiers import TIERS, label_key
+from deid_audit.identifiers import TIERS, is_catch_all
 from deid_audit.training.completion import Teacher, completed, in_scheme_of
 from deid_audit.training.data import flattened
 from deid_audit.training.label_scheme import gravest_kind, renamings
@@ -20,8 +20,6 @@ _FEW_KINDS = 2
 # Fewer spans of a label may all be a tagger's mistakes.
 _OFTEN = 10
 _NAMES = ("patient_name", "relative_name", "staff")
-# One such label marks every kind.
-_CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
 
 
 @dataclass(frozen=True)
@@ -157,5 +155,5 @@ def _kinds(labels: Iterable[str]) -> set[str]:
     """The kinds that labels mark, all names as one. An unknown label stands for itself."""
     kinds: set[str] = set()
     for label in labels:
-        kinds.update(TIERS if label_key(label) in _CATCH_ALLS else [gravest_kind(label) or label])
+        kinds.update(TIERS if is_catch_all(label) else [gravest_kind(label) or label])
     return {_NAMES[0] if kind in _NAMES else kind for kind in kinds}

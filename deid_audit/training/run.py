@@ -169,7 +169,15 @@ def train(
         extra = augmentation(real, seed, whole.scheme) if augment else []
         notes = real + extra
         if begun:
-            facts = begun.go_on(real, extra, folder, seed=seed, steps=updates, progress=stepped)
+            facts = begun.go_on(
+                real,
+                extra,
+                folder,
+                dev=whole_gold(whole.dev),
+                seed=seed,
+                steps=updates,
+                progress=stepped,
+            )
             facts |= {"start": dev_notes.facts(begun.anonymizer.predict)} if dev_parts else {}
         elif kind == "fast":
             facts = _fit_fast(notes, whole_gold(whole.dev), folder, seed, updates, stepped)

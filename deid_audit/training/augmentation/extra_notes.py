@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from deid_audit.core import InputError, Note, Notice, Span, fresh_ids, listing, warn
-from deid_audit.identifiers import MEDDOCAN_LABELS, closest_label, label_key
+from deid_audit.identifiers import MEDDOCAN_LABELS, closest_label, is_catch_all
 from deid_audit.surrogates import Text, text_and_spans
 from deid_audit.training.augmentation.composing import Composer
 from deid_audit.training.augmentation.slots import SUBKINDS, SlotFiller
@@ -21,26 +21,29 @@ _GLUED_SHARE = 0.06
 _SEAM = re.compile(r"[^\W\d]\d|\d[^\W\d]|[a-záéíóú][A-ZÁÉÍÓÚ]|[.,:;)]\w")
 # Corpora differ on these, and a single label does not tell whether they are marked.
 _DEBATABLE = ("kin", "age", "sex", "job", "country", "institution", "trait")
-_CATCH_ALLS = ("unlabelled", "phi", "pii", "sensitive", "sensible")
 _MEDDOCAN_NAME = "NOMBRE_SUJETO_ASISTENCIA"
 
 _COMPOSED_PER_NOTE, _MOST_COMPOSED = 12, 6_000
 _COPIED_SHARE, _MOST_COPIED = 1.0, 1_000
 
 
-def augment(notes: Sequence[Note], *, seed: int) -> list[Note]:
+def augment(
+    notes: Sequence[Note], *, seed: int, scheme: Collection[str] = (), count: int | None = None
+) -> list[Note]:
     """Make extra notes: restyled copies with new names, then short made-up notes.
 
     They carry the corpus's own labels, and sentences of its notes: they are as confidential.
+    `scheme` has labels to use even though a few notes may lack them, and `count` says how many
+    notes to make up.
     """
-    labels = label_map({span.label for note in notes for span in note.spans})
+    labels = label_map({*scheme, *(span.label for note in notes for span in note.spans)})
     rng, ids = Random(seed), fresh_ids("augmented", notes)
     extra = []
     for note in rng.sample(list(notes), min(int(_COPIED_SHARE * len(notes)), _MOST_COPIED)):
         text, spans = _joined(restyled(with_new_names(note, rng, labels), rng, one_case=0.4))
         extra.append(replace(note, id=next(ids), text=text, spans=spans))
     sentences = plain_sentences(notes)
-    for _ in range(min(_COMPOSED_PER_NOTE * len(notes), _MOST_COMPOSED)):
+    for _ in range(count or min(_COMPOSED_PER_NOTE * len(notes), _MOST_COMPOSED)):
         parts = restyled(Composer(rng, sentences, labels).write(), rng, one_case=0.35)
         parts = _glued(parts, rng) if rng.random() < _GLUED_SHARE else parts
         text, spans = _joined(Text(part.text, part.label and labels[part.label]) for part in parts)
@@ -54,7 +57,7 @@ def label_map(labels: Collection[str]) -> dict[str, str]:
 
     One that is missing from the result must not be written: unmarked, it teaches a leak.
     """
-    if len(labels) == 1 and label_key(only := min(labels)) in _CATCH_ALLS:
+    if len(labels) == 1 and is_catch_all(only := min(labels)):
         return {subkind: only for subkind in SUBKINDS if subkind not in _DEBATABLE}
     # A few notes of MEDDOCAN's scheme may lack its rarer labels.
     known = MEDDOCAN_LABELS if _MEDDOCAN_NAME in labels else labels

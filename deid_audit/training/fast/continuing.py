@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from deid_audit.anonymizers.fast.features import VERSION, extract
+from deid_audit.anonymizers.fast.features import extract
 from deid_audit.anonymizers.fast.pieces import split
-from deid_audit.anonymizers.fast.storage import write_tagger
 from deid_audit.anonymizers.fast.tagger import Tagger, embedding_rows
+from deid_audit.anonymizers.repair import repaired_note
 from deid_audit.core import Note
 from deid_audit.training.fast.examples import Examples
-from deid_audit.training.fast.fitting import fit, steps_for
+from deid_audit.training.fast.fitting import fit, published, steps_for
 
 # Chosen with `python -m benchmarks.continued_training --tuning`.
 _RATE = 0.002
@@ -32,11 +32,13 @@ def continue_fast(
     seed: int,
     progress: Callable[[int, int], None],
     steps: int | None = None,
+    dev: Sequence[Note] = (),
 ) -> dict[str, Any]:
     """Train a copy of `start`, write it into an empty folder, and return facts for its manifest.
 
     `made_up` notes are read between the new ones, to rehearse what `start` knows.
     """
+    notes = list(map(repaired_note, notes))
     labels = {span.label for note in (*notes, *made_up) for span in note.spans}
     before = with_features_of(notes, with_labels(sorted(labels - set(start.labels)), start))
     tagger = replace(before, network=deepcopy(before.network))
@@ -50,14 +52,7 @@ def continue_fast(
     for name, weights in vars(tagger.network).items():
         if name != "embeddings" and weights.dtype.kind == "f":
             weights += (1 - _BLEND) * (getattr(before.network, name) - weights)
-    write_tagger(tagger, folder)
-    return {
-        "labels": list(tagger.labels),
-        "features_version": VERSION,
-        "features": len(tagger.vocabulary),
-        "pieces": new + old,
-        "steps": steps,
-    }
+    return published(tagger, dev, folder) | {"pieces": new + old, "steps": steps}
 
 
 def with_features_of(notes: Sequence[Note], tagger: Tagger) -> Tagger:

@@ -42,7 +42,7 @@ def train_fast(
     dev: Sequence[Note] = (),
 ) -> dict[str, Any]:
     """Fit a tagger, write it into an empty folder, and return facts for its manifest."""
-    notes, dev = list(map(repaired_note, notes)), list(map(repaired_note, dev))
+    notes = list(map(repaired_note, notes))
     labels = tuple(sorted({span.label for note in notes for span in note.spans}))
     if not labels:
         raise InputError("the training notes hold no spans, so there is nothing to learn")
@@ -53,16 +53,23 @@ def train_fast(
     network = _untrained(rows, inputs, 2 * len(labels) + 1, rng)
     steps = steps or steps_for(len(examples.tags))
     _descend(network, examples, steps, _RATE, rng, progress)
-    tagger = calibrated(Tagger(labels, words, examples.vocabulary, network, USUAL_TEMPERATURE), dev)
-    write_tagger(tagger, folder)
-    return {
-        "labels": list(labels),
-        "features_version": VERSION,
-        "features": len(examples.vocabulary),
+    tagger = Tagger(labels, words, examples.vocabulary, network, USUAL_TEMPERATURE)
+    return published(tagger, dev, folder) | {
         "pieces": len(examples.tags),
         "steps": steps,
-        "temperature": tagger.temperature,
         "word_lists": {name: version(name) for name in ("faker", "babel")},
+    }
+
+
+def published(tagger: Tagger, dev: Sequence[Note], folder: Path) -> dict[str, Any]:
+    """Calibrate a trained tagger on any dev notes, write it, and return facts for its manifest."""
+    tagger = calibrated(tagger, list(map(repaired_note, dev)))
+    write_tagger(tagger, folder)
+    return {
+        "labels": list(tagger.labels),
+        "features_version": VERSION,
+        "features": len(tagger.vocabulary),
+        "temperature": tagger.temperature,
     }
 
 
