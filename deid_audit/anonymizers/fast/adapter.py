@@ -20,11 +20,12 @@ class FastAnonymizer(ScoringAdapter):
         return self._tagger.labels
 
     def _score(self, texts: Sequence[str]) -> list[Scored]:
-        return [self._score_one(text) for text in texts]
-
-    def _score_one(self, text: str) -> Scored:
-        copy = repair(text)
-        return copy.scored_back(self._tagger.score(copy.text, self.threshold), self.threshold)
+        copies = [repair(text) for text in texts]
+        found = self._tagger.score_all((copy.text for copy in copies), self.threshold)
+        return [
+            copy.scored_back(scored, self.threshold)
+            for copy, scored in zip(copies, found, strict=True)
+        ]
 
 
 def load_builtin() -> FastAnonymizer:
