@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import deid_audit as da
-from benchmarks.builtin_quality import FREE_TEXT
 from benchmarks.markdown import print_table
 from benchmarks.real_counts import data_folder
+from benchmarks.trial_sets import FREE_TEXT
 
 # An invented hospital. Its wards' names are to be hidden, under a label that `builtin` lacks; its
 # diets are named after people, and are to stay.

@@ -16,9 +16,9 @@ from unittest.mock import patch
 from urllib.parse import quote
 
 import deid_audit as da
-from benchmarks.builtin_quality import FREE_TEXT, NAMES
 from benchmarks.markdown import print_table
 from benchmarks.real_counts import data_folder
+from benchmarks.trial_sets import FREE_TEXT, NAMES
 from deid_audit.anonymizers.repair import steps
 from deid_audit.probing.damage import DAMAGES
 

@@ -8,11 +8,14 @@ from pathlib import Path
 
 import deid_audit as da
 from benchmarks.real_counts import data_folder
-from deid_audit.core import batches, folded
+from deid_audit.core import folded
 from deid_audit.surrogates import Text, text_and_spans
 from recipes.builtin.meddoprof import HEALTH_WORKER
 
 CORPORA = Path(__file__).parents[1] / "corpora"
+FREE_TEXT = CORPORA / "freetext"
+NAMES = ("NOMBRE_SUJETO_ASISTENCIA", "NOMBRE_PERSONAL_SANITARIO", "NOMBRE_FAMILIAR")
+NAMED_PLACES = ("GPE_NOM", "FAC_NOM")
 
 # A shorter sentence may stand in two reports by chance.
 _SHORTEST_SHARED = 40
@@ -23,7 +26,7 @@ def meddocan(tuning: bool) -> list[da.Note]:
 
 
 def free_text(tuning: bool) -> list[da.Note]:
-    return list(da.read_corpus(CORPORA / "freetext" / f"{'tuning' if tuning else 'heldout'}.jsonl"))
+    return list(da.read_corpus(FREE_TEXT / f"{'tuning' if tuning else 'heldout'}.jsonl"))
 
 
 def meddoplace(tuning: bool) -> list[da.Note]:
@@ -68,7 +71,7 @@ def hard_sentences() -> list[da.Note]:
 def _from_markup(marked: str, mark: str) -> da.Note:
     first, *rest = re.split(mark, marked, flags=re.DOTALL)
     parts = [Text(first)]
-    for label, words, after in batches(rest, 3):
+    for label, words, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         parts += [Text(words, label), Text(after)]
     text, spans = text_and_spans(parts)
     return da.Note("", text, tuple(spans))
