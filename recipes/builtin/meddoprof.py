@@ -24,8 +24,8 @@ HEALTH_WORKER = re.compile(
 )
 # Those who look after the patient in these reports, and the patient's superiors.
 _BYSTANDER = re.compile(
-    r"(?:jef|cuidador|monitor|educador|tutor|entrevistador|evaluador|examinador|orientador|gestor)"
-    r"\w*(?: (?:principal|familiar|ocupacionales|del? (?:caso|cas|centro|hogar)))?|profesores.*"
+    r"(?:jef|cuidador|tutor|entrevistador|evaluador|examinador|orientador|gestor)"
+    r"\w*(?: (?:principal|familiar|del? (?:caso|hogar)))?"
 )
 _OWN_JOB = re.compile(r"(?:de profesion:?|(?:trabaj|ejerc)\w+ (?:como|de)|\b(?:es|era)) $")
 _HOMEMAKER = re.compile(r"ama de casa|estudiante de .*")

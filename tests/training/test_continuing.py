@@ -29,7 +29,7 @@ GENERAL = "Nombre: Carmen López Vega.\nDomicilio: Calle Mayor, 14.\nCorreo: clo
 
 @pytest.fixture(autouse=True)
 def short_rehearsal(monkeypatch):
-    monkeypatch.setattr("deid_audit.training.made_up._REHEARSAL_SEEDS", 5)
+    monkeypatch.setattr("deid_audit.training.made_up._REHEARSED", 60)
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from deid_audit.training.augmentation.styles import restyled
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}\.) +(?=[A-ZÁÉÍÓÚ])|[\r\n]+")
 # Kinds whose slot has their name.
-_SWAPPED_KINDS = ("staff", "street", "hospital", "town")
+_SWAPPED_KINDS = ("staff", "street", "hospital", "town", "job")
 _SWAPPED_SHARE = 0.6
 _GLUED_SHARE = 0.06
 # Where a reader still sees two words with no space between them.

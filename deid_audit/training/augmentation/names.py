@@ -19,6 +19,7 @@ from deid_audit.training.augmentation.grammar import rules
 Name = tuple[str, tuple[str, ...]]
 
 _SURNAME_FIRST = "east_asian"
+_ELIDED = ("d'", "d'", "D'", "d’", "de l'", "O'", "Dell'")
 _FURTHER_LOCALES = ("fr_DZ", "fr_DZ", "en_PK", "tr_TR", "id_ID", "uz_UZ", "zu_ZA", "fi_FI", "nl_NL")
 
 
@@ -44,8 +45,10 @@ def someone(rng: Random) -> Person:
     place = rng.randrange(len(surnames))
     if rng.random() < 0.07:
         surnames[place] = f"{_one(rng, 'particle')} {surnames[place].split()[-1]}"
-    elif rng.random() < 0.04:
-        surnames[place] += rng.choice(("-", "-", " de ")) + _spanish_surname(rng)
+    elif rng.random() < 0.05:
+        surnames[place] += rng.choice(("-", "-", " de ", " y ")) + _spanish_surname(rng)
+    elif rng.random() < 0.015:
+        surnames[-1] = f"{rng.choice(_ELIDED)}{rng.choice('AEOU')}{surnames[-1].split()[-1][2:]}"
     if rng.random() < 0.05:
         surnames[-1] = rng.choice(ordinary_words()).capitalize()
     return replace(drawn, surnames=tuple(surnames))

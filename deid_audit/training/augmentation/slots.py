@@ -108,7 +108,9 @@ class SlotFiller:
             case "public_name":
                 return Text(names.in_public(rng), "patient")
             case "lone_surname":
-                return Text(patient.surnames[0], "patient")
+                return Text(patient.surnames[0][0].upper() + patient.surnames[0][1:], "patient")
+            case "cited_name":
+                return Text(f"{' '.join(patient.surnames)}, {patient.given[0]}.", "staff")
             case "nickname":
                 return Text(names.nickname(rng), "patient")
             case "initials" | "dotted_initials" | "staff_initials":
