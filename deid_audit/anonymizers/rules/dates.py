@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from deid_audit.core import Span, folded
 from deid_audit.identifiers import MONTHS
@@ -39,32 +40,32 @@ _FIRST = r"(?=\d|\b[a-z][^\d\n]{2,22}\d)"
 _DATE = re.compile(f"{_FIRST}{_OPEN}(?:{'|'.join(_SHAPES)}){_CLOSE}", re.IGNORECASE)
 
 _INSULIN = (
-    r"insulin\w*|nph|actrapid|humalog|humulin\w*|novorapid|novomix|mixtard|apidra|fiasp|lyumjev"
-    r"|lantus|levemir|toujeo|tresiba|abasaglar|insulatard|aspart\w?|lispro|glulisina|glargina"
-    r"|detemir|degludec"
+    r"insulinas?|insulinoterapia|nph|actrapid|humalog|humulin\w*|novorapid|novomix|mixtard|apidra"
+    r"|fiasp|lyumjev|lantus|levemir|toujeo|tresiba|abasaglar|insulatard|insuman|ryzodeg|aspart\w?"
+    r"|lispro|glulisina|glargina|detemir|degludec"
 )
-# These may also be said of another drug, or of a test.
+# These give doses only where diabetes is spoken of.
 _DOSE = "rapida|ultrarrapida|cristalina|bolos?|pauta|dosis|posologia|esquema"
-# What may stand last between the insulin and its doses. Any other word may announce a date.
-_LINK = (
-    f"{_INSULIN}|{_DOSE}|a|de|con|y|por|en|es|era|sc|subcutanea|regular|lenta|intermedia|mixta|mix|basal"
-    r"|prandial|humana|fija|actual|habitual|previa|\w*pen|solostar|innolet|pluma|ui?|ml|unidades"
-    r"|comidas|cena|(?:de|des|d)-(?:co|com|c|a|al)-(?:ce|cen|c)|\d+"
-)
-_BEFORE_DOSES = re.compile(
-    rf"\b(?:{_INSULIN}|{_DOSE})\b(?:(?:(?!\. )[^;])*\b(?:{_LINK}))?[ :=(),>-]*$"
+# All that may stand between a drug and its doses. Any other word may announce a date.
+_LINK = re.compile(
+    f"{_INSULIN}|{_DOSE}|gotas|a|de|con|y|por|en|es|era|sc|subcutanea|regular|lenta|intermedia|mixta"
+    r"|mix|(?:pre)?mezcla(?:da)?|bifasica|protamina|basal|prandial|humana|fija|actual|habitual"
+    r"|previa|\w*pen|solostar|innolet|pluma|sol|iny|ui?|ml|unidades|segun|cada|horas|antes|las"
+    r"|desayuno|almuerzo|comidas?|cena|des?|com?|cen?|al|[dc]|\d+"
 )
 _ANNOUNCES_DATE = re.compile(
     r"\b(?:el|del|al|desde|hasta|dia|fecha)\b[ :(]*$"
-    r"|\b(?:fecha|inicio de|suspension|retirada|cambio de|ultima|proxima|\d[aª] dosis)\b[^.,;\d]*$"
+    r"|\b(?:fecha|inicio de|suspension|retirada|proxima|vacuna\w*|prueba|test"
+    r"|(?:ultima|primera|segunda|tercera|\d[aª]) dosis|ultima insulina|cambio de (?!.* a ))"
+    r"[^.,;\d]*$"
 )
-_OF_DIABETES = re.compile(
-    rf"\b(?:{_INSULIN}|diabet\w+|dm\w*|gluc\w+)\b|(?:^|[.,] )rapida|pauta\W*$"
-)
+_OF_DIABETES = re.compile(r"\b(?:insulin|diabet|dm|gluc|nph)|(?:^|[.,] )rapida|pauta\W*$")
 _AFTER_DOSES = re.compile(
-    rf"(?i) ?(?:u\.?i\b|u\b|uds?\b|unidades|(?:de )(?:{_INSULIN})\b|\(?de?-co?-ce?\b"
-    r"|antes de (?:las|cada) comida|seg[uú]n gluc)"
+    rf"(?i) ?(?:(?:u\.?i|uds?|unidades(?! transf)|mg|gotas|de (?:{_INSULIN}))\b"
+    r"|u\b(?!\.\w|\.? de (?-i:[A-Z]))|\(?de?-co?-ce?\b|antes de (?:las|cada) comida|seg[uú]n gluc)"
 )
+# A date has a time after it, or heads an entry.
+_AFTER_DATE = re.compile(r":| \d\d?:\d\d")
 _REACH = 70
 
 
@@ -81,9 +82,13 @@ def _is_doses(match: re.Match[str]) -> bool:
     text, start = match.string, match.start()
     line = re.sub(r":\s+", ": ", text[max(start - _REACH, 0) : start]).rpartition("\n")[2]
     before = folded(line)
-    if _ANNOUNCES_DATE.search(before):
+    if _ANNOUNCES_DATE.search(before) or _AFTER_DATE.match(text, match.end()):
         return False
     if _AFTER_DOSES.match(text, match.end()):
         return True
+    words = re.findall(r"[a-z]+|\d+", re.split(r"\. |;", before)[-1])
+    linked = " ".join(takewhile(_LINK.fullmatch, reversed(words)))
+    if re.search(rf"\b(?:{_INSULIN}|gotas)\b", linked):
+        return True
     earlier = folded(text[max(start - 3 * _REACH, 0) : start])
-    return bool(_BEFORE_DOSES.search(before) and any(map(_OF_DIABETES.search, (before, earlier))))
+    return bool(re.search(_DOSE, linked) and any(map(_OF_DIABETES.search, (before, earlier))))
