@@ -9,7 +9,9 @@ from typing import NamedTuple
 from deid_audit.core import InputError, Span, without_overlaps
 from deid_audit.io import BOM
 
-_BETWEEN_SPACES = re.compile(r"\S+")
+# In RTF's `\u237 ?`, the space is a part of the letter.
+_BETWEEN_SPACES = re.compile(r"(?:\\u-?\d+ (?=\?)|\S)+")
+_CONTROL_WORD = re.compile(r"\\[a-z]{1,12}\Z")
 
 
 class Style(StrEnum):
@@ -45,10 +47,18 @@ def replacements(text: str, spans: Iterable[Span], style: Style) -> list[Replace
             for each in merged_spans(text, spans)
         ]
     return [
-        Replacement(*run.span(), "X")
+        Replacement(*run.span(), " X" if _ends_control_word(text, run.start()) else "X")
         for each in merged_spans(text, spans, touching=True)
         for run in _BETWEEN_SPACES.finditer(text, each.start, each.end)
     ]
+
+
+def _ends_control_word(text: str, place: int) -> bool:
+    r"""Whether a letter here would run into RTF's word before it, as in `\tab\'c1ngel`."""
+    is_escape = text.startswith(("\\'", "\\u", "\\\\'", "\\\\u"), place)
+    word = _CONTROL_WORD.search(text, max(place - 13, 0), place) if is_escape else None
+    # These are JSON's.
+    return word is not None and word[0] not in ("\\n", "\\r", "\\t")
 
 
 def merged_spans(text: str, spans: Iterable[Span], *, touching: bool = False) -> list[Span]:

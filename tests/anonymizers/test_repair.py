@@ -43,6 +43,10 @@ WAYS = {
     "mojibake, hyphen shown": lambda text: mojibake(text).replace("\xad", "-"),
     "cp850 as Windows": lambda text: text.encode("cp850").decode("cp1252"),
     "Windows as cp850": lambda text: text.encode("cp1252").decode("cp850"),
+    "Windows as Mac": lambda text: text.encode("cp1252").decode("mac_roman"),
+    "Windows as cp437": lambda text: text.encode("cp1252").decode("cp437"),
+    "glyph numbers": lambda text: re.sub("[^ -~]", lambda c: f"(cid:{ord(c[0])})", text),
+    "RTF as pandoc writes it": lambda text: re.sub("[^ -~]", lambda c: f"\\u{ord(c[0])} ?", text),
     "two signs a letter": lambda text: text.encode().decode("ascii", "replace"),
     "question marks": lambda text: text.encode("ascii", "replace").decode(),
     "two question marks": lambda text: re.sub("[^ -~]", "??", text),
@@ -90,8 +94,19 @@ def test_a_damaged_name_is_restored_and_hidden_whole(way, builtin):
         ("<p>Ma<b>ri</b>na<br/>Gil</p>", "\nMarina\nGil\n"),
         (r"Ana\nGil\t12\/03\/2020 O\'Neill", "Ana\nGil\t12/03/2020 O'Neill"),
         (r"{\rtf1{\fonttbl{\f0 Times New Roman;}}\f0 Pe{\b\u241\'f1}a\tab Gil}", "Peña\tGil"),
-        (r"{\rtf1\uc0 Pe\u241 a{\info{\author Eva}{\operator Gil}}}", "Peña\nEva\nGil"),
+        (r"{\rtf1\uc0 Pe\u241 a{\info{\author Eva}{\operator Gil}}}", "Peña\nEva\n\nGil\n"),
         (r"{\\rtf1 Pe\\'f1a\\par}", "Peña\n"),
+        (r"{\\rtf1 Hijo:\\par\r\nLuis Gil}", "Hijo:\n\r\nLuis Gil"),
+        (r"{\rtf1{\info{\author Eva}}Ana\tabGil}", "\nEva\nAna\tGil"),
+        (r"{\rtf1 Gar{\*\bkmkstart _GoBack}{\*\bkmkend _GoBack}c\'eda}", "García"),
+        (
+            "{\\rtf1{\\fonttbl}Fern\r\nando GAR{\\loch\nCES} 12\n34 y\nEva}",
+            "Fernando GARCES 1234 y\nEva",
+        ),
+        ('<td nowrap id="c1">Pe<a name="_GoBack"></a><!-- -->ña<br clear=all>', "\tPeña\n"),
+        ('<style>p{font-family:"Georgia"}</style><st1:PersonName w:st="on">Eva', "Eva"),
+        ("Jos\ufffd A\ufffd\ufffdn", "José Añón"),
+        ("Ș T E F A N  R U S U, Carr´ e", "ȘTEFAN RUSU, Carré"),
         ("Ana%20Gil%2C%20ver%20www.a.es%20Pe%C3%B1a", "Ana Gil, ver www.a.es Peña"),
         ("Pe=C3=\n=B1a, PCR=13", "Peña, PCR=13"),
         ("Pe<U+00F1>a_x000D_ Pe<f1>a Pe\\303\\261a", "Peña\r Peña Peña"),
@@ -112,7 +127,8 @@ ESTUDIO. VIH-
 VHC-
 Pérez-
 Bustamante, intra- y extrahepática. Hola¡qué tal! 4 ¥ 3, 3\xa0mg, Sr.\xa0Gil, pieza #13, Jose\u0301.
-https://example.org/Ana%20Pe%C3%B1a <a title="Ana Gil"> <paciente>"""
+https://example.org/Ana%20Pe%C3%B1a <a title="Ana Gil"> <paciente>
+<p id="nhc4455667"> <span data-name="ana"> <!-- Ana Gil --> <b y c> <Ana>"""
 
 
 def test_clean_text_is_left_as_it_is():
@@ -129,6 +145,8 @@ def test_clean_text_is_left_as_it_is():
     ("text", "redacted"),
     [
         ("Nombre: <b>Luc&iacute;a</b> Pe<i>&ntilde;a</i>.", "Nombre: <b>X</b> X<i>X</i>."),
+        (r"{\rtf1 Nombre:\tab\'c1ngel Gil\par}", r"{\rtf1 Nombre:\tab X X\par}"),
+        (r"Nombre:\n\u00c1ngel Gil", r"Nombre:\nX X"),
         (
             r"{\rtf1{\fonttbl{\f0 Lucida Sans;}}Nombre: {\b Luc\'eda} Pe\u241?a\par Sin fiebre.}",
             r"{\rtf1{\fonttbl{\f0 Lucida Sans;}}Nombre: {\b X} X\par Sin fiebre.}",

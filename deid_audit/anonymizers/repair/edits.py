@@ -17,7 +17,9 @@ Offsets = NDArray[np.intp]
 Bounds = tuple[Offsets, Offsets]
 
 LETTER = r"[^\W\d_]"
-LOWER, UPPER = "a-zß-öø-ÿ", "A-ZÀ-ÖØ-Þ"
+_LATIN = "".join(map(chr, (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))))
+LOWER = "a-z" + "".join(filter(str.islower, _LATIN))
+UPPER = "A-Z" + "".join(filter(str.isupper, _LATIN))
 _LONGEST_WORD = 40
 _LETTERS = re.compile(f"{LETTER}*")
 

@@ -48,6 +48,8 @@ _MISREADINGS = {
         r"[‚¡¢£¤¥\x82](?<=[A-Za-z].)(?:(?<=[¢£¤¥‚\x82])[A-Za-z]|(?<=¡)[a-z](?![^.\n]{0,200}!)"
         r"|(?<=[a-z]{2}[¢£¤‚])|(?<=[£¤])[£¤])"
     ),
+    ("cp1252", "mac_roman"): re.compile(r"[ÌÒÛÈ˙](?<=[a-z].)(?:[a-zÌÒÛÈ·˙]|(?<=[a-z]{2}È))"),
+    ("cp1252", "cp437"): re.compile(r"[Θφ≤](?<=[a-z].)(?:[a-z]|(?<=Θ))|╤(?<=[A-Z]╤)[AEIO]"),
     ("cp1252", "cp850"): re.compile(r"[Ý¾±ÚÐ](?<=[A-Za-z·ß].)(?:(?<=[a-z·ß].)[a-z]|(?<=Ð)[AEIO])"),
     ("mac_roman", "cp1252"): re.compile(r"[‡Ž—](?<=[a-z].)(?:(?<=[‡Ž])[a-z–]|(?<=[cs]i—)n\b)"),
 }
@@ -60,7 +62,7 @@ _TABLES = {
     for pages in _MISREADINGS
 }
 _TABLES["cp850", "cp1252"]["\x82"] = "é"
-MISREAD_SIGNS = "‚¡¢£¤¥\x82Ý¾±ÚÐ‡Ž—\xa0"
+MISREAD_SIGNS = "‚¡¢£¤¥\x82Ý¾±ÚÐ‡Ž—\xa0ÌÒÛÈ˙Θφ≤╤"
 # In cp850, `á` is the byte of a no-break space.
 _SPACE_IN_WORD = re.compile(r"\xa0(?<=[A-Za-z]\xa0)[a-z]")
 
@@ -217,7 +219,8 @@ def _unknown(word: str, width: int) -> str:
 
 def _listed(word: str, width: int = 1) -> tuple[int, str] | None:
     """The signs to a letter, and the letters, that make it a listed word."""
-    for each in (width, 3 - width):
+    # By chance, a short word may fit at the other width: `Añón` as `aún`.
+    for each in (width, 3 - width) if width == 2 or len(word) > 4 else (width,):
         if letters := spelling.listed_letters(_unknown(word, each)):
             return each, letters
     return None

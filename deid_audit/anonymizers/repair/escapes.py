@@ -31,6 +31,8 @@ _PATH_OR_LINES = re.compile(r"\b[A-Za-z]:\\|\n.")
 _CODE_POINT = re.compile(
     rf"<U\+{HEX}{{4,8}}>|_x00{HEX}{{2}}_|%u{HEX}{{4}}|\\[ux]\{{{HEX}{{2,5}}\}}"
 )
+# What pdfminer writes for a glyph that it cannot name. Most fonts number these as Latin-1 does.
+_GLYPH = re.compile(r"\(cid:(?:19[2-9]|2[0-4]\d|25[0-5])\)")
 _R_BYTE = re.compile(r"<(?:[c-f][0-9]|ed|fa|fc|cd|da|(?<=><)[89ab][0-9a-f])>")
 
 # In `7%Ca` and `50%25`, the sign follows its number.
@@ -76,6 +78,10 @@ def _character(escape: str) -> str:
 
 def code_points(text: str) -> Edits:
     return replacing(_CODE_POINT, decoders.code_point, text)
+
+
+def glyph_numbers(text: str) -> Edits:
+    return replacing(_GLYPH, lambda escape: chr(int(escape[5:-1])), text)
 
 
 def byte_escapes(text: str) -> Edits:

@@ -6,23 +6,34 @@ from deid_audit.anonymizers.repair import decoders
 from deid_audit.anonymizers.repair.decoders import HEX
 from deid_audit.anonymizers.repair.edits import Edits, replacing
 
-_INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|mark|small|big|ins|wbr|o:p"
-_BLOCK = "p|br|hr|div|li|ul|ol|tr|table|tbody|thead|h[1-6]|pre|html|head|body|blockquote"
-_LOOKS = (
-    "style|class|lang|xml:lang|dir|face|size|color|bgcolor|align|valign|width|height|border"
-    "|colspan|rowspan|cellpadding|cellspacing"
+_INLINE = (
+    "a|b|i|u|s|em|strong|span|font|sub|sup|mark|small|big|ins|del|strike|wbr|nobr|code|abbr|tt"
+    r"|o:p|st1:\w+|w:sdt"
+)
+_BLOCK = (
+    "p|br|hr|div|li|ul|ol|dl|dt|dd|tr|table|tbody|thead|tfoot|caption|col|colgroup|h[1-6]|pre|html"
+    "|head|title|meta|body|blockquote|center|label|section|article|header|footer"
+)
+_ATTRIBUTE = re.compile(
+    r"""\s+(?:(?P<name>[\w:-]+)=(?P<value>"[^"<>]*"|'[^'<>]*'|[\w#%-]+)|nowrap|noshade)"""
 )
 _TAG = re.compile(
-    rf"</?(?:(?P<inline>{_INLINE})|(?P<cell>td|th)|{_BLOCK})"
-    rf"""(?:\s+(?:{_LOOKS})=(?:"[^"<>]*"|'[^'<>]*'|[\w#%-]+))*\s*/?>""",
+    rf"</?(?:(?P<inline>{_INLINE})|(?P<cell>td|th)|{_BLOCK})(?:{_ATTRIBUTE.pattern})*\s*/?>"
+    r"|(?P<unseen><style\b[^<>]*>\s*(?:<!--)?[^<]*</style>|<!doctype html[^<>]*>"
+    r"|<!(?:--)?\s*(?:\[(?:end)?if[^<>]*|(?:start|end)fragment)?(?:--)?>)",
     re.IGNORECASE,
 )
+_OF_LOOKS = re.compile(r"(?i).*(?:style|class|colou?r)|face|lang|xml.*|charset|http-equiv")
+# One word in lower case, as in `scope="col"`, or a short number.
+_UNTELLING = re.compile(r"""["']?(?:[a-z]*\d{0,4}%?|_GoBack|_Hlk\d+|OLE_LINK\d+)["']?""")
+_OF_TEXT = re.compile("(?i)title|value|content|data-.*")
 
 _RTF = re.compile(
     r"\\(?:rtf1|(?:pard?|line|tab|plain|ulnone|[bi]0|(?:fs|cf|lang|uc)\d+)(?![A-Za-z])"
     r"|(?<=\{\\)(?:[bi]|ul|f\d+)[ \\])"
 )
-_DOUBLED = re.compile(r"\\\\")
+_QUOTED = re.compile(r"\\[\\nrt]")
+_UNQUOTED = {"\\": "\\", "n": "\n", "r": "\r", "t": "\t"}
 _SIGNS = {
     **{"~": " ", "_": "-", "-": "", "lquote": "‘", "rquote": "’", "ldblquote": "“"},
     **{"rdblquote": "”", "endash": "–", "emdash": "—", "bullet": "•"},
@@ -31,8 +42,8 @@ _NAMED = "|".join(name for name in _SIGNS if name.isalpha())
 _NUMBERED = r"u-?\d{2,5}(?!\d) ?"
 _OTHERS = rf"'{HEX}{{2}}|[~_-]|(?:{_NAMED})(?![a-z]) ?"
 # A character's number is followed by what older readers show in its place, unless `\uc0` says no.
-_CHARACTER = re.compile(rf"\\(?:{_NUMBERED}(?:\\'{HEX}{{2}}|[^\\{{}}\s])?|{_OTHERS})")
-_BARE_CHARACTER = re.compile(rf"\\(?:{_NUMBERED}|{_OTHERS})")
+_CHARACTER = re.compile(rf"\\(?:{_NUMBERED}(?:(?:\\'3f)+|\\'{HEX}{{2}}|[^\\{{}}\s])?|{_OTHERS})")
+_BARE_CHARACTER = re.compile(rf"\\(?:{_NUMBERED}\??|{_OTHERS})")
 # Outside a document, only the forms that JSON cannot have.
 _LONE_CHARACTER = re.compile(
     rf"\\u-?[1-9]\d{{2,4}} ?(?:\\'{HEX}{{2}}|\?)|\\u[1-3]\d\d(?!{HEX})[ A-Za-z]?"
@@ -44,19 +55,35 @@ _TABLES = (
 )
 _CONTROL = re.compile(
     rf"\{{(?:\\\*)?\\(?P<table>{_TABLES})(?![a-z])|(?P<literal>\\[\\{{}}])|\\\r?\n"
-    r"|(?:\\(?P<word>[A-Za-z]{1,32})(?:-?\d{1,10})? ?|\\\*|[{}])(?:\r?\n(?=[\\{}]))?"
+    r"|\{\\\*\\bkmk(?:start|end) (?:_GoBack|_Hlk\d+|OLE_LINK\d+)\}"
+    r"|(?:\\(?P<word>(?:par|tab|line)(?=[A-Z])|[A-Za-z]{1,32})(?:-?\d{1,10})? ?|\\\*|[{}])"
+    r"(?:\r?\n(?=[\\{}]))?"
     # Writers fold long lines, also inside a word.
-    r"|(?<=[^\W\d_])\r?\n(?=[}áéíóúñ])"
+    r"|(?<=[^\W\d_])\r?\n(?=[}áéíóúñ])|(?P<line>\r?\n)"
 )
+_TWO_WORDS = re.compile(r"[a-z]\r?\n[A-Z\d]|\w\r?\n[A-Z][a-z]")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
-_BREAKS = """par line row sect page header footer footnote title subject author operator company
-    manager keywords doccomm creatim fldinst fldrslt bkmkstart bkmkend atnauthor annotation"""
-_SPACES = {"tab": "\t", "cell": "\t", **dict.fromkeys(_BREAKS.split(), "\n")}
+# The text of these stands apart from what follows their group.
+_ASIDES = """title subject author operator company manager keywords doccomm fldinst bkmkstart
+    bkmkend atnauthor""".split()  # noqa: SIM905
+_BREAKS = "par line row sect page header footer footnote annotation"
+_SPACES = {"tab": "\t", "cell": "\t", **dict.fromkeys([*_BREAKS.split(), *_ASIDES], "\n")}
 
 
 def tags(text: str) -> Edits:
     for tag in _TAG.finditer(text):
-        yield *tag.span(), "" if tag["inline"] else "\t" if tag["cell"] else "\n"
+        if tag["unseen"] or not any(map(_may_identify, _ATTRIBUTE.finditer(tag[0]))):
+            yield (
+                *tag.span(),
+                "" if tag["inline"] or tag["unseen"] else "\t" if tag["cell"] else "\n",
+            )
+
+
+def _may_identify(attribute: re.Match[str]) -> bool:
+    name, value = attribute.group("name", "value")
+    if not name or _OF_LOOKS.fullmatch(name):
+        return False
+    return bool(_OF_TEXT.fullmatch(name)) or not _UNTELLING.fullmatch(value)
 
 
 def _is_rtf(text: str) -> bool:
@@ -65,9 +92,9 @@ def _is_rtf(text: str) -> bool:
 
 
 def quoted_rtf(text: str) -> Edits:
-    """The doubled backslashes of a document that was a string in JSON."""
+    """The backslashes and line ends of a document that was a string in JSON."""
     if "{\\\\rtf" in text:
-        yield from replacing(_DOUBLED, lambda _: "\\", text)
+        yield from replacing(_QUOTED, lambda escape: _UNQUOTED[escape[1]], text)
 
 
 def rtf_characters(text: str) -> Edits:
@@ -89,12 +116,18 @@ def _meant(escape: str) -> str:
 def rtf_controls(text: str) -> Edits:
     if not _is_rtf(text):
         return
-    done = 0
+    # Where a word processor wrote the document, a line's end means nothing.
+    is_folded = "{\\fonttbl" in text
+    done, is_aside = 0, False
     while control := _CONTROL.search(text, done):
+        is_parting = control.start() > done and _TWO_WORDS.match(text, control.start() - 1)
         done = _group_end(text, control) if control["table"] else control.end()
-        if not control["literal"]:
-            is_break = control[0] in ("\\\n", "\\\r\n")
-            yield control.start(), done, "\n" if is_break else _SPACES.get(control["word"], "")
+        if control["literal"] or (control["line"] and (is_parting or not is_folded)):
+            continue
+        ends_aside = is_aside and control[0][0] == "}"
+        is_aside = control["word"] in _ASIDES or (is_aside and not ends_aside)
+        is_break = ends_aside or control[0] in ("\\\n", "\\\r\n")
+        yield control.start(), done, "\n" if is_break else _SPACES.get(control["word"], "")
 
 
 def _group_end(text: str, opening: re.Match[str]) -> int:
@@ -104,6 +137,8 @@ def _group_end(text: str, opening: re.Match[str]) -> int:
         depth += (brace[0] == "{") - (brace[0] == "}")
         if not depth:
             return brace.end() if text.find("}", brace.end()) >= 0 else opening.end()
-        if text.startswith(("\\par ", "\\pard", "\\par\\", "{\\fonttbl", "{\\pict"), brace.start()):
+        if text.startswith(
+            ("\\par ", "\\pard", "\\par\\", "{\\fonttbl", opening[0]), brace.start()
+        ):
             break
     return opening.end()

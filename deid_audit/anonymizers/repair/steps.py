@@ -30,6 +30,7 @@ _NESTED = (
     _step(markup.rtf_controls, "\\", is_markup=True),
     _step(escapes.octal_escapes, "\\"),
     _step(escapes.code_points, "\\<_%"),
+    _step(escapes.glyph_numbers, "("),
     _step(escapes.control_escapes, "\\"),
     _step(markup.tags, "<", is_markup=True),
     _step(escapes.r_bytes, "<"),

@@ -135,6 +135,9 @@ def _readings(text: str, place: int, is_typeset: bool) -> Iterator[_Reading]:
         is_dotless = text[right] == "ı"
         # In typeset text, an accent that the letter before it cannot take is the next one's.
         is_ahead = is_typeset and (head[-1:].lower() not in bearers if head else right == beyond)
+        is_ahead |= (
+            accent == "´" and head.istitle() and head[-1] not in bearers and not is_apostrophe
+        )
         is_new_word = head[-1:].islower() and letter.isupper()
         is_likely = (is_accent or is_ahead) and not is_new_word
         yield _Reading(
