@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from deid_audit.anonymizers.repair import repair
 from deid_audit.core import InputError, folded
 from deid_audit.formats import is_container, parse_cell
 
@@ -46,7 +47,11 @@ class Hidden:
 
     @cached_property
     def _gone(self) -> set[str]:
-        return {folded(word) for a, b in self._changed for word in words(a) - words(b)}
+        pairs = list(self._changed)
+        for before, after in self._changed:
+            if (copy := repair(before)).layers:
+                pairs.append((copy.text, repair(after).text))
+        return {folded(word) for a, b in pairs for word in words(a) - words(b)}
 
     @cached_property
     def _folded(self) -> list[str]:

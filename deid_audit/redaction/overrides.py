@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from deid_audit.anonymizers.repair import Repaired, known_mentions, repair, repaired_known
 from deid_audit.core import (
     InputError,
     Notice,
@@ -19,7 +20,6 @@ from deid_audit.identifiers import (
     TIERS,
     Kinds,
     KnownIdentifier,
-    find_known,
     kind_of,
     label_key,
     read_age,
@@ -68,14 +68,35 @@ class Overrides:
         Without `hide_known`, those stay as hidden or as visible as the anonymizer left them.
         """
         spans, uncovers = list(found), bool(found and (self._keep or self._never))
-        mentions = find_known(text, known) if known and (hide_known or uncovers) else []
+        seeks = bool(known) and (hide_known or uncovers)
+        if not (seeks or uncovers or self._always):
+            return spans
+        copy = repair(text)
+        mentions = known_mentions(copy, known) if seeks else []
         if uncovers:
             # The matcher passes over a doubtful `Dolores`, which may be the patient all the same.
-            own = {word for each in known for word in word_sequence(each.value)}
-            spans = [span for span in spans if not self._is_kept(text, span, own)]
-            spans = _without(text, spans, self._spared(text, own))
+            own = {word for each in repaired_known(known) for word in word_sequence(each.value)}
+            spared = self._spared(copy.text, own)
+            spans = [part for span in spans for part in self._left(copy, span, spared, own)]
         spans += mentions if hide_known else _shared(found, mentions)
-        return spans + [Span(*bounds, ALWAYS_HIDDEN) for bounds in self._always.find(text)]
+        spans += self._listed(text)
+        return spans + copy.spans_back(self._listed(copy.text)) if copy.layers else spans
+
+    def _listed(self, text: str) -> list[Span]:
+        return [Span(*bounds, ALWAYS_HIDDEN) for bounds in self._always.find(text)]
+
+    def _left(
+        self, copy: Repaired, span: Span, spared: Sequence[Span], own: set[str]
+    ) -> list[Span]:
+        """What stays hidden of an anonymizer's span, judged in the repaired text."""
+        moved = copy.spans_forward([span])
+        left = [
+            part
+            for each in moved
+            if not self._is_kept(copy.text, each, own)
+            for part in _parts(copy.text, each, spared)
+        ]
+        return [span] if left == moved else copy.spans_back(left)
 
     def warnings(self) -> list[Notice]:
         labels = sorted(self._doubtful)
@@ -140,10 +161,6 @@ def _is_own(passage: str, own: set[str]) -> bool:
 def _starts_in(span: Span, in_order: Sequence[Span]) -> bool:
     place = bisect_right(in_order, span.start, key=lambda each: each.end)
     return place < len(in_order) and in_order[place].start <= span.start
-
-
-def _without(text: str, spans: list[Span], spared: Sequence[Span]) -> list[Span]:
-    return [part for span in spans for part in _parts(text, span, spared)] if spared else spans
 
 
 def _parts(text: str, span: Span, spared: Sequence[Span]) -> Iterator[Span]:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
+from deid_audit.anonymizers.repair import repair
 from deid_audit.core import InputError, Notice, folded, is_missing, shortlist, warn
 from deid_audit.io import BOM, cell_text, is_workbook, open_workbook, read_opening, read_text
 
@@ -33,7 +34,8 @@ class WordList:
         self._openings: set[tuple[str, ...]] = set()
         given = [Path(entries)] if isinstance(entries, str | PathLike) else list(entries)
         self.files = [Path(each) for each in given if isinstance(each, PathLike)]
-        for entry in _entries(given, flag):
+        written = list(_entries(given, flag))
+        for entry in {*written, *(repair(each).text for each in written)}:
             if words := word_sequence(entry):
                 self._signs.setdefault(words, set()).update(_SIGN.findall(entry))
                 self._openings.update(words[:end] for end in range(1, len(words) + 1))
