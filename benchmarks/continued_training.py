@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import deid_audit as da
+from benchmarks import trial_sets
 from benchmarks.markdown import print_table
-from benchmarks.real_counts import data_folder
-from benchmarks.trial_sets import FREE_TEXT
+from deid_audit.surrogates import Text, text_and_spans
 
 # An invented hospital. Its wards' names are to be hidden, under a label that `builtin` lacks; its
 # diets are named after people, and are to stay.
@@ -35,6 +35,8 @@ JUDGED = (
     ("En {} ha pasado buena noche.", "Nutrición recomienda {} sin sal."),
     ("Traslado pendiente, {} no tiene sitio.", "Inicia tolerancia con dieta {} blanda."),
 )
+# Common names for MEDDOPLACE's labels of identifiers. Its others are for words such as `hospital`.
+PLACE_LABELS = {"GPE_NOM": "GPE", "FAC_NOM": "FACILITY", "COMUNIDAD": "TRAIT"}
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,14 @@ def main() -> None:
     parser.add_argument("--start", default="builtin", metavar="builtin|DIR")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--tuning", action="store_true", help="judge on MEDDOCAN dev and on spare training notes"
+        "--tuning",
+        action="store_true",
+        help="judge on tuning data, which the start may have learnt",
     )
     options = parser.parse_args()
     warnings.simplefilter("ignore", da.AuditWarning)
     split = "dev" if options.tuning else "test"
-    meddocan = list(da.read_corpus(data_folder() / "meddocan" / split))
+    meddocan = trial_sets.meddocan(options.tuning)
     start = da.load_anonymizer(options.start)
     rows, at_start = [], general_scores(meddocan, start)
     for case in cases(options.tuning):
@@ -68,32 +72,62 @@ def main() -> None:
             scores = *local_errors(case.judged, model), *general_scores(meddocan, model)
             rows.append(["", arm, *scores, seconds])
     local = ["Local notes", "Model", "Marked words missed", "Unmarked words hidden"]
-    print_table([*local, f"MEDDOCAN {split}, typed F1", "Token recall", "CPU seconds"], rows)
-    print("MEDDOPROF marks occupations alone, so many of its unmarked words are rightly hidden.")
+    general = [f"MEDDOCAN {split}: words missed", "Wrongly hidden", "Typed F1"]
+    print_table([*local, *general, "CPU seconds"], rows)
+    print("MEDDOPLACE marks places alone, so many of its unmarked words are rightly hidden.")
+    print("All its labels take in words such as `urgencias`, which MEDDOCAN counts as plain.")
 
 
 def cases(tuning: bool) -> Iterator[Case]:
-    notes = Random(0).sample(list(da.read_corpus(FREE_TEXT / "tuning.jsonl")), 50)
-    notes, others = (
-        (notes[:30], notes[30:])
-        if tuning
-        else (notes, list(da.read_corpus(FREE_TEXT / "heldout.jsonl")))
-    )
-    for count in (12, len(notes)):
-        yield Case(f"Free text, {count}", notes[:count], others)
+    places = trial_sets.meddoplace(tuning=True)
+    reports = Random(0).sample(sorted({str(note.patient_id) for note in places}), 50)
+    local = [note for note in places if note.patient_id in reports]
+    others = [note for note in places if note.patient_id not in reports]
+    others = others if tuning else trial_sets.meddoplace(tuning=False)
+    yield Case("MEDDOPLACE, names, 60 sentences", named(local)[:60], named(others))
+    yield Case("MEDDOPLACE, all labels, 60 sentences", Random(0).sample(local, 60), others)
 
-    jobs = list(da.read_corpus(data_folder() / "meddoprof" / "train.jsonl"))
-    Random(0).shuffle(jobs)
-    other_jobs = jobs[-300:] if tuning else da.read_corpus(data_folder() / "meddoprof/dev.jsonl")
-    for count in (12, 40):
-        yield Case(f"MEDDOPROF, {count}", jobs[:count], list(other_jobs))
+    notes = Random(0).sample(trial_sets.free_text(tuning=True), 50)
+    notes, others = (notes[:30], notes[30:]) if tuning else (notes, trial_sets.free_text(False))
+    yield Case(f"Free text, {len(notes)} notes", notes, others)
 
-    # Tuning judges on the last taught wording, and so leaves the judged ones unseen.
+    rng = Random(tuning)
+    yield Case("Own codes, 24 notes", with_codes(notes[:24], rng), with_codes(others, rng))
+
+    # Tuning judges on the last taught wordings, and so leaves the judged ones unseen.
     taught, judged = (TAUGHT[:3], TAUGHT[3:]) if tuning else (TAUGHT, JUDGED)
     blank = [da.Note(f"judged-{n}", "Evolución.") for n in range(12 * len(judged))]
-    for count in (12, min(40, len(notes))):
-        local = with_convention(notes[:count], taught)
-        yield Case(f"Own wards and diets, {count}", local, with_convention(blank, judged))
+    local = with_convention(notes[:24], taught)
+    yield Case("Own wards and diets, 24 notes", local, with_convention(blank, judged))
+
+
+def named(notes: list[da.Note]) -> list[da.Note]:
+    return [
+        replace(note, spans=tuple(replace(s, label=PLACE_LABELS[s.label]) for s in note.spans))
+        for note in trial_sets.only(notes, lambda label, _: label in PLACE_LABELS)
+    ]
+
+
+def with_codes(notes: list[da.Note], rng: Random) -> list[da.Note]:
+    """End each note with a record system's line, which has three codes to hide and two to keep."""
+
+    def code(pattern: str) -> str:
+        signs = {"#": "0123456789", "?": "BCDFGHJKLMNPRSTV"}
+        return "".join(rng.choice(signs.get(sign, sign)) for sign in pattern)
+
+    ended = []
+    for note in notes:
+        fields = [
+            (Text("UBI>"), Text(code("#?-##"), "CAMA")),
+            (Text("OPR>"), Text(code("???##").lower(), "USUARIO")),
+            (Text("EXP>"), Text(code("?#/###?"), "NHC")),
+            (Text("PLT>"), Text(code("########"))),
+            (Text("VER>"), Text(code("1#.0#.2#"))),
+        ]
+        line = [part for field in rng.sample(fields, 5) for part in (*field, Text(" ~ "))]
+        text, spans = text_and_spans([Text(f"{note.text}\n"), *line])
+        ended.append(replace(note, text=text, spans=(*note.spans, *spans)))
+    return ended
 
 
 def with_convention(notes: list[da.Note], wordings: tuple[tuple[str, str], ...]) -> list[da.Note]:
@@ -113,9 +147,9 @@ def local_errors(notes: list[da.Note], model: da.Anonymizer) -> tuple[str, str]:
     return f"{tokens.fn:,} of {tokens.tp + tokens.fn:,}", f"{tokens.fp:,}"
 
 
-def general_scores(notes: list[da.Note], model: da.Anonymizer) -> tuple[str, str]:
+def general_scores(notes: list[da.Note], model: da.Anonymizer) -> tuple[str, str, str]:
     totals = _totals(notes, model)
-    return f"{totals.f1['typed']:.4f}", f"{totals.recall['token']:.4f}"
+    return f"{totals.fn['token']:,}", f"{totals.fp['token']:,}", f"{totals.f1['typed']:.4f}"
 
 
 def _totals(notes: list[da.Note], model: da.Anonymizer) -> pd.DataFrame:
