@@ -8,7 +8,7 @@ from typer import Argument, Option
 import deid_audit as da
 from deid_audit.cli import flags
 from deid_audit.cli.terminal import print_line, print_problem
-from deid_audit.core import Corpus, InputError, counted, require_gold
+from deid_audit.core import Corpus, InputError, counted, listing, require_gold
 from deid_audit.io import NoNotesError
 
 
@@ -118,7 +118,8 @@ def _print_summary(manifest: dict[str, Any]) -> None:
         return f"{counted(notes['dev'], 'dev note')}: {facts[name]:.3f}{epoch}{before}"
 
     if "dev_f1" in facts:
-        print_line(f"Typed F1 on {score('dev_f1')}.")
+        only = f" of {listing(facts['dev_labels'], most=8)}" if "dev_labels" in facts else ""
+        print_line(f"Typed F1{only} on {score('dev_f1')}.")
     if "dev_recall" in facts:
         print_line(
             f"Share hidden of the spans marked in {score('dev_recall')}. "

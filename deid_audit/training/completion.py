@@ -48,11 +48,7 @@ def completed(
     done = []
     for note, scored in _scored(notes, teacher):
         own = relabelled(note, scored.spans, teacher.labels).spans
-        refuted = {
-            span
-            for span in scored.spans
-            if any(_would_mark(label, span, note, teacher) for label in whole_for)
-        }
+        refuted = set(would_mark(whole_for, scored.spans, note, teacher.labels))
         added = [span for span in scored.spans if span not in refuted]
         whole = replace(note, spans=_merged(note.text, own, added), gold="whole", looked_for=())
 
@@ -102,14 +98,20 @@ def _doubted(note: Note, scored: Scored) -> NDArray[np.intp]:
     return starts[(scored.probabilities > _DOUBT[0]) & (scored.probabilities < _DOUBT[1])]
 
 
-def _would_mark(label: str, span: Span, note: Note, teacher: Teacher) -> bool:
-    """Whether a corpus's label is for what the teacher found."""
-    if span.label not in counterparts(label, teacher.labels):
-        return False
-    # The teacher may have one label for `madre` and for her name, of which `NAME` marks only one.
-    text = note.text[span.start : span.end]
-    kind = kind_of(span.label, text)
-    return kind not in ("kinship", "trait") or kind == kind_of(label, text)
+def would_mark(
+    labels: Collection[str], found: Iterable[Span], note: Note, scheme: tuple[str, ...]
+) -> list[Span]:
+    """Keep the spans, found by a tagger with that scheme, which a corpus's labels are for."""
+
+    def is_for(label: str, span: Span) -> bool:
+        if span.label not in counterparts(label, scheme):
+            return False
+        # A tagger may have one label for `madre` and for her name, of which `NAME` marks only one.
+        text = note.text[span.start : span.end]
+        kind = kind_of(span.label, text)
+        return kind not in ("kinship", "trait") or kind == kind_of(label, text)
+
+    return [span for span in found if any(is_for(label, span) for label in labels)]
 
 
 def _covered(text: str, spans: Iterable[Span]) -> NDArray[np.bool_]:

@@ -1,15 +1,13 @@
-"""Judging a model on dev notes, where partial gold cannot tell what is wrongly hidden."""
+"""Judging a model on dev notes, of which some may not mark every identifier."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from deid_audit.core import Span
-from deid_audit.training.completion import hidden_spans
-from deid_audit.training.loop import Learner, Progress, typed_f1
+from deid_audit.training.completion import hidden_spans, would_mark
+from deid_audit.training.label_scheme import relabelled
+from deid_audit.training.loop import Predict, typed_f1
 from deid_audit.training.partial_gold import Part, notes_of
-
-Predict = Callable[[Sequence[str]], list[list[Span]]]
 
 
 @dataclass(frozen=True)
@@ -18,45 +16,39 @@ class Dev:
 
     given: Sequence[Part]
     taught: Sequence[Part]
+    # Those of the model.
+    labels: tuple[str, ...]
 
     @property
-    def is_partial(self) -> bool:
-        return any(part.is_partial for part in self.given)
+    def has_f1(self) -> bool:
+        """Partial gold cannot tell what is wrongly hidden, in any kind."""
+        return all(part.corpus.gold != "partial" for part in self.given)
 
-    def facts(self, predict: Predict) -> dict[str, float]:
+    def f1(self, predict: Predict) -> float:
+        """Give the typed F1, in which a span that the notes could not have marked is no mistake."""
+        notes, counted = [], []
+        for given, taught in zip(self.given, self.taught, strict=True):
+            has_few_kinds = taught.is_partial and bool(taught.whole_for)
+            own = given.notes if has_few_kinds else taught.notes
+            for note, found in zip(own, predict([note.text for note in own]), strict=True):
+                if has_few_kinds:
+                    notes.append(relabelled(note, found, self.labels))
+                    counted.append(would_mark(given.whole_for, found, note, self.labels))
+                else:
+                    notes.append(note)
+                    counted.append(hidden_spans(note, found) if taught.is_partial else found)
+        return typed_f1(notes, counted)
+
+    def facts(self, predict: Predict) -> dict[str, Any]:
         """Give the typed F1 or, on partial gold, the share of the marked spans that are hidden."""
-        notes = notes_of(self.given if self.is_partial else self.taught)
-        found = predict([note.text for note in notes])
-        if not self.is_partial:
-            return {"dev_f1": typed_f1(notes, found)}
-        hidden = sum(map(len, map(hidden_spans, notes, found)))
-        return {"dev_recall": hidden / sum(len(note.spans) for note in notes)}
+        if self.has_f1:
+            return {"dev_f1": self.f1(predict), **self.limits()}
+        notes = notes_of(self.given)
+        hidden = map(hidden_spans, notes, predict([note.text for note in notes]))
+        return {"dev_recall": sum(map(len, hidden)) / sum(len(note.spans) for note in notes)}
 
-    def fit(
-        self, learner: Learner[Any], in_epochs: Callable[..., dict[str, Any]], progress: Progress
-    ) -> dict[str, Any]:
-        """Train, and stop early by these notes. On partial gold that score is not shown as F1."""
-        notes = notes_of(self.taught)
-        if not self.is_partial:
-            return in_epochs(learner, notes, progress=progress)
-        facts = in_epochs(
-            _MissesOnly(learner, self.taught),
-            notes,
-            progress=lambda done, total, status: progress(done, total, status.partition(",")[0]),
-        )
-        return {name: facts[name] for name in ("steps", "best_epoch")} | self.facts(learner.predict)
-
-
-class _MissesOnly:
-    """A learner that is judged on `dev`, in whose partial notes only a miss is a mistake."""
-
-    def __init__(self, learner: Learner[Any], dev: Sequence[Part]) -> None:
-        self._learner = learner
-        self._notes = [(note, part.is_partial) for part in dev for note in part.notes]
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._learner, name)
-
-    def predict(self, texts: Sequence[str]) -> list[list[Span]]:
-        found = zip(self._notes, self._learner.predict(texts), strict=True)
-        return [hidden_spans(note, spans) if partial else spans for (note, partial), spans in found]
+    def limits(self) -> dict[str, Any]:
+        """Name the labels that the F1 is about, if the notes mark only some kinds."""
+        if not any(part.is_partial for part in self.taught):
+            return {}
+        return {"dev_labels": sorted({s.label for n in notes_of(self.given) for s in n.spans})}

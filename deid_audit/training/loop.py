@@ -19,6 +19,7 @@ CHECKPOINT_SECONDS = 300
 Batch = TypeVar("Batch")
 # Called with the steps done, the steps in all, and a line about where the run stands.
 Progress = Callable[[int, int, str], None]
+Predict = Callable[[Sequence[str]], list[list[Span]]]
 
 
 def no_progress(done: int, total: int, status: str) -> None:
@@ -66,12 +67,12 @@ class _LoopState:
 
     def status(self, epochs: int) -> str:
         epoch = f"epoch {min(len(self.dev_scores) + 1, epochs)} of {epochs}"
-        return f"{epoch}, last dev F1 {self.dev_scores[-1]:.3f}" if self.dev_scores else epoch
+        return f"{epoch}, last dev score {self.dev_scores[-1]:.3f}" if self.dev_scores else epoch
 
 
 def fit(
     learner: Learner[Batch],
-    dev: Sequence[Note],
+    dev_score: Callable[[Predict], float],
     tuning: Tuning,
     *,
     seed: int,
@@ -125,7 +126,7 @@ def fit(
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 saved_at = save()
             progress(state.step, total, state.status(tuning.epochs))
-        state.dev_scores.append(typed_f1(dev, learner.predict([note.text for note in dev])))
+        state.dev_scores.append(dev_score(learner.predict))
         if state.best_epoch == epoch + 1:
             best = {name: array.copy() for name, array in learner.state()[0].items()}
         saved_at = save()
@@ -152,4 +153,4 @@ def typed_f1(notes: Iterable[Note], predictions: Iterable[Iterable[Span]]) -> fl
         gold, found = set(note.spans), set(predicted)
         hits += len(gold & found)
         spans += len(gold) + len(found)
-    return 2 * hits / spans
+    return 2 * hits / max(spans, 1)

@@ -1,7 +1,6 @@
 """Which corpora of a run mark only some identifiers, who completes them, and what is said of it."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,14 +10,14 @@ from deid_audit.core import Corpus, Note, Notice, shortlist, warn
 from deid_audit.identifiers import TIERS, is_catch_all
 from deid_audit.training.completion import Teacher, completed, in_scheme_of
 from deid_audit.training.data import flattened
-from deid_audit.training.label_scheme import gravest_kind, renamings
+from deid_audit.training.label_scheme import counterparts, gravest_kind, renamings
 
 if TYPE_CHECKING:
     from deid_audit.anonymizers.fast.adapter import FastAnonymizer
 
 _FEW_KINDS = 2
-# Fewer spans of a label may all be a tagger's mistakes.
-_OFTEN = 10
+# A tagger finds so many spans in whole gold, or such a share of those marked, by mistake alone.
+_STRAY_SPANS, _STRAY_SHARE = 2, 0.02
 _NAMES = ("patient_name", "relative_name", "staff")
 
 
@@ -37,9 +36,10 @@ class Part:
         `elsewhere` are the labels that the model learns from any source.
         """
         own = _kinds(corpus.facts.labels)
+        others, count = _kinds(elsewhere), len(own & TIERS.keys())
+        has_few = count <= _FEW_KINDS or 2 * count < len(others & TIERS.keys())
         # A corpus without any span says that its notes are plain.
-        has_few = bool(own) and len(own & TIERS.keys()) <= _FEW_KINDS
-        is_partial = corpus.gold == "partial" or (has_few and not _kinds(elsewhere) <= own)
+        is_partial = corpus.gold == "partial" or (bool(own) and has_few and not others <= own)
         return cls(corpus, flattened(corpus), is_partial)
 
     @property
@@ -50,6 +50,17 @@ class Part:
         # By identity, since several corpora may number their notes alike.
         chosen = set(map(id, notes))
         return replace(self, notes=[note for note in self.notes if id(note) in chosen])
+
+    def checked_by(self, start: Teacher) -> Self:
+        """Take it as partial if a model finds in it what none of its labels is for.
+
+        Learnt as whole, a corpus without ages would undo all that the model knows of them.
+        """
+        if self.is_partial or not self.whole_for:
+            return self
+        marked = _spans(self.notes)
+        added = _spans(completed(self.notes, start, whole_for=self.whole_for)) - marked
+        return replace(self, is_partial=added > max(_STRAY_SPANS, _STRAY_SHARE * marked))
 
     def taught_by(self, teacher: Teacher, *, relabel: bool) -> Self:
         """Complete partial notes. With `relabel`, whole ones take the teacher's labels too."""
@@ -93,6 +104,8 @@ def taught(
         return Taught(list(train), list(dev), (), {})
     from deid_audit.anonymizers.fast.adapter import FastAnonymizer, load_builtin
 
+    if start:
+        train, dev = ([part.checked_by(start) for part in side] for side in (train, dev))
     whole = whole_gold(train)
     is_first = start is None and any(note.spans for note in whole)
     if is_first:
@@ -110,20 +123,11 @@ def taught(
     for before, after in zip(train, new_train, strict=True):
         if after is not before:
             facts["corpora"].append(_reported(before, after, teacher, who))
-        if start and not after.is_partial:
-            warn(_kinds_to_be_forgotten(after, start))
+        labels = sorted(before.corpus.facts.labels)
+        if start and (new := [each for each in labels if not counterparts(each, start.labels)]):
+            warn([Notice("labels_added", source=before.corpus.source, labels=shortlist(new))])
     completion = {"completion": facts} if facts["corpora"] else {}
     return Taught(new_train, new_dev, () if is_first else teacher.labels, completion)
-
-
-def _kinds_to_be_forgotten(part: Part, start: "FastAnonymizer") -> Iterator[Notice]:
-    """Warn of the kinds that the start often finds in whole gold which never marks them."""
-    found = start.predict([note.text for note in part.notes])
-    counts = Counter(span.label for spans in found for span in spans)
-    marked = _kinds({span.label for note in part.notes for span in note.spans})
-    often = [label for label, times in sorted(counts.items()) if times >= _OFTEN]
-    if marked and (unmarked := [label for label in often if not _kinds([label]) <= marked]):
-        yield Notice("kinds_to_be_forgotten", source=part.corpus.source, labels=unmarked)
 
 
 def _reported(before: Part, after: Part, teacher: Teacher, who: Notice) -> dict[str, Any]:
@@ -138,17 +142,21 @@ def _reported(before: Part, after: Part, teacher: Teacher, who: Notice) -> dict[
         changes = shortlist(f"{old} → {' / '.join(new)}" for old, new in renamed.items())
         warn([Notice("labels_renamed", source=source, changes=changes)])
 
-    def growth(size: Callable[[Note], int]) -> int:
-        return sum(map(size, after.notes)) - sum(map(size, before.notes))
+    def characters(part: Part) -> int:
+        return sum(len(note.text) for note in part.notes)
 
     return {
         "path": source,
         "partial": before.is_partial,
         "whole_for": sorted(before.whole_for),
         "renamed": renamed,
-        "spans_added": growth(lambda note: len(note.spans)),
-        "characters_left_out": -growth(lambda note: len(note.text)),
+        "spans_added": _spans(after.notes) - _spans(before.notes),
+        "characters_left_out": characters(before) - characters(after),
     }
+
+
+def _spans(notes: Iterable[Note]) -> int:
+    return sum(len(note.spans) for note in notes)
 
 
 def _kinds(labels: Iterable[str]) -> set[str]:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from deid_audit.anonymizers import FORMAT, Adapter
+from deid_audit.anonymizers import FORMAT
 from deid_audit.core import (
     NO_LABEL,
     Corpus,
@@ -143,67 +143,99 @@ def train(
     if begun:
         plan = begun.recorded_in(plan)
         warn(begun.warnings(dev_corpora))
-    if resume and not workspace.checkpoint.exists():
-        if finished := workspace.finished():
-            if changed := differences(finished, plan):
-                raise InputError(
-                    f"{out}: nothing to resume: it holds a finished model with other "
-                    f"{listing(changed)}; leave out --resume to replace it"
-                )
-            return finished
-        warn([Notice("nothing_to_resume", folder=out)])
-
+    if resume and (finished := _already_done(workspace, plan, out)):
+        return finished
     scheme = begun.tagger.labels if begun else ()
     parts, dev_parts = _train_and_dev(corpora, dev_corpora, scheme, kind, tuning, seed)
-    report = progress or no_progress
-
-    def fit_first(notes: list[Note], folder: Path) -> None:
-        extra = augmentation(notes, seed) if augment else []
-        first = _at_stage(report, "first model")
-        _fit_fast(notes + extra, whole_gold(dev_parts), folder, seed, None, first)
-
+    run = _Run(workspace, model, tuning, begun, augment, seed, updates, progress or no_progress)
     with workspace.running(plan):
-        folder, stepped = workspace.staging, _at_stage(report, "")
-        whole = taught(parts, dev_parts, begun.anonymizer if begun else None, fit_first, folder)
-        real, dev_notes = notes_of(whole.train), Dev(dev_parts, whole.dev)
-        extra = augmentation(real, seed, whole.scheme) if augment else []
-        notes = real + extra
-        if begun:
-            facts = begun.go_on(
-                real,
-                extra,
-                folder,
-                dev=whole_gold(whole.dev),
-                seed=seed,
-                steps=updates,
-                progress=stepped,
-            )
-            facts |= {"start": dev_notes.facts(begun.anonymizer.predict)} if dev_parts else {}
-        elif kind == "fast":
-            facts = _fit_fast(notes, whole_gold(whole.dev), folder, seed, updates, stepped)
+        made = run.fit(parts, dev_parts)
+        return workspace.publish(plan | made | {"versions": versions(*_LIBRARIES[kind])})
+
+
+@dataclass(frozen=True)
+class _Run:
+    """The settings of one run of `train`, once they are checked."""
+
+    workspace: Workspace
+    model: str
+    tuning: Tuning
+    start: "Start | None"
+    augment: bool
+    seed: int
+    updates: int | None
+    progress: Progress
+
+    def fit(self, parts: Sequence[Part], dev_parts: Sequence[Part]) -> dict[str, Any]:
+        """Stage the model's files, and return what its manifest says of the training."""
+        start = self.start.anonymizer if self.start else None
+        whole = taught(parts, dev_parts, start, self._fit_first, self.workspace.staging)
+        real = notes_of(whole.train)
+        extra = augmentation(real, self.seed, whole.scheme) if self.augment else []
+        labels = {span.label for note in real + extra for span in note.spans}
+        labels.update(start.labels if start else ())
+        dev = Dev(dev_parts, whole.dev, tuple(sorted(labels)))
+        if self.model == "fast":
+            facts = self._fit_fast(real, extra, dev)
         else:
-            learner = _learner(model, notes, tuning, seed)
-            in_epochs = partial(
-                fit, tuning=tuning, seed=seed, checkpoint=workspace.checkpoint, updates=updates
-            )
-            facts = dev_notes.fit(learner, in_epochs, report)
-            facts |= learner.save(folder)
-        if kind == "fast" and dev_parts:
-            facts |= dev_notes.facts(_open_fast(folder).predict)
+            facts = self._fit_in_epochs(real + extra, dev)
         if 0 in (facts.get("dev_f1"), facts.get("dev_recall")):
             warn([Notice("model_finds_nothing")])
-        made = {
-            "notes": {
-                "train": len(notes_of(parts)),
-                "augmented": len(extra),
-                "dev": len(notes_of(dev_parts)),
-            },
-            "labels": sorted({*scheme, *(span.label for note in notes for span in note.spans)}),
+        counts = {"train": notes_of(parts), "augmented": extra, "dev": notes_of(dev_parts)}
+        return {
+            "notes": {role: len(notes) for role, notes in counts.items()},
+            "labels": sorted(labels),
             **whole.facts,
             "training": facts,
-            "versions": versions(*_LIBRARIES[kind]),
         }
-        return workspace.publish(plan | made)
+
+    def _fit_first(self, notes: list[Note], folder: Path) -> None:
+        """Write the model that completes the partial corpora."""
+        from deid_audit.training.fast import train_fast
+
+        extra = augmentation(notes, self.seed) if self.augment else []
+        train_fast(notes + extra, folder, seed=self.seed, progress=self._at_stage("first model"))
+
+    def _fit_fast(self, real: list[Note], extra: list[Note], dev: Dev) -> dict[str, Any]:
+        from deid_audit.anonymizers.fast.adapter import FastAnonymizer
+        from deid_audit.training.fast import train_fast
+
+        folder = self.workspace.staging
+        how: dict[str, Any] = {
+            "dev": whole_gold(dev.taught),
+            "seed": self.seed,
+            "steps": self.updates,
+            "progress": self._at_stage(""),
+        }
+        if self.start:
+            facts = self.start.go_on(real, extra, folder, **how)
+        else:
+            facts = train_fast(real + extra, folder, **how)
+        if dev.given:
+            facts |= dev.facts(FastAnonymizer("fast", folder).predict)
+            facts |= {"start": dev.facts(self.start.anonymizer.predict)} if self.start else {}
+        return facts
+
+    def _fit_in_epochs(self, notes: Sequence[Note], dev: Dev) -> dict[str, Any]:
+        learner = _learner(self.model, notes, self.tuning, self.seed)
+        facts = fit(
+            learner,
+            dev.f1,
+            self.tuning,
+            seed=self.seed,
+            checkpoint=self.workspace.checkpoint,
+            progress=self.progress,
+            updates=self.updates,
+        )
+        if dev.has_f1:
+            facts |= dev.limits()
+        else:
+            facts = {name: facts[name] for name in ("steps", "best_epoch")}
+            facts |= dev.facts(learner.predict)
+        return facts | learner.save(self.workspace.staging)
+
+    def _at_stage(self, stage: str) -> Callable[[int, int], None]:
+        return lambda done, total: self.progress(done, total, stage)
 
 
 def usual_updates(
@@ -221,6 +253,22 @@ def usual_updates(
     return sum(
         len(learner.batches(np.random.default_rng([seed, epoch]))) for epoch in range(tuning.epochs)
     )
+
+
+def _already_done(
+    workspace: Workspace, plan: dict[str, Any], out: str | PathLike[str]
+) -> dict[str, Any] | None:
+    """For `resume` without a checkpoint: give the manifest, if this very run was finished."""
+    if workspace.checkpoint.exists():
+        return None
+    if not (finished := workspace.finished()):
+        warn([Notice("nothing_to_resume", folder=out)])
+    elif changed := differences(finished, plan):
+        raise InputError(
+            f"{out}: nothing to resume: it holds a finished model with other "
+            f"{listing(changed)}; leave out --resume to replace it"
+        )
+    return finished
 
 
 def _corpora(given: Iterable[Any]) -> list[Corpus]:
@@ -259,8 +307,8 @@ def _train_and_dev(
 ) -> tuple[list[Part], list[Part]]:
     labels = set(scheme).union(*(each.facts.labels for each in corpora))
     parts = [Part.of(each, labels) for each in corpora]
-    if any(part.is_partial for part in parts):
-        # A teacher may bring any kind.
+    if not any(note.spans for note in whole_gold(parts)) and not scheme:
+        # Then `builtin` is the teacher, and brings every kind.
         labels.add(NO_LABEL)
     dev_parts = [Part.of(each, labels) for each in dev_corpora]
     notes, dev = notes_of(parts), notes_of(dev_parts)
@@ -281,33 +329,10 @@ def _train_and_dev(
     return parts, [chosen for part in dev_parts if (chosen := part.among(dev)).notes]
 
 
-def _at_stage(progress: Progress, stage: str) -> Callable[[int, int], None]:
-    return lambda done, total: progress(done, total, stage)
-
-
-def _fit_fast(
-    notes: Sequence[Note],
-    dev: Sequence[Note],
-    folder: Path,
-    seed: int,
-    updates: int | None,
-    progress: Callable[[int, int], None],
-) -> dict[str, Any]:
-    from deid_audit.training.fast import train_fast
-
-    return train_fast(notes, folder, dev=dev, seed=seed, steps=updates, progress=progress)
-
-
 def _open_start(spec: str | PathLike[str], kind: str) -> "Start":
     from deid_audit.training.start import Start
 
     return Start(spec, kind)
-
-
-def _open_fast(folder: Path) -> Adapter:
-    from deid_audit.anonymizers.fast.adapter import FastAnonymizer
-
-    return FastAnonymizer("fast", folder)
 
 
 def _learner(model: str, notes: Sequence[Note], tuning: Tuning, seed: int) -> Learner[Any]:

@@ -52,7 +52,7 @@ class Start:
 
     def warnings(self, dev: Iterable[Corpus]) -> Iterator[Notice]:
         """Warn of dev notes that it has learnt."""
-        learnt = [each["sha256"] for each in self._inputs("train")]
+        learnt = [e.get(key) for e in self._inputs("train") for key in ("sha256", "real_sha256")]
         for corpus in dev:
             if corpus.sha256() in learnt:
                 yield Notice("dev_learnt_by_start", source=corpus.source)

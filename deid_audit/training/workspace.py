@@ -6,7 +6,7 @@ import shutil
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -92,10 +92,18 @@ class Workspace:
         (self.staging / MANIFEST_NAME).write_text(json.dumps(complete, indent=2) + "\n", "utf-8")
         for path in (self._out, *self.staging.rglob("*")):
             path.chmod(0o700 if path.is_dir() else 0o600)
-        for name in (MANIFEST_NAME, *(sorted(ours) if earlier else names)):
-            remove(self._out / name)
-        for name in (*names, MANIFEST_NAME):
-            (self.staging / name).replace(self._out / name)
+        aside = self._folder / "earlier"
+        remove(aside)
+        aside.mkdir()
+        old = [MANIFEST_NAME, *sorted(ours)] if earlier else names
+        moves = [(self._out / name, aside / name) for name in old if (self._out / name).exists()]
+        moves += [(self.staging / name, self._out / name) for name in (*names, MANIFEST_NAME)]
+        # A failure undoes the moves: with `--from`, the earlier model cannot be trained again.
+        with ExitStack() as undo:
+            for source, target in moves:
+                source.replace(target)
+                undo.callback(target.replace, source)
+            undo.pop_all()
         return complete
 
     def _agree_on(self, plan: Mapping[str, Any], file: IO[str]) -> None:

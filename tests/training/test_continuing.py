@@ -3,6 +3,7 @@
 import json
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import read_tagger
 from deid_audit.training.fast.continuing import with_features_of, with_labels
+from deid_audit.training.partial_gold import Part
 from tests.conftest import ROOT
 from tests.support.markup import covered, note, record
 
@@ -67,13 +69,14 @@ def test_new_features_and_labels_change_no_score_before_training():
 
 
 def test_a_word_of_one_patients_notes_is_not_stored(old):
-    def size(patients):
+    def size(patients, others=3):
         notes = [note("Vino Zyxwa.", f"n{n}", patient) for n, patient in enumerate(patients)]
-        others = [note("Vino.", f"o{n}") for n in range(3)]
-        return len(with_features_of([*notes, *others], start).vocabulary)
+        notes += [note("Vino.", f"o{n}") for n in range(others)]
+        return len(with_features_of(notes, start).vocabulary)
 
     start, _ = read_tagger(old)
     assert size("aaa") == size("") < size("abc")
+    assert size("aaa", others=0) == size("ab", others=0) == len(start.vocabulary)
 
 
 def test_a_seed_repeats_the_model(old, tmp_path):
@@ -104,6 +107,19 @@ def test_a_model_can_replace_its_start_and_an_audit_knows_the_whole_chain(old):
         assert words in " ".join(da.audit(corpus, str(old), "sex").warnings)
 
 
+def test_a_failure_while_the_files_are_swapped_keeps_the_start(old, monkeypatch):
+    def failing(source, target, move=Path.replace):
+        if source.match("model/deid-audit-model.json"):
+            raise KeyboardInterrupt
+        return move(source, target)
+
+    before = contents(old)
+    monkeypatch.setattr(Path, "replace", failing)
+    with pytest.raises(KeyboardInterrupt):
+        da.train(LOCAL, old, start=old, updates=1)
+    assert contents(old) == before
+
+
 def test_the_command_takes_from_in_a_config_file_with_augment_and_dev(cli, write_jsonl, tmp_path):
     # Without a name among them, augmentation must take its labels from the model.
     wards = [note(f"Pasa a [SALA zarzal] con {n} vías.", f"w{n}") for n in range(2)]
@@ -115,17 +131,27 @@ def test_the_command_takes_from_in_a_config_file_with_augment_and_dev(cli, write
     config.write_text("from = 'builtin'\naugment = true\nupdates = 2")
     run = cli("train", notes, "--config", config, "--dev", dev, "--out", tmp_path / "model")
     assert "made-up ones, going on from builtin" in run.out
-    assert "marks only SALA, so it was taken as partial" in " ".join(run.err.split())
+    said = " ".join(run.err.split())
+    assert "marks only SALA; so that" in said
+    assert "are added to its own: SALA" in said
     facts = json.loads((tmp_path / "model/deid-audit-model.json").read_text())["training"]
     # The dev notes' labels are renamed too, or nothing would match.
     assert facts["start"]["dev_f1"] > 0.5
     assert f"{facts['dev_f1']:.3f}, and {facts['start']['dev_f1']:.3f} before" in run.out
 
 
-def test_whole_gold_that_never_marks_a_kind_gets_a_warning(tmp_path):
-    notes = [replace(each, text=each.text + "\nEdad: 54 años." * 3) for each in LOCAL]
-    with pytest.warns(da.AuditWarning, match="never marks .* EDAD_SUJETO_ASISTENCIA, so"):
-        da.train(notes, tmp_path, start="builtin", updates=1)
+@pytest.mark.parametrize(("ages", "is_partial"), [(2, False), (3, True)])
+def test_a_kind_that_the_start_finds_and_the_notes_never_mark_is_kept(ages, is_partial):
+    form = note(
+        "Nombre: [NAME Ana Ruiz].\nNHC: [ID 4821307].\nIngreso: [DATE 12/03/2021].\n"
+        "Teléfono: [PHONE 612 345 678].\nLocalidad: [CITY Lugo].\nSexo: [SEX mujer]."
+        + "\nEdad: 54 años."
+        * ages
+    )
+    builtin = da.load_anonymizer("builtin")
+    part = Part.of(da.Corpus([form]), builtin.labels).checked_by(builtin)
+    (learnt,) = part.taught_by(builtin, relabel=True).notes
+    assert ("54 años" in covered(learnt.text, learnt.spans)) == is_partial
 
 
 @pytest.mark.parametrize(

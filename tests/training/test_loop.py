@@ -3,7 +3,7 @@ import pytest
 
 from deid_audit import InputError
 from deid_audit.cli.progress import TimeLeft
-from deid_audit.training.loop import fit
+from deid_audit.training.loop import fit, typed_f1
 from deid_audit.training.settings import Tuning
 from tests.support.markup import note
 
@@ -35,9 +35,15 @@ class Scripted:
         self.steps = weights["steps"].copy()
 
 
+def on_dev(predict):
+    return typed_f1(DEV, predict([DEV[0].text]))
+
+
 def run(learner, folder):
     tuning = Tuning(epochs=len(learner.script), patience=2)
-    return fit(learner, DEV, tuning, seed=0, checkpoint=folder / "c.npz", progress=lambda *_: None)
+    return fit(
+        learner, on_dev, tuning, seed=0, checkpoint=folder / "c.npz", progress=lambda *_: None
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,7 +86,7 @@ def test_a_budget_of_updates_holds_whatever_the_size_of_the_corpus(tmp_path, bat
     learner.batches = lambda random: [None] * batches_an_epoch
     facts = fit(
         learner,
-        DEV,
+        on_dev,
         Tuning(epochs=3),
         seed=0,
         checkpoint=tmp_path / "c.npz",

@@ -15,7 +15,6 @@ from deid_audit.identifiers import MEDDOCAN_LABELS
 from deid_audit.training.completion import completed
 from deid_audit.training.dev_scores import Dev
 from deid_audit.training.label_scheme import counterparts
-from deid_audit.training.loop import typed_f1
 from deid_audit.training.partial_gold import Part
 from tests.support.markup import covered, note, record
 from tests.support.tiny_models import easy_notes
@@ -123,7 +122,9 @@ def test_a_label_has_the_counterparts_of_its_kind(label, closest, also):
         ([PATIENT, STAFF, "NOMBRE_FAMILIAR", "FECHAS"], MEDDOCAN, True),
         (["NAME"], ["PROFESION"], True),
         (["NAME", "DATE"], [PATIENT, "FECHAS"], False),
-        (["NAME", "DATE", "ID"], MEDDOCAN, False),
+        (["PER", "LOC", "ORG", "MISC"], MEDDOCAN, True),
+        (["NAME", "DATE", "ID"], ["NAME", "DATE", "ID", "AGE", "PHONE"], False),
+        (["NAME", "DATE", "ID", "AGE", "PHONE", "CITY"], MEDDOCAN, False),
         (["PHI"], MEDDOCAN, False),
         ([], MEDDOCAN, False),
     ],
@@ -160,7 +161,7 @@ def test_known_identifiers_alone_are_completed_by_builtin_and_stay_out_of_sight(
     flags = ("--known", "nombre=patient_name", "--model", "spacy", "--epochs", 1)
     run = cli("train", export, *flags, "--out", out)
     said = " ".join(run.err.split())
-    assert "the tagger 'builtin' marked the other identifiers" in said
+    assert "the tagger 'builtin' marked the others" in said
     assert f"patient_name → {PATIENT}" in said
     assert "Share hidden of the spans marked in 1 dev note" in run.out
     stored = (out / "deid-audit-model.json").read_text()
@@ -170,29 +171,22 @@ def test_known_identifiers_alone_are_completed_by_builtin_and_stay_out_of_sight(
     )
 
 
-def test_a_dev_corpus_of_one_kind_gets_no_f1(cli, write_jsonl, tmp_path):
+def test_a_dev_corpus_of_one_kind_gets_the_f1_of_that_kind(cli, write_jsonl, tmp_path):
     notes = write_jsonl("notes.jsonl", map(record, easy_notes(10)))
     dev = write_jsonl("dev.jsonl", map(record, only(["NAME"], easy_notes(4, "d"))))
     run = cli("train", notes, "--dev", dev, "--updates", 40, "--out", tmp_path / "model")
-    assert "spans marked in 4 dev notes: 1.000" in run.out
-    assert "F1" not in run.out
+    assert "Typed F1 of NAME on 4 dev notes: 1.000" in run.out
 
 
-def test_early_stopping_on_partial_gold_counts_misses_alone():
-    whole = easy_notes(2)
-    part = Part.of(da.Corpus(only(["NAME"], whole), gold="partial"), [])
-
-    def score(found):
-        class Learner:
-            def predict(self, texts):
-                return [each.spans for each in found]
-
-        def in_epochs(learner, notes, progress):
-            scores.append(typed_f1(notes, learner.predict([each.text for each in notes])))
-            return {"steps": 1, "best_epoch": 1}
-
-        scores = []
-        Dev([part], [part]).fit(Learner(), in_epochs, print)
-        return scores[0]
-
-    assert (score(whole), score(only(["ID", "CITY"], whole))) == (1, 0)
+@pytest.mark.parametrize(
+    ("gold", "found", "f1"),
+    [
+        ("partial", f"[{PATIENT} Li] con [{STAFF} Romberg] [FECHAS ayer]", 1),
+        ("partial", f"Li con [{STAFF} Romberg] [FECHAS ayer]", 0),
+        ("whole", f"[{PATIENT} Li] con Romberg [FECHAS ayer]", 1),
+        ("whole", f"[{PATIENT} Li] con [{STAFF} Romberg] [FECHAS ayer]", 2 / 3),
+    ],
+)
+def test_what_dev_notes_could_not_have_marked_is_no_mistake(gold, found, f1):
+    part = Part.of(da.Corpus([note("[NAME Li] con Romberg ayer")], gold=gold), MEDDOCAN)
+    assert Dev([part], [part], MEDDOCAN).f1(lambda _: [list(note(found).spans)]) == f1

@@ -190,7 +190,7 @@ def test_the_default_model_is_fast_and_learns_from_every_note(cli, corpus, tmp_p
 def test_augmentation_never_sees_the_dev_notes(tmp_path, encoder, monkeypatch):
     seen = []
 
-    def augment(notes, *, seed):
+    def augment(notes, **_):
         seen.extend(notes)
         return easy_notes(3, "extra")
 

@@ -21,6 +21,7 @@ _RATE = 0.002
 _FEWEST_STEPS = 400
 # The share of their change that the weights keep. Embeddings keep all: each bears on few words.
 _BLEND = 0.6
+_FEWEST_PATIENTS = 3
 
 
 def continue_fast(
@@ -62,6 +63,8 @@ def with_features_of(notes: Sequence[Note], tagger: Tagger) -> Tagger:
     for index, note in enumerate(notes):
         texts.setdefault(note.patient_id or index, []).append(note.text)
     patients = [Note("", "\n".join(own)) for own in texts.values()]
+    if len(patients) < _FEWEST_PATIENTS:
+        return tagger
     common = Examples(patients, (), tagger.lexicon).vocabulary
     vocabulary = np.union1d(tagger.vocabulary, common)
     embeddings = tagger.network.embeddings
