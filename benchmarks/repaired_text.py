@@ -19,8 +19,8 @@ import deid_audit as da
 from benchmarks.markdown import print_table
 from benchmarks.real_counts import data_folder
 from benchmarks.trial_sets import FREE_TEXT, NAMES
-from deid_audit.anonymizers.repair import steps
 from deid_audit.probing.damage import DAMAGES
+from deid_audit.repair import steps
 
 Damage = Callable[[str], str]
 

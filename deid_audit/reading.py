@@ -1,12 +1,10 @@
 """`read_corpus`: notes in any format, joined to what is known of their patients."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from deid_audit.anonymizers.repair import known_mentions, may_be_damaged, repair
-from deid_audit.core import Corpus, InputError, Note, Notice, Span, revised, warn
+from deid_audit.core import Corpus, InputError, warn
 from deid_audit.formats import read_any
 from deid_audit.groups import checked_kinds, with_patients
 from deid_audit.io import numbering_files, use_encoding
@@ -71,45 +69,8 @@ def read_corpus(
             note_date=note_date,
             date_order=date_order,
         )
-    if kinds:
-        corpus = _with_damaged_mentions(corpus, notes)
     warn(corpus.notices)
     return corpus
-
-
-def _with_damaged_mentions(marked: Corpus, unmarked: Corpus) -> Corpus:
-    """Mark known identifiers through damage too. It falls on accents, so it would fake a gap."""
-    damaged = [
-        bool(known) and may_be_damaged(text, known)
-        for (_, text), known in zip(marked.texts(), marked.known(), strict=True)
-    ]
-    if not any(damaged):
-        return marked
-    added = 0
-
-    def notes() -> Iterator[Note]:
-        nonlocal added
-        rows = zip(marked, unmarked, marked.known(), damaged, strict=True)
-        for note, plain, known, is_damaged in rows:
-            spans = note.spans
-            if is_damaged:
-                found = known_mentions(repair(note.text), known)
-                spans = (*plain.spans, *(each for each in found if _is_unmarked(each, plain)))
-            added += len(spans) - len(plain.spans)
-            yield replace(note, spans=spans)
-
-    kept = {name: getattr(marked, name) for name in ("source", "table", "gold", "looked_for")}
-    corpus = Corpus(notes(), **kept)
-    notices = [each for each in marked.notices if each.code != "known_spans_added"]
-    if marked.gold == "whole" and added:
-        notices.append(Notice("known_spans_added", source=marked.source, spans=added))
-    corpus.warnings = notices
-    return revised(corpus, origins=marked.facts.origins, known=marked.facts.known)
-
-
-def _is_unmarked(span: Span, note: Note) -> bool:
-    places = (at for at in range(span.start, span.end) if note.text[at].isalnum())
-    return any(not any(each.start <= at < each.end for each in note.spans) for at in places)
 
 
 def _as_path(source: object) -> Path | None:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from deid_audit.anonymizers.repair import repair
 from deid_audit.core import InputError, folded
 from deid_audit.formats import is_container, parse_cell
+from deid_audit.repair import repair
 
 # Shorter ones, such as `de` and `12`, meet by chance.
 _WORD = re.compile(r"[^\W_]{3,}")

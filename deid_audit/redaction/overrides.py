@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from deid_audit.anonymizers.repair import Repaired, known_mentions, repair, repaired_known
 from deid_audit.core import (
     InputError,
     Notice,
@@ -20,6 +19,7 @@ from deid_audit.identifiers import (
     TIERS,
     Kinds,
     KnownIdentifier,
+    find_known,
     kind_of,
     label_key,
     read_age,
@@ -27,6 +27,7 @@ from deid_audit.identifiers import (
     subkinds_of,
 )
 from deid_audit.redaction.word_lists import Entries, WordList, word_sequence
+from deid_audit.repair import Repaired, repair
 
 ALWAYS_HIDDEN = "ALWAYS_HIDE"
 
@@ -68,14 +69,11 @@ class Overrides:
         Without `hide_known`, those stay as hidden or as visible as the anonymizer left them.
         """
         spans, uncovers = list(found), bool(found and (self._keep or self._never))
-        seeks = bool(known) and (hide_known or uncovers)
-        if not (seeks or uncovers or self._always):
-            return spans
-        copy = repair(text)
-        mentions = known_mentions(copy, known) if seeks else []
+        mentions = find_known(text, known) if hide_known or uncovers else []
+        copy = repair(text) if uncovers or self._always else Repaired(text, text)
         if uncovers:
             # The matcher passes over a doubtful `Dolores`, which may be the patient all the same.
-            own = {word for each in repaired_known(known) for word in word_sequence(each.value)}
+            own = {word for each in known for word in word_sequence(repair(each.value).text)}
             spared = self._spared(copy.text, own)
             spans = [part for span in spans for part in self._left(copy, span, spared, own)]
         spans += mentions if hide_known else _shared(found, mentions)

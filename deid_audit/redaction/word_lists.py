@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
-from deid_audit.anonymizers.repair import repair
 from deid_audit.core import InputError, Notice, folded, is_missing, shortlist, warn
 from deid_audit.io import BOM, cell_text, is_workbook, open_workbook, read_opening, read_text
+from deid_audit.repair import repair
 
 # The path of a file, or the entries themselves. Among entries, a `Path` stands for its file's.
 Entries: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]

@@ -72,3 +72,10 @@ def test_word_lists_see_through_damage(damage):
     assert da.redact([text], everything, never_hide=["síndrome de Sjögren"]) == [
         damage("X, síndrome de Sjögren, X")
     ]
+
+
+@each_damage
+def test_a_column_that_is_found_only_through_damage_gets_no_warning(damage):
+    table = pd.DataFrame({"text": [damage("Acude Íñigo Peña.")], "nombre": ["Íñigo Peña"]})
+    corpus = da.read_corpus(table, column="text", known=KNOWN)
+    assert "known_never_found" not in [notice.code for notice in corpus.notices]

@@ -97,6 +97,14 @@ def test_a_span_of_no_known_kind_takes_that_of_its_overlap_and_gold_is_not_sugge
     assert 'value="unknown"' in (tmp_path / "s" / "config.xml").read_text(encoding="utf-8")
 
 
+def test_a_known_name_is_premarked_through_damage(tmp_path):
+    name = "Bego&ntilde;a N&uacute;&ntilde;ez"
+    rows = [{"id": n, "text": f"Acude {name}.", "nombre": "Begoña Núñez", "g": 1} for n in "ab"]
+    corpus = da.read_corpus(rows, column="text", known={"nombre": "patient_name"})
+    da.sample(corpus, "g", tmp_path / "s", unmarked=0)
+    assert marks(tasks_of(tmp_path / "s")[0]) == [("patient_name", name)]
+
+
 @pytest.mark.parametrize("tool", TOOLS)
 def test_files_are_private_and_only_the_texts_hold_identifiers(sample, tmp_path, tool):
     done = sample("--to", tool, "--by", "age")

@@ -16,7 +16,9 @@ from itertools import permutations
 from urllib.parse import unquote_to_bytes
 
 from deid_audit.anonymizers.alignment.units import Units, spelled_words, spelling
-from deid_audit.anonymizers.repair.decoders import (
+from deid_audit.core import INVISIBLE
+from deid_audit.identifiers import MEDDOCAN_LABELS
+from deid_audit.repair import (
     CODE_PAGES,
     HEX,
     Decoder,
@@ -29,8 +31,6 @@ from deid_audit.anonymizers.repair.decoders import (
     misreading,
     rtf_character,
 )
-from deid_audit.core import INVISIBLE
-from deid_audit.identifiers import MEDDOCAN_LABELS
 
 Escape = tuple[re.Pattern[str], Decoder]
 

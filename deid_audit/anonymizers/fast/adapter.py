@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deid_audit.anonymizers.base import Scored, ScoringAdapter
+from deid_audit.anonymizers.fast.repaired_scores import scored_back
 from deid_audit.anonymizers.fast.storage import read_tagger
-from deid_audit.anonymizers.repair import repair
+from deid_audit.repair import repair
 
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 
@@ -23,7 +24,7 @@ class FastAnonymizer(ScoringAdapter):
         copies = [repair(text) for text in texts]
         found = self._tagger.score_all((copy.text for copy in copies), self.threshold)
         return [
-            copy.scored_back(scored, self.threshold)
+            scored_back(copy, scored, self.threshold)
             for copy, scored in zip(copies, found, strict=True)
         ]
 

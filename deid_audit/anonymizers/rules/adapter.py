@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 
 from deid_audit.anonymizers.base import LiveAdapter
-from deid_audit.anonymizers.repair import repair
 from deid_audit.anonymizers.rules.dates import dates
 from deid_audit.anonymizers.rules.numbers import identity_numbers, labelled_numbers, phones
 from deid_audit.core import Span
+from deid_audit.repair import repair
 
 # Typographic spaces and hyphens. Each stands for one character, so offsets stay.
 _OTHER_SPACE, _OTHER_HYPHEN = re.compile("[\xa0\u2007\u2009\u202f]"), re.compile("[‐‑‒–−]")

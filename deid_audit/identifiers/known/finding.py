@@ -1,18 +1,21 @@
 """Look for a patient's known identifiers in one note."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import chain
 
-from deid_audit.core import InputError, Span
+from deid_audit.core import InputError, Span, without_overlaps
 from deid_audit.identifiers.known.addresses import find_addresses, find_postcode
 from deid_audit.identifiers.known.dates import find_date
 from deid_audit.identifiers.known.folding import FoldedNote, Stretch, tokens_of
+from deid_audit.identifiers.known.lost_letters import with_lost_letters
 from deid_audit.identifiers.known.names import find_names
 from deid_audit.identifiers.known.numbers import find_number, find_phone
 from deid_audit.identifiers.known.phrases import find_emails, find_phrase
 from deid_audit.identifiers.known.spellings import Person
 from deid_audit.identifiers.known.vocabulary import entries
 from deid_audit.identifiers.labels import TIERS
+from deid_audit.repair import repair
 
 # An age changes from note to note, and the words for sex and kinship are said of anyone.
 KNOWN_KINDS = tuple(kind for kind in TIERS if kind not in ("age", "sex", "kinship"))
@@ -42,20 +45,33 @@ class KnownIdentifier:
 def find_known(text: str, known: Sequence[KnownIdentifier]) -> list[Span]:
     """Find where a note mentions the identifiers that are known of its patient.
 
+    It sees through an export's damage to the note or to the values. Damage falls on accents, so it
+    would otherwise fake a gap between groups.
+
     Args:
         text: The note, exactly as stored.
         known: The register's values. Those of one kind of name are parts of one name.
 
     Returns:
-        Spans in order, labelled by kind. None overlaps another: the longer one stays.
+        Spans in order, labelled by kind. None overlaps another.
     """
     values: dict[str, list[str]] = {}
     for each in known:
-        if (tokens := tuple(tokens_of(each.value))) and tokens not in entries("blanks"):
-            values.setdefault(each.kind, []).append(each.value)
+        value = repair(each.value).text
+        if (tokens := tuple(tokens_of(value))) and tokens not in entries("blanks"):
+            values.setdefault(each.kind, []).append(value)
     if not values or not text:
         return []
+    # The stored text too, since the repair may guess a letter wrongly.
+    found = _find(with_lost_letters(text, chain(*values.values())), values)
+    copy = repair(text)
+    if not copy.layers:
+        return found
+    return without_overlaps(sorted([*found, *copy.spans_back(_find(copy.text, values))]))
 
+
+def _find(text: str, values: Mapping[str, list[str]]) -> list[Span]:
+    """The mentions of the values, which are given by kind."""
     note = FoldedNote(text)
     found = [
         (*stretch, kind)

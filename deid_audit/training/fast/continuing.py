@@ -11,8 +11,8 @@ import numpy as np
 from deid_audit.anonymizers.fast.features import extract
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.tagger import Tagger, embedding_rows
-from deid_audit.anonymizers.repair import repaired_note
 from deid_audit.core import Note
+from deid_audit.repair import repaired_note
 from deid_audit.training.fast.examples import Examples
 from deid_audit.training.fast.fitting import fit, published, steps_for
 

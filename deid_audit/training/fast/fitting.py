@@ -11,8 +11,8 @@ from deid_audit.anonymizers.fast.features import FLAGS, SLOTS, VERSION
 from deid_audit.anonymizers.fast.network import Floats, Network
 from deid_audit.anonymizers.fast.storage import write_tagger
 from deid_audit.anonymizers.fast.tagger import Tagger
-from deid_audit.anonymizers.repair import repaired_note
 from deid_audit.core import InputError, Note
+from deid_audit.repair import repaired_note
 from deid_audit.training.fast.calibration import USUAL_TEMPERATURE, calibrated
 from deid_audit.training.fast.examples import Examples
 from deid_audit.training.fast.gradients import Optimizer, backpropagate

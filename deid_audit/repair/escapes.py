@@ -7,9 +7,9 @@ import re
 from functools import lru_cache
 from html.entities import html5
 
-from deid_audit.anonymizers.repair import decoders
-from deid_audit.anonymizers.repair.decoders import HEX
-from deid_audit.anonymizers.repair.edits import Edits, replacing
+from deid_audit.repair import decoders
+from deid_audit.repair.decoders import HEX
+from deid_audit.repair.edits import Edits, replacing
 
 _AGAIN = r"&(?:amp;|#0?38;){0,4}"
 _ENTITY = re.compile(

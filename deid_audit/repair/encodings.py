@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from deid_audit.anonymizers.repair import decoders, spelling
-from deid_audit.anonymizers.repair.edits import (
+from deid_audit.repair import decoders, spelling
+from deid_audit.repair.edits import (
     LETTER,
     LOWER,
     UPPER,
@@ -16,7 +16,7 @@ from deid_audit.anonymizers.repair.edits import (
     letters_before,
     replacing,
 )
-from deid_audit.anonymizers.repair.spelling import LOST
+from deid_audit.repair.spelling import LOST
 
 # The doubtful places that are looked at to judge a whole text.
 _ENOUGH = 200

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from deid_audit.anonymizers.repair import encodings, escapes, markup, typesetting
-from deid_audit.anonymizers.repair.copy import Repaired
-from deid_audit.anonymizers.repair.edits import Edits, Layer, applied
 from deid_audit.core import Note
+from deid_audit.repair import encodings, escapes, markup, typesetting
+from deid_audit.repair.copy import Repaired
+from deid_audit.repair.edits import Edits, Layer, applied
 
 
 class _Step(NamedTuple):

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import deid_audit as da
 from deid_audit import Note, Span
-from deid_audit.anonymizers.repair import repair, repaired_note
 from deid_audit.core import token_bounds
 from deid_audit.probing.damage import DAMAGES
+from deid_audit.repair import repair, repaired_note
 
 NAME = "Ángela Muñoz Rodríguez"
 FRAME = "Acude a consulta {} por dolor abdominal."

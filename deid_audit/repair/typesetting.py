@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from deid_audit.anonymizers.repair import spelling
-from deid_audit.anonymizers.repair.edits import (
+from deid_audit.core import INVISIBLE
+from deid_audit.repair import spelling
+from deid_audit.repair.edits import (
     LETTER,
     LOWER,
     UPPER,
@@ -16,7 +17,6 @@ from deid_audit.anonymizers.repair.edits import (
     letters_before,
     replacing,
 )
-from deid_audit.core import INVISIBLE
 
 UNSEEN = f"{INVISIBLE}\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 # A byte-order mark that opens a file, or one of several that were joined, is no damage.

@@ -2,9 +2,9 @@
 
 import re
 
-from deid_audit.anonymizers.repair import decoders
-from deid_audit.anonymizers.repair.decoders import HEX
-from deid_audit.anonymizers.repair.edits import Edits, replacing
+from deid_audit.repair import decoders
+from deid_audit.repair.decoders import HEX
+from deid_audit.repair.edits import Edits, replacing
 
 _INLINE = (
     "a|b|i|u|s|em|strong|span|font|sub|sup|mark|small|big|ins|del|strike|wbr|nobr|code|abbr|tt"
