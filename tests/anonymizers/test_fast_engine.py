@@ -27,6 +27,10 @@ KEYS = st.lists(st.sampled_from([0, 1, 2, 7, 2**31, 2**31 + 1, 2**32 - 2, 2**32 
 WINDOW, MARGIN = 4_000, 600
 
 
+def scores_of(network, rows, dense):
+    return network.convolved(network.with_embeddings(dense @ network.projection, rows))
+
+
 @given(KEYS, KEYS)
 def test_the_index_finds_what_a_list_holds(known, wanted):
     known = sorted(set(known))
@@ -58,7 +62,7 @@ def test_scores_are_those_of_the_convolution_that_training_uses(length):
     state = network.embeddings[rows].sum(axis=1) + dense @ network.projection
     for dilation, kernel, bias in zip(dilations, kernels, biases, strict=True):
         state = state + np.maximum(with_neighbours(state, dilation) @ kernel + bias, 0)
-    assert network.scores(rows, dense) == pytest.approx(state @ network.output, abs=1e-4)
+    assert scores_of(network, rows, dense) == pytest.approx(state @ network.output, abs=1e-4)
 
 
 @pytest.mark.parametrize("spread", [1, 100], ids=["doubtful", "sure of impossible tags"])
@@ -116,7 +120,7 @@ def test_words_that_are_summed_once_score_like_those_summed_each_time(builtin, p
     features = extract(pieces, builtin.lexicon)
     rows = tagger.embedding_rows(features.keys, builtin.vocabulary)
     dense = dense_inputs(features.flags, features.entries, builtin.lexicon)
-    expected = builtin.network.scores(rows, dense)
+    expected = scores_of(builtin.network, rows, dense)
     assert builtin._scores(rows, features) == pytest.approx(expected, abs=1e-3)
 
 

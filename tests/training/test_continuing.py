@@ -10,7 +10,6 @@ import pytest
 
 import deid_audit as da
 from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER
-from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import read_tagger
 from deid_audit.training.fast.continuing import with_features_of, with_labels
 from deid_audit.training.partial_gold import Part
@@ -63,9 +62,9 @@ def test_new_features_and_labels_change_no_score_before_training():
     start, _ = read_tagger(BUILTIN_FOLDER)
     grown = with_features_of(LOCAL, with_labels(["SALA"], start))
     assert len(grown.vocabulary) > len(start.vocabulary)
-    pieces = split(f"{LOCAL[0].text}\n{GENERAL}")
-    before, after = start.tag_probabilities(pieces), grown.tag_probabilities(pieces)
-    np.testing.assert_allclose(after[:, :-2], before, atol=0.02)
+    before, after = (each.score(f"{LOCAL[0].text}\n{GENERAL}") for each in (start, grown))
+    assert after.spans == before.spans
+    np.testing.assert_allclose(after.probabilities, before.probabilities, atol=0.02)
 
 
 def test_a_word_of_one_patients_notes_is_not_stored(old):

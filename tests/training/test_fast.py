@@ -145,7 +145,8 @@ def test_gradients_are_those_of_finite_differences(monkeypatch):
 
     def loss(network):
         total = 0
-        scores = network.scores(rows, dense).reshape(2, 4, 3)
+        state = network.with_embeddings(dense @ network.projection, rows)
+        scores = network.convolved(state).reshape(2, 4, 3)
         for sequence, tags in zip(scores, batch.tags.reshape(2, 4).tolist(), strict=True):
             paths, totals = paths_and_scores(sequence, network.transitions)
             total += logsumexp(totals) - totals[paths.index(tuple(tags))]

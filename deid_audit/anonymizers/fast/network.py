@@ -58,10 +58,6 @@ class Network:
         """How many pieces on either side bear on a score."""
         return int(self.dilations.sum())
 
-    def scores(self, rows: NDArray[np.integer], dense: Floats) -> Floats:
-        """Each piece's score for each tag."""
-        return self.convolved(self.with_embeddings(dense @ self.projection, rows))
-
     def with_embeddings(self, state: Floats, rows: NDArray[np.integer]) -> Floats:
         """Add each piece's rows to its state, in place."""
         for slot in rows.T:

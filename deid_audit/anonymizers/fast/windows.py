@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from deid_audit.anonymizers.base import Scored
 from deid_audit.anonymizers.fast.layout import table_rows
 from deid_audit.anonymizers.fast.network import STRETCH
 from deid_audit.anonymizers.fast.pieces import Pieces, split
-from deid_audit.core import Span, token_bounds
+from deid_audit.core import Span, token_bounds, without_overlaps
 
 # In characters: the longest text that is read at once, and the least context beside a cut.
 WINDOW, MARGIN = 100_000, 3_000
@@ -54,7 +54,8 @@ def windows_of(note: str) -> Iterator[tuple[Window, Pieces]]:
             return
         start, first = _edge_before(note, cut - MARGIN), cut
         lead_in = _table_head(window, pieces, start)
-        # A rule, which the layout ignores, puts the CRF's stretches where the whole note has them.
+        # Pad with a line of dashes, which the layout ignores, so that the CRF's stretches start at
+        # the same pieces as in the whole note.
         before_cut = split(f"-\n{lead_in}{note[start : cut + 1]}").starts
         count = before_cut.searchsorted(2 + len(lead_in) + cut - start)
         lead_in = "-" * (1 + (window.own_pieces(pieces).stop - count) % STRETCH) + "\n" + lead_in
@@ -104,7 +105,7 @@ def joined(windows: Sequence[Window], results: Sequence[Scored], whole_tokens: b
     if whole_tokens:
         for start, end in cut_tokens.items():
             _widen(spans, start, end)
-    return Scored(_united(spans), np.concatenate(probabilities))
+    return Scored(without_overlaps(spans), np.concatenate(probabilities))
 
 
 def _widen(spans: list[Span], start: int, end: int) -> None:
@@ -114,13 +115,3 @@ def _widen(spans: list[Span], start: int, end: int) -> None:
     if first < stop:
         start, end = min(start, spans[first].start), max(end, spans[stop - 1].end)
         spans[first:stop] = [Span(start, end, spans[first].label)]
-
-
-def _united(spans: Sequence[Span]) -> list[Span]:
-    united: list[Span] = []
-    for span in spans:
-        if united and span.start < united[-1].end:
-            united[-1] = replace(united[-1], end=span.end)
-        else:
-            united.append(span)
-    return united
