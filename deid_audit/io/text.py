@@ -19,14 +19,6 @@ _WINDOWS = "cp1252"
 _CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", _WINDOWS)
 # An accent in UTF-8, as Windows-1252 reads it.
 _MOJIBAKE = re.compile(f"[ÂÃ][{bytes(range(0x80, 0xC0)).decode(_WINDOWS, 'ignore')}]")
-# Spanish letters in two older code pages. In Windows-1252 they are signs, inside a word.
-_OLDER_CODE_PAGES = {
-    "cp850": re.compile(
-        rb"[A-Za-z](?:[\x82\xa2-\xa5][A-Za-z\xa4]|\xa1[a-z](?![^.\n]*!))|[a-z]{2}[\x82\xa2]"
-        rb"|\b[A-Z][a-z]*\xa0(?:\xa4|[a-z]{1,3}ez\b)"
-    ),
-    "mac-roman": re.compile(rb"[a-z][\x87\x8e][a-z\x96]|[cs]i\x97n\b|[A-Za-z]\x9c\x96|r\x92a\b"),
-}
 _WINDOWS_LETTER = re.compile(rb"[a-z][\xe1\xed\xf1\xf3][a-z]")
 
 _stated: ContextVar[str | None] = ContextVar("encoding", default=None)
@@ -157,9 +149,16 @@ def _encoding(data: bytes, *, is_cut: bool = False) -> str:
         case "utf-16":
             return "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     if not _stated.get() and not _WINDOWS_LETTER.search(data):
-        likely = [name for name, letters in _OLDER_CODE_PAGES.items() if letters.search(data)]
-        warn_once([Notice("encoding_doubtful", encoding=n) for n in likely[:1]], _told.get([]))
+        _warn_of_older_code_page(data)
     return _stated.get() or _WINDOWS
+
+
+def _warn_of_older_code_page(data: bytes) -> None:
+    from deid_audit.repair import misread_code_page
+
+    pages = misread_code_page(data.decode(_WINDOWS, "replace"))
+    if pages and pages[1] == _WINDOWS:
+        warn_once([Notice("encoding_doubtful", encoding=pages[0])], _told.get([]))
 
 
 def _is_mixed(text: str, encoding: str) -> bool:

@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from deid_audit.core import Span, token_bounds
 from deid_audit.probing.rendering import Rendered
+from deid_audit.repair import windows_character
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -30,9 +31,7 @@ def _rtf_escape(letter: str) -> str:
 
 
 def _mojibake(letter: str) -> str:
-    """Windows passes the five bytes that its code page lacks through as control characters."""
-    data = letter.encode("utf-8", "surrogatepass")
-    return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in data)
+    return "".join(map(windows_character, letter.encode("utf-8", "surrogatepass")))
 
 
 def _loose_accent(letter: str) -> str:

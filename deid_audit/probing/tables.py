@@ -85,6 +85,7 @@ def _answers(
         key_of_test = factor, name, part
         questions[key_of_test] = Question(key_of_test, found, margin, is_too_small=is_small)
     # `damage` often has sure gaps, which would loosen the correction of the other factors.
+    # So those are judged again without it, and that answer stands.
     others = {key: question for key, question in questions.items() if key[0] != "damage"}
     return {
         key: answer

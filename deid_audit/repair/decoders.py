@@ -4,38 +4,19 @@ Whether a stretch is damage at all is theirs to decide: the alignment has the or
 """
 
 import codecs
-import html
 import re
 from collections.abc import Callable
 from functools import cache
-from html.entities import html5
 
 Decoder = Callable[[str], str]
 
 HEX = "[0-9a-fA-F]"
-CODE_PAGES = ("latin-1", "cp1252", "cp850", "cp437", "mac_roman")
-
-
-def from_bytes(data: bytes) -> str:
-    """Escaped bytes are UTF-8, or else Windows's Latin-1."""
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
-
-
-def backslashed_bytes(escapes: str) -> str:
-    return from_bytes(codecs.decode(escapes, "unicode_escape").encode("latin-1"))
 
 
 def backslashed_characters(escapes: str) -> str:
     """JSON writes a character past U+FFFF as two halves."""
     halves = codecs.decode(escapes, "unicode_escape")
     return halves.encode("utf-16", "surrogatepass").decode("utf-16")
-
-
-def hexadecimal_bytes(escapes: str) -> str:
-    return from_bytes(bytes.fromhex("".join(re.findall(f"{HEX}{{2}}", escapes))))
 
 
 def code_point(escape: str) -> str:
@@ -46,17 +27,14 @@ def rtf_character(escape: str) -> str:
     return chr(int(re.findall(r"-?\d+", escape)[0]) % 2**16)
 
 
-def entity(escape: str) -> str:
-    """An HTML entity, also one that was put in capitals with its text: `&IACUTE;`, `&NBSP;`."""
-    name = escape[1:]
-    spellings = (name, name.capitalize(), name.lower()) if name.isupper() else (name,)
-    return next((html5[each] for each in spellings if each in html5), html.unescape(escape))
-
-
 @cache
 def shown_in(code_page: str) -> str:
     """Each byte's character. A byte that the code page lacks comes through as in Latin-1."""
     return "".join(bytes([byte]).decode(code_page, "ignore") or chr(byte) for byte in range(256))
+
+
+def windows_character(byte: int) -> str:
+    return shown_in("cp1252")[byte]
 
 
 def misreading(written: str, read: str) -> dict[int, str]:

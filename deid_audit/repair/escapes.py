@@ -1,19 +1,21 @@
 """Characters that were written as escapes: HTML's, JSON's, a URL's, an e-mail's, R's and Excel's.
 
-An escaped byte becomes its character in Windows-1252. If it was UTF-8, `encodings` does the rest.
+An escaped byte becomes its character in Windows-1252. If it was UTF-8, `mojibake` does the rest.
 """
 
+import html
 import re
 from functools import lru_cache
 from html.entities import html5
 
-from deid_audit.repair import decoders
-from deid_audit.repair.decoders import HEX
-from deid_audit.repair.edits import Edits, replacing
+from deid_audit.repair import decoders, spelling
+from deid_audit.repair.decoders import HEX, windows_character
+from deid_audit.repair.edits import LOWER, UPPER, Edits, letters_after, letters_before, replacing
 
-_AGAIN = r"&(?:amp;|#0?38;){0,4}"
+# It may itself have been escaped, several times.
+_AMPERSAND = r"&(?:amp;|#0?38;){0,4}"
 _ENTITY = re.compile(
-    rf"{_AGAIN}(?:#\d{{2,6}};|#x{HEX}{{2,5}};|#[12]\d\d(?!\d)"
+    rf"{_AMPERSAND}(?:#\d{{2,6}};|#x{HEX}{{2,5}};|#[12]\d\d(?!\d)"
     r"|(?:[aeiouy](?:acute|grave|uml|circ)|[nao]tilde|ccedil|nbsp);?|[a-z][a-z\d]{1,31};)",
     re.IGNORECASE,
 )
@@ -52,6 +54,9 @@ _SOFT_BREAK = re.compile(r"=\r?\n")
 _PRINTABLE = re.compile(
     r"=(?:[A-F][0-9A-F]|(?<==[0-9A-F]{2}=)[89][0-9A-F]|3D|0[AD]|(?:20|09)(?![^\r\n]))"
 )
+_MIXED_CASE = re.compile(
+    f"[À-ɏ](?:(?<=[{LOWER}][À-Þ])|(?<=[{UPPER}]{{2}}[ß-ɏ])|(?<=[ß-ɏ])[{UPPER}])"
+)
 
 
 def entities(text: str) -> Edits:
@@ -60,10 +65,14 @@ def entities(text: str) -> Edits:
 
 @lru_cache(maxsize=1024)
 def _entity(escape: str) -> str:
-    once = "&" + re.sub(f"(?i)^{_AGAIN}(?=.)", "", escape)
+    once = "&" + re.sub(f"(?i)^{_AMPERSAND}(?=.)", "", escape)
     # Only a whole name counts: `html` would find `&not` in `&notas;`.
-    is_known = once[1] == "#" or once[1:] in html5 or once[1:].lower() in html5
-    return decoders.entity(once) if is_known else escape
+    name = once[1:]
+    if name[0] != "#" and name not in html5 and name.lower() not in html5:
+        return escape
+    # It may have been put in capitals with its text: `&IACUTE;`, `&NBSP;`.
+    spellings = (name, name.capitalize(), name.lower()) if name.isupper() else (name,)
+    return next((html5[each] for each in spellings if each in html5), html.unescape(once))
 
 
 def unicode_escapes(text: str) -> Edits:
@@ -90,7 +99,7 @@ def byte_escapes(text: str) -> Edits:
 
 def octal_escapes(text: str) -> Edits:
     if _OCTAL_EVIDENCE.search(text):
-        yield from replacing(_OCTAL, lambda escape: _shown(int(escape[1:], 8)), text)
+        yield from replacing(_OCTAL, lambda escape: windows_character(int(escape[1:], 8)), text)
 
 
 def r_bytes(text: str) -> Edits:
@@ -130,9 +139,21 @@ def quoted_printable(text: str) -> Edits:
         yield from replacing(_PRINTABLE, _byte, text)
 
 
+def letter_case(text: str) -> Edits:
+    """Accented letters that missed a change of case while they were escapes: `MARíA`, `muÑoz`."""
+    for match in _MIXED_CASE.finditer(text):
+        before = letters_before(text, match.start())
+        word = before + letters_after(text, match.start())
+        start, plain = match.start() - len(before), re.sub("[^A-Za-z]", "", word)
+        if plain.isupper() and len(plain) > 1:
+            new = word.upper()
+        elif plain[1:].islower() or spelling.is_listed(word):
+            new = word[0] + word[1:].lower()
+        else:
+            continue
+        if len(new) == len(word):
+            yield start, start + len(word), new
+
+
 def _byte(escape: str) -> str:
-    return _shown(int(escape[-2:], 16))
-
-
-def _shown(byte: int) -> str:
-    return decoders.shown_in("cp1252")[byte]
+    return windows_character(int(escape[-2:], 16))

@@ -11,6 +11,12 @@ from deid_audit.core import folded
 # In a word, a letter that is not known.
 LOST = "\ufffd"
 
+SPANISH_LETTERS = "áéíóúñüçÁÉÍÓÚÑÜÇºªèòàï"
+# One of these shows that a text's accents came through.
+INTACT_ACCENT = re.compile("[áéíóúñ]")
+# The doubtful places that are looked at to judge a whole text.
+MOST_EVIDENCE = 200
+
 _ACCENTED = re.compile(r"[^\x00-\x7f]")
 _GUESSES = "áéíóúñüç"
 # How the words start that have an accent on their first letter and are no names.

@@ -6,7 +6,16 @@ from functools import partial
 from typing import NamedTuple
 
 from deid_audit.core import Note
-from deid_audit.repair import encodings, escapes, markup, typesetting
+from deid_audit.repair import (
+    accents,
+    code_pages,
+    escapes,
+    html_tags,
+    lost_letters,
+    mojibake,
+    rtf,
+    typesetting,
+)
 from deid_audit.repair.copy import Repaired
 from deid_audit.repair.edits import Edits, Layer, applied
 
@@ -23,38 +32,38 @@ def _step(edits: Callable[[str], Edits], signs: str, *, is_markup: bool = False)
 
 # One may lie inside another, so these are undone until none is left.
 _NESTED = (
-    _step(markup.quoted_rtf, "\\"),
-    _step(markup.rtf_characters, "\\"),
+    _step(rtf.json_quoting, "\\"),
+    _step(rtf.characters, "\\"),
     _step(escapes.unicode_escapes, "\\"),
     _step(escapes.byte_escapes, "\\"),
-    _step(markup.rtf_controls, "\\", is_markup=True),
+    _step(rtf.controls, "\\", is_markup=True),
     _step(escapes.octal_escapes, "\\"),
     _step(escapes.code_points, "\\<_%"),
     _step(escapes.glyph_numbers, "("),
     _step(escapes.control_escapes, "\\"),
-    _step(markup.tags, "<", is_markup=True),
+    _step(html_tags.formatting, "<", is_markup=True),
     _step(escapes.r_bytes, "<"),
     _step(escapes.entities, "&"),
     _step(escapes.percent_escapes, "%"),
     _step(escapes.soft_breaks, "="),
     _step(escapes.quoted_printable, "="),
-    _step(encodings.mojibake, encodings.LATER_BYTES),
-    _step(encodings.other_mojibake, "√├"),
+    _step(mojibake.read_as_windows, mojibake.LATER_BYTES),
+    _step(mojibake.read_as_mac_or_dos, "√├"),
 )
 _MOST_ROUNDS = 5
 # These guess, or drop a character that may be half of a letter, so they come last.
 _FINAL = (
-    _step(encodings.half_letters, "ÃãÂ"),
-    _step(encodings.code_pages, encodings.MISREAD_SIGNS),
+    _step(mojibake.half_letters, "ÃãÂ"),
+    _step(code_pages.misread_letters, code_pages.MISREAD_SIGNS),
     _step(typesetting.wide_characters, typesetting.WIDE),
-    _step(typesetting.loose_accents, typesetting.ACCENTS),
+    _step(accents.loose_accents, accents.ACCENTS),
     *(_step(partial(typesetting.hyphenated_words, each), each) for each in typesetting.HYPHENS),
     _step(typesetting.unseen_characters, typesetting.UNSEEN),
-    _step(encodings.lost_letters, encodings.LOST_SIGNS),
+    _step(lost_letters.guessed_letters, lost_letters.LOST_SIGNS),
     _step(typesetting.geminate_dots, typesetting.MIDDLE_DOTS),
     _step(typesetting.spaced_letters, " "),
 )
-_CASE = _step(encodings.letter_case, " ")
+_CASE = _step(escapes.letter_case, " ")
 _ALL_SIGNS = frozenset().union(*(step.signs for step in (*_NESTED, *_FINAL))) - {" "}
 _PLAIN = bytes(code for code in range(0x80) if chr(code) not in _ALL_SIGNS)
 

@@ -1,32 +1,10 @@
-"""HTML's tags and RTF's control words. Only formatting goes: what may hold an identifier stays."""
+"""RTF's escapes and control words. Only formatting goes: what may hold an identifier stays."""
 
 import re
 
 from deid_audit.repair import decoders
 from deid_audit.repair.decoders import HEX
 from deid_audit.repair.edits import Edits, replacing
-
-_INLINE = (
-    "a|b|i|u|s|em|strong|span|font|sub|sup|mark|small|big|ins|del|strike|wbr|nobr|code|abbr|tt"
-    r"|o:p|st1:\w+|w:sdt"
-)
-_BLOCK = (
-    "p|br|hr|div|li|ul|ol|dl|dt|dd|tr|table|tbody|thead|tfoot|caption|col|colgroup|h[1-6]|pre|html"
-    "|head|title|meta|body|blockquote|center|label|section|article|header|footer"
-)
-_ATTRIBUTE = re.compile(
-    r"""\s+(?:(?P<name>[\w:-]+)=(?P<value>"[^"<>]*"|'[^'<>]*'|[\w#%-]+)|nowrap|noshade)"""
-)
-_TAG = re.compile(
-    rf"</?(?:(?P<inline>{_INLINE})|(?P<cell>td|th)|{_BLOCK})(?:{_ATTRIBUTE.pattern})*\s*/?>"
-    r"|(?P<unseen><style\b[^<>]*>\s*(?:<!--)?[^<]*</style>|<!doctype html[^<>]*>"
-    r"|<!(?:--)?\s*(?:\[(?:end)?if[^<>]*|(?:start|end)fragment)?(?:--)?>)",
-    re.IGNORECASE,
-)
-_OF_LOOKS = re.compile(r"(?i).*(?:style|class|colou?r)|face|lang|xml.*|charset|http-equiv")
-# One word in lower case, as in `scope="col"`, or a short number.
-_UNTELLING = re.compile(r"""["']?(?:[a-z]*\d{0,4}%?|_GoBack|_Hlk\d+|OLE_LINK\d+)["']?""")
-_OF_TEXT = re.compile("(?i)title|value|content|data-.*")
 
 _RTF = re.compile(
     r"\\(?:rtf1|(?:pard?|line|tab|plain|ulnone|[bi]0|(?:fs|cf|lang|uc)\d+)(?![A-Za-z])"
@@ -70,34 +48,18 @@ _BREAKS = "par line row sect page header footer footnote annotation"
 _SPACES = {"tab": "\t", "cell": "\t", **dict.fromkeys([*_BREAKS.split(), *_ASIDES], "\n")}
 
 
-def tags(text: str) -> Edits:
-    for tag in _TAG.finditer(text):
-        if tag["unseen"] or not any(map(_may_identify, _ATTRIBUTE.finditer(tag[0]))):
-            yield (
-                *tag.span(),
-                "" if tag["inline"] or tag["unseen"] else "\t" if tag["cell"] else "\n",
-            )
-
-
-def _may_identify(attribute: re.Match[str]) -> bool:
-    name, value = attribute.group("name", "value")
-    if not name or _OF_LOOKS.fullmatch(name):
-        return False
-    return bool(_OF_TEXT.fullmatch(name)) or not _UNTELLING.fullmatch(value)
-
-
 def _is_rtf(text: str) -> bool:
     """Whether it is an RTF document, or a part of one."""
     return "\\" in text and bool(_RTF.search(text))
 
 
-def quoted_rtf(text: str) -> Edits:
+def json_quoting(text: str) -> Edits:
     """The backslashes and line ends of a document that was a string in JSON."""
     if "{\\\\rtf" in text:
         yield from replacing(_QUOTED, lambda escape: _UNQUOTED[escape[1]], text)
 
 
-def rtf_characters(text: str) -> Edits:
+def characters(text: str) -> Edits:
     in_document = _BARE_CHARACTER if "\\uc0" in text else _CHARACTER
     is_json = "\\u00" in text
     return replacing(
@@ -109,11 +71,11 @@ def _meant(escape: str) -> str:
     if escape[1] == "u":
         return decoders.rtf_character(escape)
     if escape[1] == "'":
-        return decoders.shown_in("cp1252")[int(escape[2:], 16)]
+        return decoders.windows_character(int(escape[2:], 16))
     return _SIGNS[escape[1:].rstrip()]
 
 
-def rtf_controls(text: str) -> Edits:
+def controls(text: str) -> Edits:
     if not _is_rtf(text):
         return
     # Where a word processor wrote the document, a line's end means nothing.
