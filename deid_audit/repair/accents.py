@@ -28,7 +28,13 @@ _ACCENTS = {
 }
 _ACCENTS |= {mark: (mark, bearers) for mark, bearers in reversed(_ACCENTS.values())}
 ACCENTS = "".join(_ACCENTS)
-_LOOSE = re.compile(f"[{ACCENTS}](?:(?<![\u0300-\u036f])|(?<={LETTER} .)|(?<=ı.))")
+# A combining accent is loose only after a space or `ı`, or where a word would end in `ñ`.
+_LOOSE = re.compile(
+    f"[{ACCENTS}](?:(?<![\u0300-\u036f])|(?<={LETTER} .)|(?<=ı.)"
+    f"|(?<={LETTER}[nN]\u0303)(?= {LETTER}))"
+)
+# Some type `¨` for a quotation mark.
+_QUOTATION = re.compile(r"¨(?<!\w¨)(\w[^¨\n]{0,80})¨(?!\w)")
 _ACCENTED_LETTERS = re.compile(f"(?:{LETTER}|[{ACCENTS}])*")
 _NO_ACCENTS = str.maketrans("ı", "i", ACCENTS)
 _ALSO_SIGNS = "´`~¨"
@@ -52,6 +58,7 @@ class _Reading(NamedTuple):
 def loose_accents(text: str) -> Edits:
     """Accents that stand before or after their letter: `Mar´ıa`, `Nu´n˜ez`, `Jos´ e`."""
     is_typeset = "˜" in text or "´ı" in text
+    text = _QUOTATION.sub(r'"\1"', text)
     for match in _LOOSE.finditer(text):
         readings = list(_readings(text, match.start(), is_typeset))
         listed = [each for each in readings if _is_listed(each)]

@@ -67,6 +67,7 @@ def spaced_letters(text: str) -> Edits:
     # Looking for three lone letters is many times quicker than the pattern.
     if b" a a a " not in f" {text} ".encode("latin-1", "replace").translate(_SHAPES):
         return
+    text = text.replace("\xa0", " ")
     for run in _SPACED.finditer(text):
         matches = list(_SPACED_WORD.finditer(text, *run.span()))
         words = [match[0][::2] for match in matches]
