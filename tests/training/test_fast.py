@@ -128,7 +128,6 @@ def test_solving_a_text_in_stretches_is_close_to_solving_it_whole():
 
 def test_gradients_are_those_of_finite_differences(monkeypatch):
     monkeypatch.setattr(gradients, "SEQUENCE", 4)
-    monkeypatch.setattr(gradients, "MARGIN", 0.0)
     rng, width = np.random.default_rng(0), 3
     shapes = {
         "embeddings": (6, width),

@@ -88,6 +88,9 @@ class Examples:
         flags[unseen & (rng.random(len(places)) < 0.5)] = 0
         entries = self.entries[places]
         entries[unseen & (rng.random(len(places)) < 0.3)] = UNKNOWN
+        # And it may be one: `Dia` and `Pastor` are surnames.
+        misleading = np.flatnonzero(unseen & (rng.random(len(places)) < 0.15))
+        entries[misleading] = rng.choice(entries, len(misleading))
         for slot in (_FIELD, _CHUNK):
             rows[np.repeat(rng.random(len(places) // 16) < 0.1, 16), slot] = slot
         return Batch(rows, dense_inputs(flags, entries, self._lexicon), self.tags[places])

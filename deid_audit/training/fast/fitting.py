@@ -20,7 +20,7 @@ from deid_audit.training.fast.word_lists import lexicon_for
 
 _WIDTH = 96
 _DILATIONS = (1, 2, 4, 8, 1)
-_DROPOUT = 0.2
+_DROPOUT = 0.15
 _BATCH = 1_024
 _RATE = 0.003
 _WARM_UP = 0.05

@@ -17,8 +17,6 @@ from deid_audit.training.fast.examples import Batch
 
 # The CRF sees a batch as sequences of this many pieces, solved side by side.
 SEQUENCE = 32
-# The gold tag starts this far behind, so it has to win clearly.
-MARGIN = 2.0
 
 _MOMENTUM, _MEMORY, _EPSILON = 0.9, 0.99, 1e-6
 _RATES = {"projection": 1.0, "kernels": 1.0, "biases": 1.0, "output": 1.0, "transitions": 5.0}
@@ -54,7 +52,6 @@ def backpropagate(network: Network, batch: Batch, dropout: Callable[[], Floats])
         layers.append((wide, gate))
 
     scores = state @ network.output
-    scores[np.arange(len(scores)), batch.tags] -= MARGIN
     d_scores, d_transitions = _crf_gradients(scores, network, batch.tags)
     d_state = d_scores @ network.output.T
     d_kernels, d_biases = np.empty_like(network.kernels), np.empty_like(network.biases)
