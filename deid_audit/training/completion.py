@@ -65,17 +65,6 @@ def in_scheme_of(teacher: Teacher, notes: Iterable[Note]) -> list[Note]:
     ]
 
 
-def as_tagged_by(teacher: Teacher, notes: Iterable[Note]) -> list[Note]:
-    """Put the teacher's spans in place of the notes' own, less its doubts and its misses."""
-    done = []
-    for note, scored in _scored(notes, teacher):
-        missed = set(note.spans) - set(hidden_spans(note, scored.spans))
-        unwanted = [*_doubted(note, scored).tolist(), *(span.start for span in missed)]
-        tagged = replace(note, spans=tuple(without_overlaps(sorted(scored.spans))))
-        done.append(_without_sentences(tagged, unwanted, ()))
-    return [note for note in done if note.text.strip()]
-
-
 def hidden_spans(note: Note, found: Iterable[Span]) -> list[Span]:
     """List the gold spans of which `found` hides every letter and digit, under any label."""
     hidden = _covered(note.text, found)

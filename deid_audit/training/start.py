@@ -61,8 +61,7 @@ class Start:
         self, notes: Sequence[Note], extra: Sequence[Note], folder: Path, *, seed: int, **how: Any
     ) -> dict[str, Any]:
         """Write the model that has also learnt these notes, and return facts for its manifest."""
-        made_up = [*extra, *rehearsal(self.anonymizer, seed)]
-        return continue_fast(self.tagger, notes, made_up, folder, seed=seed, **how)
+        return continue_fast(self.tagger, notes, extra, rehearsal(seed), folder, seed=seed, **how)
 
     def _inputs(self, role: str) -> list[dict[str, Any]]:
         try:

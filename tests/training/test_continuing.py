@@ -51,11 +51,19 @@ def contents(folder):
 
 
 def test_builtin_learns_a_local_word_and_label_and_keeps_the_rest(tmp_path):
-    manifest = da.train(LOCAL, tmp_path, start="builtin", updates=100)
+    manifest = da.train(LOCAL, tmp_path, start="builtin", updates=60)
     assert found(tmp_path, "Sube a zarzal sin dolor.") == {"zarzal": "SALA"}
     assert list(found(tmp_path, GENERAL)) == list(found("builtin", GENERAL)) != []
     assert set(manifest["labels"]) == {*da.load_anonymizer("builtin").labels, "SALA"}
     assert manifest["start"]["digest"] in da.load_anonymizer("builtin").version
+
+
+def test_rehearsal_holds_the_tagger_to_what_it_said_before(tmp_path, monkeypatch):
+    kept = [da.Note("r", "Sube a planta el 12/03/2021 con Ana Ruiz.")]
+    monkeypatch.setattr("deid_audit.training.start.rehearsal", lambda _: kept)
+    wards = [note("Pasa a [SALA zarzal] sin fiebre.", "w")]
+    da.train(wards, tmp_path, start="builtin", updates=30)
+    assert found(tmp_path, kept[0].text) == found("builtin", kept[0].text) != {}
 
 
 def test_new_features_and_labels_change_no_score_before_training():

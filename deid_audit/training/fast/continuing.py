@@ -1,33 +1,48 @@
-"""`train --from`: going on from a trained tagger, without forgetting what it knows."""
+"""`train --from`: going on from a trained tagger, without forgetting what it knows.
 
-from collections.abc import Callable, Sequence
+Each batch holds passages of the new notes, whose spans are learnt, and of made-up notes, on which
+the tagger is held to the probabilities that it gave before (Li and Hoiem, Learning without
+Forgetting, 2016).
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from deid_audit.anonymizers.fast.features import extract
+from deid_audit.anonymizers.fast.features import SLOTS, extract
+from deid_audit.anonymizers.fast.network import Floats, Network
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.tagger import Tagger, embedding_rows
 from deid_audit.core import Note
 from deid_audit.repair import repaired_note
-from deid_audit.training.fast.examples import Examples
-from deid_audit.training.fast.fitting import fit, published, steps_for
+from deid_audit.training.fast.examples import Batch, Examples
+from deid_audit.training.fast.fitting import published, steps_for
+from deid_audit.training.fast.gradients import Optimizer, backpropagate, expected_counts, gold_loss
 
-# Chosen with `python -m benchmarks.continued_training --tuning`.
-_RATE = 0.002
-_FEWEST_STEPS = 400
-# The share of their change that the weights keep. Embeddings keep all: each bears on few words.
-_BLEND = 0.6
+# Chosen on the cases of `python -m benchmarks.continued_training --tuning`.
+_RATE, _WARM_UP, _DROPOUT = 0.0015, 0.05, 0.2
+_FEWEST_STEPS = 300
+# The pieces of a batch that are of the new notes, and those that are rehearsed.
+_NEW, _REHEARSED = 256, 768
+# Softens the probabilities that are kept, so that the unlikely tags count too.
+_TEMPERATURE = 2.0
+# So many times faster go the weights of a new label, and those of the new notes' words: they have
+# far to go, and bear on little else.
+_LABEL_PACE, _WORD_PACE = 10, 8
 _FEWEST_PATIENTS = 3
 
 
 def continue_fast(
     start: Tagger,
     notes: Sequence[Note],
-    made_up: Sequence[Note],
+    extra: Sequence[Note],
+    rehearsed: Sequence[Note],
     folder: Path,
     *,
     seed: int,
@@ -37,23 +52,65 @@ def continue_fast(
 ) -> dict[str, Any]:
     """Train a copy of `start`, write it into an empty folder, and return facts for its manifest.
 
-    `made_up` notes are read between the new ones, to rehearse what `start` knows.
+    The spans of `notes` and of augmentation's `extra` ones are learnt. `rehearsed` have none.
     """
     notes = list(map(repaired_note, notes))
-    labels = {span.label for note in (*notes, *made_up) for span in note.spans}
+    labels = {span.label for note in (*notes, *extra) for span in note.spans}
     before = with_features_of(notes, with_labels(sorted(labels - set(start.labels)), start))
-    tagger = replace(before, network=deepcopy(before.network))
+    network, rng = deepcopy(before.network), np.random.default_rng(seed)
+    examples = partial(
+        Examples, labels=before.labels, lexicon=before.lexicon, vocabulary=before.vocabulary
+    )
+    own = examples(notes)
+    shares = [(own, _NEW // 2), (examples(extra), _NEW // 2)] if extra else [(own, _NEW)]
+    sources = [_batches(*each, rng) for each in (*shares, (examples(rehearsed), _REHEARSED))]
+    words = np.unique(own.rows[:, SLOTS.index("word")])
+    words, pieces = words[words >= len(SLOTS)], len(own.tags)
+    steps = steps or max(2 * steps_for(pieces), _FEWEST_STEPS)
 
-    new, old = (sum(len(split(note.text)) for note in each) for each in (notes, made_up))
-    steps = steps or max(steps_for(new), _FEWEST_STEPS)
-    rng = np.random.default_rng(seed)
-    # The shorter side is repeated, so that each is about half of what is read.
-    mixed = [*notes] * max(round(old / new), 1) + [*made_up] * max(round(new / max(old, 1)), 1)
-    fit(tagger, mixed, steps=steps, rate=_RATE, rng=rng, progress=progress)
-    for name, weights in vars(tagger.network).items():
-        if name != "embeddings" and weights.dtype.kind == "f":
-            weights += (1 - _BLEND) * (getattr(before.network, name) - weights)
-    return published(tagger, dev, folder) | {"pieces": new + old, "steps": steps}
+    def dropout() -> Floats:
+        mask = np.ones((_NEW + _REHEARSED, len(network.output)), np.float32)
+        mask[:_NEW] = (rng.random(mask[:_NEW].shape, np.float32) >= _DROPOUT) / (1 - _DROPOUT)
+        return mask
+
+    optimizer, added = Optimizer(network), network.output[:, len(start.network.transitions) :]
+    for step in range(1, steps + 1):
+        columns = zip(*(vars(next(source)).values() for source in sources), strict=True)
+        batch = Batch(*map(np.concatenate, columns))
+        found = backpropagate(network, batch, dropout, partial(_loss, before.network, batch))
+        done, used = step / (steps + 1), np.intersect1d(words, found.used_rows)
+        added_before, used_before = added.copy(), network.embeddings[used]
+        optimizer.step(found, _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)))
+        added += (_LABEL_PACE - 1) * (added - added_before)
+        network.embeddings[used] += (_WORD_PACE - 1) * (network.embeddings[used] - used_before)
+        if step % 20 == 0 or step == steps:
+            progress(step, steps)
+    facts = published(replace(before, network=network), dev, folder)
+    return facts | {"pieces": pieces, "steps": steps}
+
+
+def _batches(examples: Examples, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+    waiting = np.empty(0, np.intp)
+    while True:
+        while len(waiting) < size:
+            waiting = np.append(waiting, examples.shuffled(np.arange(len(examples.firsts)), rng))
+        places, waiting = waiting[:size], waiting[size:]
+        yield examples.batch(places, rng)
+
+
+def _loss(
+    before: Network, batch: Batch, scores: Floats, network: Network, tags: NDArray[np.intp]
+) -> tuple[Floats, Floats]:
+    """Draw the new pieces to their gold tags, and the others to what the tagger said before."""
+    d_new, d_transitions = gold_loss(scores[:_NEW], network, tags[:_NEW])
+    state = before.with_embeddings(batch.dense @ before.projection, batch.rows)
+    old_scores = before.convolved(state)
+    (now, moves), (then, old_moves) = (
+        expected_counts(own[_NEW:] / _TEMPERATURE, each.transitions / _TEMPERATURE)
+        for own, each in ((scores, network), (old_scores, before))
+    )
+    d_scores = np.concatenate((d_new, _TEMPERATURE * (now - then)))
+    return d_scores, d_transitions + _TEMPERATURE * (moves - old_moves)
 
 
 def with_features_of(notes: Sequence[Note], tagger: Tagger) -> Tagger:

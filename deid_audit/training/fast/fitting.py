@@ -73,20 +73,6 @@ def published(tagger: Tagger, dev: Sequence[Note], folder: Path) -> dict[str, An
     }
 
 
-def fit(
-    tagger: Tagger,
-    notes: Sequence[Note],
-    *,
-    steps: int,
-    rate: float,
-    rng: np.random.Generator,
-    progress: Callable[[int, int], None],
-) -> None:
-    """Train a tagger in place, with its own labels, lexicon and vocabulary."""
-    examples = Examples(notes, tagger.labels, tagger.lexicon, tagger.vocabulary)
-    _descend(tagger.network, examples, steps, rate, rng, progress)
-
-
 def steps_for(pieces: int) -> int:
     a_pass = pieces / _BATCH
     return int(max(min(_PASSES * a_pass, _MOST_STEPS), _FEWEST_PASSES * a_pass, _FEWEST_STEPS))

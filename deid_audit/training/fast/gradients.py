@@ -33,7 +33,32 @@ class Gradients:
     errors: Floats
 
 
-def backpropagate(network: Network, batch: Batch, dropout: Callable[[], Floats]) -> Gradients:
+# From a batch's scores and gold tags, the gradients of the scores and of the transitions.
+Loss = Callable[[Floats, Network, NDArray[np.intp]], tuple[Floats, Floats]]
+
+
+def expected_counts(scores: Floats, transitions: Floats) -> tuple[Floats, Floats]:
+    """Give each piece's tag probabilities, and how often each transition is expected."""
+    by_step = np.ascontiguousarray(scores.reshape(-1, SEQUENCE, scores.shape[1]).swapaxes(0, 1))
+    expected, moves = forward_backward(by_step, transitions)
+    tags = expected.swapaxes(0, 1).reshape(scores.shape)
+    # Tiny values would become subnormal numbers further down, which are slow.
+    tags *= tags > 1e-9
+    return tags, moves
+
+
+def gold_loss(scores: Floats, network: Network, tags: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """Expected counts minus gold counts, of tags and of transitions."""
+    d_scores, d_transitions = expected_counts(scores, network.transitions)
+    d_scores[np.arange(len(tags)), tags] -= 1
+    sequences = tags.reshape(-1, SEQUENCE)
+    np.subtract.at(d_transitions, (sequences[:, :-1], sequences[:, 1:]), 1)
+    return d_scores, d_transitions
+
+
+def backpropagate(
+    network: Network, batch: Batch, dropout: Callable[[], Floats], loss: Loss = gold_loss
+) -> Gradients:
     """Compute a batch's gradients. `dropout` gives a fresh mask of the hidden state's shape."""
     used, local = np.unique(batch.rows, return_inverse=True)
     counts = row_counts(local.reshape(batch.rows.shape), len(used))
@@ -51,8 +76,7 @@ def backpropagate(network: Network, batch: Batch, dropout: Callable[[], Floats])
         state += added
         layers.append((wide, gate))
 
-    scores = state @ network.output
-    d_scores, d_transitions = _crf_gradients(scores, network, batch.tags)
+    d_scores, d_transitions = loss(state @ network.output, network, batch.tags)
     d_state = d_scores @ network.output.T
     d_kernels, d_biases = np.empty_like(network.kernels), np.empty_like(network.biases)
     width = state.shape[1]
@@ -73,21 +97,6 @@ def backpropagate(network: Network, batch: Batch, dropout: Callable[[], Floats])
         "transitions": d_transitions,
     }
     return Gradients(weights, used, -d_scores[np.arange(len(state)), batch.tags])
-
-
-def _crf_gradients(
-    scores: Floats, network: Network, tags: NDArray[np.intp]
-) -> tuple[Floats, Floats]:
-    """Expected counts minus gold counts, of tags and of transitions."""
-    by_step = np.ascontiguousarray(scores.reshape(-1, SEQUENCE, scores.shape[1]).swapaxes(0, 1))
-    expected, d_transitions = forward_backward(by_step, network.transitions)
-    d_scores = expected.swapaxes(0, 1).reshape(scores.shape)
-    # Tiny values would become subnormal numbers further down, which are slow.
-    d_scores *= d_scores > 1e-9
-    d_scores[np.arange(len(tags)), tags] -= 1
-    sequences = tags.reshape(-1, SEQUENCE)
-    np.subtract.at(d_transitions, (sequences[:, :-1], sequences[:, 1:]), 1)
-    return d_scores, d_transitions
 
 
 class Optimizer:
