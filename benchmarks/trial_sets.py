@@ -44,8 +44,14 @@ def meddoplace(tuning: bool) -> list[da.Note]:
 def meddoprof(tuning: bool) -> list[da.Note]:
     """Alternate runs of ten rows of its dev set, with the occupations outside health care."""
     notes = da.read_corpus(data_folder() / "meddoprof" / "dev.jsonl")
+
+    def is_new(note: da.Note) -> bool:
+        """A few reports stand in its training set too."""
+        sentences = [_letters(line) for line in note.text.splitlines()]
+        return not any(each in _learnt() for each in sentences if len(each) > 2 * _SHORTEST_SHARED)
+
     return only(
-        (note for row, note in enumerate(notes) if (row // 10 % 2 == 0) == tuning),
+        (note for row, note in enumerate(notes) if (row // 10 % 2 == 0) == tuning and is_new(note)),
         lambda label, words: label == "PROFESION" and not HEALTH_WORKER.search(folded(words)),
     )
 

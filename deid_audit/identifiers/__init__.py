@@ -5,6 +5,7 @@ from deid_audit.identifiers.countries import is_country_code, read_country, stat
 from deid_audit.identifiers.dates import (
     MONTHS,
     ORDERS,
+    ROMAN_MONTHS,
     WrittenDate,
     first_date,
     holds_date,

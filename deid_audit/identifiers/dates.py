@@ -15,6 +15,7 @@ MONTHS = (
     *("enero", "febrero", "marzo", "abril", "mayo", "junio"),
     *("julio", "agosto", "septiembre", "octubre", "noviembre", "diciembre"),
 )
+ROMAN_MONTHS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 # How each month starts in Spanish, Catalan, Galician and English.
 _MONTH_STARTS = (
     *("ene|gen|xan|jan", "feb", "mar", "abr|apr", "may|mai", "jun|xun"),

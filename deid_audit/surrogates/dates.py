@@ -4,11 +4,9 @@ import datetime
 import re
 from random import Random
 
-from deid_audit.identifiers import MONTHS, cased_like, number_in_words, replace_dates
+from deid_audit.identifiers import MONTHS, ROMAN_MONTHS, cased_like, number_in_words, replace_dates
 from deid_audit.surrogates.lists import own_list
 from deid_audit.surrogates.numbers import in_thousands
-
-ROMAN_MONTHS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
 
 def write_date(day: datetime.date, pattern: str, month: str = "", **words: str) -> str:

@@ -8,16 +8,11 @@ from hypothesis import strategies as st
 import deid_audit as da
 from deid_audit.anonymizers.fast import tagger, windows
 from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER
+from deid_audit.anonymizers.fast.crf import forward_backward, marginals, update_marginals
 from deid_audit.anonymizers.fast.features import dense_inputs, extract
 from deid_audit.anonymizers.fast.hashing import KeyIndex
 from deid_audit.anonymizers.fast.lexicon import Lexicon
-from deid_audit.anonymizers.fast.network import (
-    Network,
-    forward_backward,
-    marginals,
-    update_marginals,
-    with_neighbours,
-)
+from deid_audit.anonymizers.fast.network import Network, with_neighbours
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import read_tagger
 from deid_audit.core import token_bounds

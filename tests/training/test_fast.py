@@ -10,8 +10,9 @@ from sklearn.linear_model import LogisticRegression
 
 from deid_audit import InputError, Note, Span
 from deid_audit.anonymizers.fast.adapter import FastAnonymizer
+from deid_audit.anonymizers.fast.crf import forward_backward, marginals
 from deid_audit.anonymizers.fast.features import extract
-from deid_audit.anonymizers.fast.network import Network, forward_backward, marginals
+from deid_audit.anonymizers.fast.network import Network
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.storage import ARRAYS, read_tagger
 from deid_audit.core import token_bounds

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deid_audit.anonymizers.base import Scored
-from deid_audit.anonymizers.fast.network import OUTSIDE, Floats
+from deid_audit.anonymizers.fast.crf import OUTSIDE
+from deid_audit.anonymizers.fast.network import Floats
 from deid_audit.anonymizers.fast.pieces import LINE_BREAK, Pieces
 from deid_audit.core import Span, token_bounds
 

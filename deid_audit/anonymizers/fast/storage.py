@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import os
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -87,19 +87,20 @@ def _tagger(content: bytes) -> Tagger:
     lexicon = Lexicon(
         arrays["lexicon_keys"], arrays["lexicon_lists"], arrays["letter_odds"], vectors
     )
-    tagger = Tagger(tuple(arrays["labels"].tolist()), lexicon, arrays["vocabulary"], network)
-    tagger = replace(tagger, temperature=float(arrays.get("temperature", 1)))
-    # SciPy does not check the rows that it is asked to sum.
+    labels, temperature = tuple(arrays["labels"].tolist()), float(arrays["temperature"])
+    tagger = Tagger(labels, lexicon, arrays["vocabulary"], network, temperature)
     rows, tags = len(tagger.vocabulary) + len(features.SLOTS), 2 * len(tagger.labels) + 1
     if len(network.embeddings) != rows or network.transitions.shape != (tags, tags):
+        raise ValueError
+    if temperature <= 0:
         raise ValueError
     return tagger
 
 
 def _from_format_1(arrays: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 has no word vectors, so the flags are its only dense inputs."""
+    """Format 1 has no temperature, and no word vectors: the flags are its only dense inputs."""
     vectors = {f"vector_{name}": array for name, array in vars(WordVectors.none()).items()}
-    return vectors | {"projection": arrays["flag_embeddings"]}
+    return vectors | {"projection": arrays["flag_embeddings"], "temperature": 1.0}
 
 
 def _read(path: Path) -> bytes:

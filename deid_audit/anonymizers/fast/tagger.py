@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deid_audit.anonymizers.base import Scored
+from deid_audit.anonymizers.fast.crf import OUTSIDE, marginals, update_marginals
 from deid_audit.anonymizers.fast.decoding import decode
 from deid_audit.anonymizers.fast.features import (
     OWN_SLOTS,
@@ -19,13 +20,7 @@ from deid_audit.anonymizers.fast.features import (
 )
 from deid_audit.anonymizers.fast.hashing import KeyIndex, Keys, find
 from deid_audit.anonymizers.fast.lexicon import NAME_LISTS, Lexicon
-from deid_audit.anonymizers.fast.network import (
-    OUTSIDE,
-    Floats,
-    Network,
-    marginals,
-    update_marginals,
-)
+from deid_audit.anonymizers.fast.network import Floats, Network
 from deid_audit.anonymizers.fast.pieces import split
 from deid_audit.anonymizers.fast.windows import WINDOW, Window, joined, windows_of
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from deid_audit.anonymizers.base import Scored
+from deid_audit.anonymizers.fast.crf import STRETCH
 from deid_audit.anonymizers.fast.layout import table_rows
-from deid_audit.anonymizers.fast.network import STRETCH
 from deid_audit.anonymizers.fast.pieces import Pieces, split
 from deid_audit.core import Span, token_bounds, without_overlaps
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cache
 
-from deid_audit.identifiers.dates import DAY_FIRST, read_date
+from deid_audit.identifiers.dates import DAY_FIRST, ROMAN_MONTHS, read_date
 from deid_audit.identifiers.known.folding import FoldedNote, Stretch, fold, occurrences
 from deid_audit.identifiers.known.vocabulary import listed
 from deid_audit.identifiers.words import number_in_words
 
-_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 _JOINT = r"(?:\s{0,2}[-/.,·]\s{0,2}|\s{1,2})"
 _OF = rf"(?:\.?\s{{1,2}}del?\s{{1,2}}(?:ano\s)?|\sd'|\.?{_JOINT})"
 _DAY = r"(?<![\w])(?P<day>\d\d?|[a-z]{3,12}(?:\sy\suno?)?)"
@@ -77,7 +76,7 @@ def _is_day(match: re.Match[str], day: date) -> bool:
     if month.isdigit():
         is_month = int(month) == day.month
     else:
-        is_month = month == _ROMAN[day.month - 1] or _month_number(month) == day.month
+        is_month = month == ROMAN_MONTHS[day.month - 1].lower() or _month_number(month) == day.month
     return is_month and (number is None or " ".join(number.split()) in _day_forms(day.day))
 
 

@@ -9,7 +9,7 @@ from random import Random
 
 import pycountry
 
-from deid_audit.identifiers import MONTHS, number_in_words
+from deid_audit.identifiers import MONTHS, ROMAN_MONTHS, number_in_words
 from deid_audit.surrogates import CONSONANTS, Person, dates, email_address, faker_list, places
 
 _HUNDREDS = (
@@ -83,7 +83,7 @@ PIECES: dict[str, Callable[[Random], str]] = {
     "yyyy": lambda rng: dates.date(rng, "year"),
     "mon": lambda rng: rng.choice(MONTHS)[:3],
     "month_name": lambda rng: rng.choice(MONTHS),
-    "roman": lambda rng: rng.choice(dates.ROMAN_MONTHS),
+    "roman": lambda rng: rng.choice(ROMAN_MONTHS),
     "day_in_words": lambda rng: _counted(rng.randint(1, 30)),
     "year_in_words": _year_in_words,
     "number_word": lambda rng: number_in_words(rng.randint(2, 30)),

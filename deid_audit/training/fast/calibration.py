@@ -11,8 +11,8 @@ from deid_audit.anonymizers.fast.tagger import Tagger
 from deid_audit.core import Note
 from deid_audit.metrics import ScoredTokens
 
-# Without dev notes: what MEDDOCAN dev and prose notes both gave for models of the usual length.
-USUAL_TEMPERATURE = 2.4
+# Without dev notes: about what MEDDOCAN dev gives a model trained on MEDDOCAN train.
+USUAL_TEMPERATURE = 1.9
 # How far a model's own may lie from that, as a standard deviation of its logarithm. On a few
 # notes without a mistake, the likeliest temperature would be zero.
 _SPREAD = 0.3

@@ -22,11 +22,11 @@ from deid_audit.anonymizers.fast.tagger import Tagger, embedding_rows
 from deid_audit.core import Note
 from deid_audit.repair import repaired_note
 from deid_audit.training.fast.examples import Batch, Examples
-from deid_audit.training.fast.fitting import published, steps_for
+from deid_audit.training.fast.fitting import published, schedule, steps_for
 from deid_audit.training.fast.gradients import Optimizer, backpropagate, expected_counts, gold_loss
 
 # Chosen on the cases of `python -m benchmarks.continued_training --tuning`.
-_RATE, _WARM_UP, _DROPOUT = 0.0015, 0.05, 0.2
+_RATE, _DROPOUT = 0.0015, 0.2
 _FEWEST_STEPS = 300
 # The pieces of a batch that are of the new notes, and those that are rehearsed.
 _NEW, _REHEARSED = 256, 768
@@ -80,7 +80,7 @@ def continue_fast(
         found = backpropagate(network, batch, dropout, partial(_loss, before.network, batch))
         done, used = step / (steps + 1), np.intersect1d(words, found.used_rows)
         added_before, used_before = added.copy(), network.embeddings[used]
-        optimizer.step(found, _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)))
+        optimizer.step(found, _RATE * schedule(done))
         added += (_LABEL_PACE - 1) * (added - added_before)
         network.embeddings[used] += (_WORD_PACE - 1) * (network.embeddings[used] - used_before)
         if step % 20 == 0 or step == steps:

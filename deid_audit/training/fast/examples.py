@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from deid_audit.anonymizers.fast.crf import OUTSIDE
 from deid_audit.anonymizers.fast.features import SLOTS, dense_inputs, extract
 from deid_audit.anonymizers.fast.hashing import Keys
 from deid_audit.anonymizers.fast.lexicon import Lexicon
-from deid_audit.anonymizers.fast.network import OUTSIDE, Floats
+from deid_audit.anonymizers.fast.network import Floats
 from deid_audit.anonymizers.fast.pieces import JOINED, LINE_BREAK, Pieces, split
 from deid_audit.anonymizers.fast.tagger import embedding_rows
 from deid_audit.anonymizers.fast.vectors import UNKNOWN

@@ -27,7 +27,7 @@ _WARM_UP = 0.05
 # A corpus is read this many times over, within a number of steps that keeps training short;
 # a large one gets more steps, so that it is still read `_FEWEST_PASSES` times.
 _PASSES, _FEWEST_PASSES = 10, 3
-_FEWEST_STEPS, _MOST_STEPS = 80, 7_000
+_FEWEST_STEPS, _MOST_STEPS = 80, 6_000
 # Of the passages that were tagged rightly and hold no identifier, a pass keeps this share.
 _EASY_SHARE = 0.35
 
@@ -52,7 +52,7 @@ def train_fast(
     rows, inputs = len(examples.vocabulary) + len(SLOTS), FLAGS + words.vectors.width
     network = _untrained(rows, inputs, 2 * len(labels) + 1, rng)
     steps = steps or steps_for(len(examples.tags))
-    _descend(network, examples, steps, _RATE, rng, progress)
+    _descend(network, examples, steps, rng, progress)
     tagger = Tagger(labels, words, examples.vocabulary, network, USUAL_TEMPERATURE)
     return published(tagger, dev, folder) | {
         "pieces": len(examples.tags),
@@ -78,6 +78,11 @@ def steps_for(pieces: int) -> int:
     return int(max(min(_PASSES * a_pass, _MOST_STEPS), _FEWEST_PASSES * a_pass, _FEWEST_STEPS))
 
 
+def schedule(done: float) -> float:
+    """The share of the rate at this share of the steps: up in a line, then down to zero."""
+    return min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+
+
 def _untrained(rows: int, inputs: int, tags: int, rng: np.random.Generator) -> Network:
     def normal(deviation: float, *shape: int) -> Floats:
         return rng.standard_normal(shape, np.float32) * np.float32(deviation)
@@ -97,11 +102,10 @@ def _descend(
     network: Network,
     examples: Examples,
     steps: int,
-    rate: float,
     rng: np.random.Generator,
     progress: Callable[[int, int], None],
 ) -> None:
-    optimizer, dropout = Optimizer(network), _dropout(network.output.shape[0], rng)
+    optimizer, dropout = Optimizer(network), _dropout(rng)
     errors = np.ones(len(examples.tags), np.float32)
     waiting = np.empty(0, np.intp)
     for step in range(steps):
@@ -112,19 +116,18 @@ def _descend(
         places, waiting = waiting[:_BATCH], waiting[_BATCH:]
         found = backpropagate(network, examples.batch(places, rng), dropout)
         errors[places] = found.errors
-        done = (step + 1) / steps
-        optimizer.step(found, rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)))
+        optimizer.step(found, _RATE * schedule((step + 1) / steps))
         if (step + 1) % 20 == 0 or step + 1 == steps:
             progress(step + 1, steps)
 
 
-def _dropout(width: int, rng: np.random.Generator) -> Callable[[], Floats]:
+def _dropout(rng: np.random.Generator) -> Callable[[], Floats]:
     """Cut masks from one long random run: drawing each anew would take longer than a layer."""
-    size = _BATCH * width
+    size = _BATCH * _WIDTH
     pool = ((rng.random(4 * size) >= _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
 
     def mask() -> Floats:
         first = rng.integers(len(pool) - size)
-        return pool[first : first + size].reshape(_BATCH, width)
+        return pool[first : first + size].reshape(_BATCH, _WIDTH)
 
     return mask

@@ -5,14 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from deid_audit.anonymizers.fast.network import (
-    Floats,
-    Network,
-    forward_backward,
-    row_counts,
-    with_neighbours,
-)
+from deid_audit.anonymizers.fast.crf import forward_backward
+from deid_audit.anonymizers.fast.network import Floats, Network, with_neighbours
 from deid_audit.training.fast.examples import Batch
 
 # The CRF sees a batch as sequences of this many pieces, solved side by side.
@@ -56,12 +52,18 @@ def gold_loss(scores: Floats, network: Network, tags: NDArray[np.intp]) -> tuple
     return d_scores, d_transitions
 
 
+def _row_counts(rows: NDArray[np.integer], total: int) -> csr_array:
+    """The matrix that, times the embeddings, sums each piece's rows."""
+    edges = np.arange(0, rows.size + 1, rows.shape[1], dtype=rows.dtype)
+    return csr_array((np.ones(rows.size, np.float32), rows.ravel(), edges), (len(rows), total))
+
+
 def backpropagate(
     network: Network, batch: Batch, dropout: Callable[[], Floats], loss: Loss = gold_loss
 ) -> Gradients:
     """Compute a batch's gradients. `dropout` gives a fresh mask of the hidden state's shape."""
     used, local = np.unique(batch.rows, return_inverse=True)
-    counts = row_counts(local.reshape(batch.rows.shape), len(used))
+    counts = _row_counts(local.reshape(batch.rows.shape), len(used))
     first_mask = dropout()
     state = (counts @ network.embeddings[used] + batch.dense @ network.projection) * first_mask
     layers = []
