@@ -101,9 +101,14 @@ def _on_human_text(tagger: ScoringAdapter, tuning: bool) -> Iterator[tuple[str, 
     touched = np.bincount(jobs.notes, jobs.is_gold & jobs.is_hidden) > 0
     yield "MEDDOPROF, occupations with any word hidden", _share(touched)
 
-    # What its authors wrote in lower case is no name, place or number.
+    # What its authors wrote in lower case is seldom a name or a place, but for words such as `del`.
     notes = [note for note in sets.nubes(tuning) if len(note.text.upper()) == len(note.text)]
-    lower = np.array([word.isalpha() and word.islower() for word in Tokens.of(notes, tagger).words])
+    lower = np.array(
+        [
+            len(word) > 3 and word.isalpha() and word.islower()
+            for word in Tokens.of(notes, tagger).words
+        ]
+    )
     capitals = [replace(note, text=note.text.upper()) for note in notes]
     hidden = Tokens.of(capitals, tagger, but=_ORDINARY_LOOKING).is_hidden
     yield (

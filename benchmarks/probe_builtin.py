@@ -1,9 +1,9 @@
 """`builtin`'s name recall in usual writing, for all probe names and for those it has never seen.
 
-A word is seen if, whatever its case and accents, it stands in the training or dev notes, in the
-notes that augmentation makes of them, in a data file of the augmentation or the surrogates, or in
-the model's word lists. A name is unseen if none of its words is seen, apart from particles such
-as "de" and "El". Run: python -m benchmarks.probe_builtin
+A word is seen if, whatever its case and accents, it stands in the training notes, in a data file
+of the augmentation or the surrogates, or in the model's word lists. It may still have a word
+vector. A name is unseen if none of its words is seen, apart from particles such as "de" and "El".
+Run `python -m recipes.builtin` first, which writes some of those notes.
 """
 
 import re
@@ -17,7 +17,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.markdown import print_table
-from benchmarks.real_counts import data_folder
 from deid_audit import surrogates
 from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER, load_builtin
 from deid_audit.anonymizers.fast.hashing import key, plain
@@ -28,7 +27,7 @@ from deid_audit.metrics import recall_interval
 from deid_audit.probing import ProbeSettings, prepare
 from deid_audit.probing.scoring import Outcome, as_level, score
 from deid_audit.running import Execution
-from deid_audit.training import augmentation, flattened
+from deid_audit.training import augmentation
 
 CONFIG = Path(__file__).parents[1] / "configs" / "train-builtin.toml"
 PARTICLES = frozenset({"de", "del", "la", "los", "da", "do", "el", "ben", "ait", "ould", "ur", "n"})
@@ -41,11 +40,8 @@ def words_of(text: str) -> list[str]:
 
 
 def training_texts() -> Iterator[str]:
-    meddocan = data_folder() / "meddocan"
-    train = flattened(read_notes(meddocan / "train"))
-    seed = tomllib.loads(CONFIG.read_text(encoding="utf-8"))["seed"]
-    extra = augmentation.augment(train, seed=seed)
-    yield from (note.text for note in (*train, *extra, *read_notes(meddocan / "dev")))
+    config = tomllib.loads(CONFIG.read_text(encoding="utf-8"))
+    yield from (note.text for path in config["corpus"] for note in read_notes(Path(path)))
     for package in (augmentation, surrogates):
         for file in Path(package.__path__[0], "data").iterdir():
             yield file.read_text(encoding="utf-8")

@@ -24,6 +24,7 @@ from deid_audit.training.augmentation import names
 from deid_audit.training.augmentation.descriptions import DESCRIPTIONS, described
 from deid_audit.training.augmentation.grammar import rules
 from deid_audit.training.augmentation.pieces import PIECES, odd_email
+from deid_audit.training.augmentation.styles import jotted
 
 # All that is written here, as the table of labels calls it.
 SUBKINDS = (
@@ -162,6 +163,11 @@ def _plain_words(slot: str, rng: Random, sentences: Sequence[str]) -> str | None
             return ".".join(letters[:4]) + "." if rng.random() < 0.2 else "".join(letters)
         case "any_surname":
             return rng.choice(name_pool(rng.choice(("english", "western_european"))).surnames)
+        case "unhyphenated_eponym":
+            return rng.choice([each for each in rules()["eponym"] if "-" in each]).replace("-", " ")
+        case "jotted_words":
+            words = _plain_words("corpus_words", rng, sentences) or ""
+            return jotted(words, rng)
         case "invented_drug":
             stem = invented_name(rng, "western_european")[:5]
             return rng.choice((stem, stem.lower())) + rng.choice(rules()["drug_ending"])

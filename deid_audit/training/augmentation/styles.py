@@ -17,6 +17,10 @@ _BETWEEN_WORDS = re.compile(r"(?<=[^\W\d]{2}) (?=\w{2})")
 _AFTER_SIGN = re.compile(r"(?<=[.,;:]) (?!\d)")
 _SIGN = re.compile(r"[,;:.](?!\w)|[()]")
 _ANY_SIGN = re.compile(r"[,;:.](?!\w)|[()/:-]")
+_BY_EAR = (
+    *(("ci", "si"), ("si", "ci"), ("ce", "se"), ("z", "s"), ("v", "b"), ("b", "v"), ("h", "")),
+    *(("ll", "y"), ("x", "s"), ("r", "rr"), ("e", "i"), ("o", "p"), ("a", "s"), ("n", "m")),
+)
 _SHORTHAND = {
     **{"que": "q", "por": "x", "porque": "pq", "para": "p/", "con": "c/", "sin": "s/"},
     **{"paciente": "pte", "tratamiento": "tto", "pendiente": "pdte", "también": "tb"},
@@ -66,6 +70,20 @@ def hurried(parts: list[Text], rng: Random) -> list[Text]:
         glued = partial(_BETWEEN_WORDS.sub, lambda _: "" if rng.random() < 0.07 else " ")
         parts = _plain_changed(parts, glued)
     return parts
+
+
+def jotted(words: str, rng: Random) -> str:
+    """Write clinical words as in haste: without many small words, cut short, or spelt by ear."""
+    kept = []
+    for word in words.split():
+        draw = rng.random()
+        if len(word) > 6 and word.isalpha() and draw < 0.12:
+            kept.append(word[: rng.randint(3, 6)] + rng.choice(("", ".")))
+        elif len(word) > 4 and draw < 0.25:
+            kept.append(word.replace(*rng.choice(_BY_EAR), 1))
+        elif len(word) > 3 or draw < 0.5:
+            kept.append(word)
+    return " ".join(kept) or words
 
 
 def _changed(parts: list[Text], change: Callable[[str], str]) -> list[Text]:
