@@ -17,7 +17,13 @@ from deid_audit.anonymizers.loading import (
     load_anonymizer,
     picklable_loader,
 )
-from deid_audit.anonymizers.manifest import FORMAT, MANIFEST_NAME, UNFINISHED_NAME, read_manifest
+from deid_audit.anonymizers.manifest import (
+    FORMAT,
+    MANIFEST_NAME,
+    UNFINISHED_NAME,
+    read_manifest,
+    write_manifest,
+)
 from deid_audit.anonymizers.misfits import SKIP_HINT, invalid_notes
 from deid_audit.anonymizers.predictions import SavedPredictions
 from deid_audit.anonymizers.python_object import PythonAnonymizer

@@ -46,7 +46,7 @@ def load_anonymizer(
             `NAME=SPEC` gives it a name in the results. It may also be a function or an object of
             your own, or saved predictions as a pandas `DataFrame` or a Hugging Face `Dataset`.
         threshold: A model that gives probabilities hides the tokens that are at least this
-            likely to be sensitive.
+            likely to be sensitive. It overrides one that `mitigate` saved with a model.
         timeout: A note that takes more seconds than this is an `AnonymizerError`.
 
     Returns:
@@ -153,18 +153,25 @@ def _load_trained(spec: str) -> Adapter:
     folder = Path(spec).expanduser()
     if not folder.is_dir():
         raise InputError(f"{folder}: is not a folder")
-    match read_manifest(folder)["kind"]:
+    manifest = read_manifest(folder)
+    model: ScoringAdapter
+    match manifest["kind"]:
         case "spacy":
             # Absolute, so that no installed package of the same name is opened instead.
             return SpacyAnonymizer(spec, str(folder.absolute()))
         case "hf":
-            return _load_hf(spec, str(folder))
-    from deid_audit.anonymizers.fast.adapter import FastAnonymizer
+            model = _load_hf(spec, str(folder), by_first_piece=bool(manifest.get("first_subword")))
+        case _:
+            from deid_audit.anonymizers.fast.adapter import FastAnonymizer
 
-    return FastAnonymizer(spec, folder)
+            model = FastAnonymizer(spec, folder)
+    if threshold := manifest.get("threshold"):
+        model.threshold = threshold
+        model.version += f", saved with the threshold {threshold:g}"
+    return model
 
 
-def _load_hf(spec: str, model: str, *, by_first_piece: bool = False) -> Adapter:
+def _load_hf(spec: str, model: str, *, by_first_piece: bool = False) -> ScoringAdapter:
     require_extra("transformers", spec)
     from deid_audit.anonymizers.hf.adapter import HfAnonymizer
 

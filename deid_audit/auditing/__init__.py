@@ -7,7 +7,13 @@ from deid_audit.auditing.cohorts import Cohort, Notes, make_cohorts, patient_num
 from deid_audit.auditing.counting import audited_labels, count_arrays
 from deid_audit.auditing.description import Description, GroupContent, describe
 from deid_audit.auditing.plan import Plan
-from deid_audit.auditing.provenance import describe_inputs, describe_system, is_about_overlap
+from deid_audit.auditing.provenance import (
+    describe_inputs,
+    describe_system,
+    is_about_overlap,
+    model_folder,
+    trained_on,
+)
 from deid_audit.auditing.run import audit
 from deid_audit.auditing.settings import AuditSettings, CorpusSettings
 

@@ -47,32 +47,35 @@ def overlap_warnings(corpus: Corpus, systems: Sequence[Adapter]) -> Iterator[Not
 
     Digests show only the very same corpus, not one that shares some of its notes.
     """
-    trained = {each.name: inputs for each in systems if (inputs := _training_inputs(each.spec))}
-    if not trained:
-        return
+    for system in systems:
+        if roles := [role for role in _USES if trained_on(system.spec, corpus, role)]:
+            yield Notice(_USES[roles[0]], system=system.name)
+
+
+def trained_on(spec: str, corpus: Corpus, role: str = "train") -> bool:
+    """Whether a model's manifest lists this very corpus in that role."""
+    if not (folder := model_folder(spec)):
+        return False
     digests = [corpus.sha256()]
     if corpus.table:
         # The table may have given the notes their patient ids.
         digests.append(corpus.joined(None, [None] * len(corpus), ()).sha256())
-    for name, inputs in trained.items():
-        if roles := [role for role in _USES if any(d in digests for d in _digests(inputs, role))]:
-            yield Notice(_USES[roles[0]], system=name)
+    return any(each in digests for each in _digests(read_manifest(folder).get("inputs"), role))
 
 
 def is_about_overlap(notice: Notice) -> bool:
     return notice.code in _USES.values()
 
 
-def _training_inputs(spec: str) -> Any:
+def model_folder(spec: str) -> Path | None:
+    """Find the folder of a model that `train` wrote, if the SPEC names one."""
     if spec == "builtin":
         from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER
 
-        folder = BUILTIN_FOLDER
-    else:
-        folder = Path(expanduser(re.sub("^(spacy|hf|hf-first):", "", spec)))  # noqa: PTH111
+        return BUILTIN_FOLDER
+    folder = Path(expanduser(re.sub("^(spacy|hf|hf-first):", "", spec)))  # noqa: PTH111
     # Unlike `Path`'s, these also take a name that no file could have.
-    is_trained = isfile(folder / MANIFEST_NAME)  # noqa: PTH113
-    return read_manifest(folder).get("inputs") if is_trained else None
+    return folder if isfile(folder / MANIFEST_NAME) else None  # noqa: PTH113
 
 
 def _digests(inputs: Any, role: str) -> list[str]:

@@ -21,7 +21,7 @@ from deid_audit.core.errors import (
     counted,
     listing,
 )
-from deid_audit.core.extras import require_extra, usable_devices, versions
+from deid_audit.core.extras import has_extra, require_extra, usable_devices, versions
 from deid_audit.core.gold import require_gold, require_whole_gold
 from deid_audit.core.gpu_memory import gpu_memory_errors
 from deid_audit.core.notes import (

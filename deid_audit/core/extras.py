@@ -13,9 +13,13 @@ _MODULES_OF_EXTRAS = {
 }
 
 
+def has_extra(extra: str) -> bool:
+    return all(map(find_spec, _MODULES_OF_EXTRAS[extra]))
+
+
 def require_extra(extra: str, needed_by: str, error: type[Exception] = InputError) -> None:
     """Raise `error`, saying how to install it, unless an optional dependency is there."""
-    if not all(map(find_spec, _MODULES_OF_EXTRAS[extra])):
+    if not has_extra(extra):
         raise error(
             f"{needed_by}: needs deid-audit[{extra}]; in its clone, run pip install '.[{extra}]'"
         )

@@ -93,8 +93,8 @@ def split_by_patient(
     note stays; so patients whom none reuses are held out first.
     """
     real, sources = [note for note in notes if not is_synthetic(note)], _sources(notes)
-    patients = [[real[index] for index in cluster] for cluster in _clusters(real)]
-    patients.sort(key=lambda own: (any(note.id in sources for note in own), _rank(own[0], seed)))
+    patients = by_patient(real, seed)
+    patients.sort(key=lambda own: any(note.id in sources for note in own))
     annotated = [own for own in patients if any(note.spans for note in own)]
     if len(annotated) < 2:
         raise InputError(
@@ -119,6 +119,12 @@ def split_by_patient(
         else:
             warn([Notice("dev_favours_unreused")])
     return kept, dev
+
+
+def by_patient(notes: Sequence[Note], seed: int) -> list[list[Note]]:
+    """Gather each patient's notes, and the copies of a note, in a shuffled order of patients."""
+    patients = [[notes[index] for index in cluster] for cluster in _clusters(notes)]
+    return sorted(patients, key=lambda own: _rank(own[0], seed))
 
 
 def sampled(notes: Sequence[Note], most: int | None, seed: int) -> list[Note]:

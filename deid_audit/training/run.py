@@ -26,6 +26,7 @@ from deid_audit.core import (
 )
 from deid_audit.training.data import flattened, refuse_shared, sampled, split_by_patient
 from deid_audit.training.dev_scores import Dev
+from deid_audit.training.learnt import Digests, read_learnt, write_learnt
 from deid_audit.training.loop import Learner, Progress, fit, no_progress
 from deid_audit.training.made_up import augmentation
 from deid_audit.training.partial_gold import Part, notes_of, taught, whole_gold
@@ -181,6 +182,7 @@ class _Run:
             facts = self._fit_in_epochs(real + extra, dev)
         if 0 in (facts.get("dev_f1"), facts.get("dev_recall")):
             warn([Notice("model_finds_nothing")])
+        write_learnt(self.workspace.staging, notes_of(parts), self._inherited())
         counts = {"train": notes_of(parts), "augmented": extra, "dev": notes_of(dev_parts)}
         return {
             "notes": {role: len(notes) for role, notes in counts.items()},
@@ -188,6 +190,13 @@ class _Run:
             **whole.facts,
             "training": facts,
         }
+
+    def _inherited(self) -> Digests:
+        """The notes that the model which it goes on from has learnt."""
+        if self.start:
+            return self.start.learnt
+        kind, _, name = self.model.partition(":")
+        return read_learnt(Path(name).expanduser()) if kind == "hf" else np.zeros(0, np.uint64)
 
     def _fit_first(self, notes: list[Note], folder: Path) -> None:
         """Write the model that completes the partial corpora."""

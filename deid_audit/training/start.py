@@ -11,6 +11,7 @@ from deid_audit.anonymizers.fast.adapter import BUILTIN_FOLDER, FastAnonymizer
 from deid_audit.anonymizers.fast.storage import read_tagger
 from deid_audit.core import Corpus, InputError, Note, Notice
 from deid_audit.training.fast.continuing import continue_fast
+from deid_audit.training.learnt import among_learnt, read_learnt
 from deid_audit.training.made_up import rehearsal
 
 _OTHERWISE = (
@@ -39,6 +40,7 @@ class Start:
             raise InputError(f"--from {spec}: its model is {found}, not fast; {_OTHERWISE}")
         self.anonymizer = FastAnonymizer(str(spec), folder)
         self.tagger, self.digest = read_tagger(folder)
+        self.learnt = read_learnt(folder)
 
     def recorded_in(self, plan: Mapping[str, Any]) -> dict[str, Any]:
         """Add it to a run's plan, with its corpora, so that an audit can tell what was learnt."""
@@ -51,10 +53,12 @@ class Start:
         return {**plan, "settings": settings, "start": start, "inputs": inputs}
 
     def warnings(self, dev: Iterable[Corpus]) -> Iterator[Notice]:
-        """Warn of dev notes that it has learnt."""
+        """Warn of dev notes that it has learnt, and of a threshold that does not carry over."""
+        if "threshold" in self._manifest:
+            yield Notice("threshold_not_inherited", model=self.anonymizer.spec)
         learnt = [e.get(key) for e in self._inputs("train") for key in ("sha256", "real_sha256")]
         for corpus in dev:
-            if corpus.sha256() in learnt:
+            if corpus.sha256() in learnt or among_learnt(list(corpus), self.learnt):
                 yield Notice("dev_learnt_by_start", source=corpus.source)
 
     def go_on(

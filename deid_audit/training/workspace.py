@@ -13,7 +13,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deid_audit.anonymizers import MANIFEST_NAME, UNFINISHED_NAME, read_manifest
+from deid_audit.anonymizers import MANIFEST_NAME, UNFINISHED_NAME, read_manifest, write_manifest
 from deid_audit.core import InputError, listing
 from deid_audit.io import WORKING_PREFIX, check_destination, explain_write_errors, lock_output
 
@@ -89,7 +89,7 @@ class Workspace:
             if taken := sorted(present.intersection(names) - ours):
                 raise InputError(f"{self._out}: the model would overwrite {listing(taken)}")
         complete = {**manifest, "files": names}
-        (self.staging / MANIFEST_NAME).write_text(json.dumps(complete, indent=2) + "\n", "utf-8")
+        write_manifest(self.staging, complete)
         for path in (self._out, *self.staging.rglob("*")):
             path.chmod(0o700 if path.is_dir() else 0o600)
         aside = self._folder / "earlier"

@@ -10,6 +10,7 @@ from spacy.tokens import Span as Entity
 from spacy.util import filter_spans
 
 from deid_audit.anonymizers.fast.adapter import FastAnonymizer, load_builtin
+from deid_audit.anonymizers.manifest import MANIFEST_NAME, read_manifest
 from deid_audit.core import InputError, Span
 
 NAME = "deid_audit"
@@ -22,6 +23,8 @@ class Component:
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"threshold {threshold}: expected a probability from 0 to 1")
         self._tagger = load_builtin() if model is None else FastAnonymizer(model, Path(model))
+        if threshold is None and model and Path(model, MANIFEST_NAME).exists():
+            threshold = read_manifest(Path(model)).get("threshold")
         self._tagger.threshold = threshold
 
     @property

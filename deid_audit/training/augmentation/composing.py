@@ -21,6 +21,7 @@ _LONG_WORD = re.compile(r"[^\W\d]{5,}")
 _REWORDED = 0.15
 _BETWEEN_SENTENCES = (" ", " ", " ", "\n", "\n", "\n- ", "\n\n")
 _TERSE_SHARE = 0.2
+_TERSE_PASSAGES, _FORM_PASSAGES = 0.03, 0.04
 # The rules that a terse note is made of, and what stands between its entries.
 _TERSE_KINDS = ("{referral_entry}",) * 5 + ("{dental_entry}",) * 3 + ("{ward_entry}",) * 2
 _BETWEEN_ENTRIES = (
@@ -51,6 +52,22 @@ class Composer:
 
     def write(self) -> list[Text]:
         return self._terse() if self._rng.random() < _TERSE_SHARE else self._prose()
+
+    def passage(self) -> list[Text]:
+        """Write one sentence, or now and then a form or terse entries. It may come out empty."""
+        draw = self._rng.random()
+        if draw < _TERSE_PASSAGES:
+            return self._terse()
+        if draw < _TERSE_PASSAGES + _FORM_PASSAGES:
+            form = Forms(self._rng, self._grammar, self._usable).write()
+            return form if self._usable(form) else []
+        sentence = self._sentence()
+        return _tidied(sentence) if self._usable(sentence) else []
+
+    def around(self, sentence: str) -> list[Text]:
+        """Put an identifier into a sentence that has none. It may come out empty."""
+        parts = self._with_identifier(sentence)
+        return _tidied(parts) if self._usable(parts) else []
 
     def _terse(self) -> list[Text]:
         """Run entries on. Most such notes get identifiers, lest capitals pass for plain text."""

@@ -166,8 +166,7 @@ def _plain_words(slot: str, rng: Random, sentences: Sequence[str]) -> str | None
         case "unhyphenated_eponym":
             return rng.choice([each for each in rules()["eponym"] if "-" in each]).replace("-", " ")
         case "jotted_words":
-            words = _plain_words("corpus_words", rng, sentences) or ""
-            return jotted(words, rng)
+            return jotted(_plain_words("corpus_words", rng, sentences) or "", rng)
         case "invented_drug":
             stem = invented_name(rng, "western_european")[:5]
             return rng.choice((stem, stem.lower())) + rng.choice(rules()["drug_ending"])
