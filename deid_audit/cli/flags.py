@@ -128,6 +128,13 @@ Embedding = Annotated[
         metavar="tfidf|hf:NAME", help="How smote, mcrage and random read a note. Default: tfidf."
     ),
 ]
+Unannotated = Annotated[
+    Path | None,
+    Option(
+        metavar="NOTES",
+        help="The groups' notes without gold spans, for mcrage, smote and random to draw on.",
+    ),
+]
 Target = Annotated[
     str | None, Option(metavar="COLUMN", help="The data are a table, and this is its class.")
 ]

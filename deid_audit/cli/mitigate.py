@@ -1,9 +1,9 @@
 """`deid-audit mitigate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import deid_audit as da
 from deid_audit import defaults
@@ -12,24 +12,50 @@ from deid_audit.cli.terminal import print_line, print_problem
 
 
 def command(
+    context: Context,
     train: Annotated[
         Path, Argument(metavar="TRAIN", help="Annotated notes, or a table with --target.")
     ],
-    test: Annotated[Path, Option(metavar="PATH", help="Other patients, to report on.")],
     out: Annotated[
         Path, Option(metavar="DIR", help="Folder for the tables, the report and the chosen model.")
     ],
+    test: Annotated[
+        Path | None, Option(metavar="PATH", help="Other patients, to report on.")
+    ] = None,
     by: flags.By = None,
     dev: Annotated[
         Path | None,
         Option(metavar="PATH", help="Other patients, to choose by. Default: a fifth of TRAIN."),
     ] = None,
+    folds: Annotated[
+        int | None,
+        Option(metavar="K", help="Pool TRAIN, --dev and --test, and test on each patient once."),
+    ] = None,
     method: Annotated[
         list[str] | None,
         Option(
             metavar="NAME,...",
-            help="Arms to compare with none. Default: duplicate, surrogates, smote, mcrage. "
-            "Add random for a control. A table has neither that nor surrogates.",
+            help="Remedies to compare with none. Default: mcrage, augment, finetune, and with "
+            "--from threshold. Also: duplicate, surrogates, smote, random. Combine with +, as in "
+            "mcrage+finetune. For a table: duplicate, smote, mcrage.",
+        ),
+    ] = None,
+    start: Annotated[
+        str | None,
+        Option(
+            "--from",
+            metavar="builtin|DIR|hf:NAME",
+            help="The model that finetune goes on from (default: builtin) and that threshold "
+            "adjusts (default: that of none).",
+        ),
+    ] = None,
+    unannotated: flags.Unannotated = None,
+    max_fpr: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE",
+            help="Give each arm the threshold that hides at most this share of any group's "
+            f"ordinary words on dev. Default: {defaults.MAX_FPR}.",
         ),
     ] = None,
     seeds: Annotated[
@@ -44,8 +70,18 @@ def command(
         ),
     ] = None,
     precision_margin: Annotated[
-        float, Option(metavar="DIFFERENCE", help="The most dev precision that an arm may lose.")
+        float,
+        Option(
+            metavar="DIFFERENCE",
+            help="The most dev precision that an arm may lose. Beside --max-fpr, it holds only "
+            "if you give it.",
+        ),
     ] = defaults.PRECISION_MARGIN,
+    train_at_most: Annotated[
+        list[str] | None,
+        Option(metavar="GROUP=N", help="Train on at most N of its patients, to try out scarcity."),
+    ] = None,
+    kind: flags.Kind = None,
     groups: flags.Groups = None,
     birth_date: flags.BirthDate = None,
     note_date: flags.NoteDate = None,
@@ -83,17 +119,24 @@ def command(
     seed: flags.Seed = 0,
     config: flags.Config = None,
 ) -> None:
-    """Rebalance the training data, retrain, and show per group whether it helped."""
+    """Try remedies for a gap between groups, and save the model that does best."""
     from deid_audit.cli.progress import training_progress
     from deid_audit.cli.summaries.mitigate import print_summary
-    from deid_audit.mitigation import read_data
+    from deid_audit.mitigation import read_data, read_unannotated
     from deid_audit.report import REPORT_NAME, check_results_folder
     from deid_audit.results import MITIGATE
 
-    check_results_folder(out, MITIGATE, filter(None, (train, dev, test, groups, config)))
+    check_results_folder(
+        out, MITIGATE, filter(None, (train, dev, test, groups, unannotated, config))
+    )
     dates = {"birth_date": birth_date, "note_date": note_date, "date_order": date_order}
-    train_data, test_data = (read_data(path, groups, target, **dates) for path in (train, test))
-    dev_data = read_data(dev, groups, target, **dates) if dev else None
+    train_data = read_data(train, groups, target, **dates)
+    test_data, dev_data = (
+        path and read_data(path, groups, target, **dates) for path in (test, dev)
+    )
+    source = context.get_parameter_source("precision_margin")
+    if source and source.name == "DEFAULT":
+        precision_margin = defaults.PRECISION_MARGIN
     try:
         with training_progress() as progress:
             result = da.mitigate(
@@ -105,6 +148,15 @@ def command(
                 methods=method,
                 seeds=seeds,
                 model=model,
+                start=start,
+                unannotated=read_unannotated(unannotated, groups, target, **dates),
+                max_fpr=max_fpr,
+                folds=folds,
+                train_at_most=cast(
+                    "dict[str, int]",
+                    flags.pairs("--train-at-most", "GROUP=N, as in 0-17=8", train_at_most),
+                ),
+                kinds=flags.stated_kinds(kind),
                 precision_margin=precision_margin,
                 age_bands=age_bands,
                 sex_m=sex_m,
@@ -128,6 +180,7 @@ def command(
                 jobs=jobs,
                 seed=seed,
                 progress=progress,
+                announce=print_line,
             )
     except KeyboardInterrupt:
         print_problem("stopped", "finished fits are kept; run it again, without --no-resume")

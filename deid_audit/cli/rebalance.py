@@ -44,6 +44,7 @@ def command(
     age_bands: flags.AgeBands = AGE_BANDS,
     sex_m: flags.SexM = None,
     embedding: flags.Embedding = None,
+    unannotated: flags.Unannotated = None,
     target: flags.Target = None,
     ignore: flags.Ignore = None,
     encoding: flags.Encoding = None,
@@ -53,11 +54,10 @@ def command(
     """Add synthetic notes or rows until every group is as large as the largest."""
     from deid_audit.cli.progress import training_progress
     from deid_audit.cli.summaries.layout import print_table
-    from deid_audit.mitigation import read_data
+    from deid_audit.mitigation import read_data, read_unannotated
 
-    source = read_data(
-        data, groups, target, birth_date=birth_date, note_date=note_date, date_order=date_order
-    )
+    dates = {"birth_date": birth_date, "note_date": note_date, "date_order": date_order}
+    source = read_data(data, groups, target, **dates)
     with training_progress("Rebalancing") as progress:
         cells = da.rebalance(
             source,
@@ -68,6 +68,7 @@ def command(
             age_bands=age_bands,
             sex_m=sex_m,
             embedding=embedding,
+            unannotated=read_unannotated(unannotated, groups, target, **dates),
             target=target,
             ignore=ignore or (),
             seed=seed,

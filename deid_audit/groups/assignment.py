@@ -35,6 +35,11 @@ class GroupSettings(Settings):
     def bands(self) -> AgeBands:
         return AgeBands(self.age_bands)
 
+    @property
+    def attributes(self) -> list[str]:
+        """Every attribute in `by`, once."""
+        return list(dict.fromkeys(name for names in self.by for name in names))
+
     @field_validator("by", mode="before")
     @classmethod
     def _attributes(cls, value: Any) -> object:

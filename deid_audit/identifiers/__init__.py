@@ -34,7 +34,7 @@ from deid_audit.identifiers.name_lists import (
     shipped_origins,
 )
 from deid_audit.identifiers.names import NameParts, name_mentions, name_parts
-from deid_audit.identifiers.sex import FEMALE, MALE, read_sex
+from deid_audit.identifiers.sex import FEMALE, MALE, read_mention, read_sex
 from deid_audit.identifiers.visibility import Visibility
 from deid_audit.identifiers.words import (
     LEADING_TITLE,

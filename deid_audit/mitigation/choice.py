@@ -44,13 +44,18 @@ def choice_caveats(
     """Warn if the choice rests on few patients, or if dev and test have different groups."""
     known = [row for row in scores if row.group != UNKNOWN and not math.isnan(row.recall)]
     dev, test = ({_name(row): row for row in known if row.split == split} for split in (DEV, TEST))
-    if deciding := dev.get(_name(chosen)):
+    worst = (
+        _name(chosen)
+        if pd.isna(chosen.cost_group)
+        else f"{chosen.cost_attribute} {chosen.cost_group}"
+    )
+    if deciding := dev.get(worst):
         # A table's recall rests on the positive class alone. With more classes it has no counts.
         size, tp, fn = deciding.patients, deciding.tp, deciding.fn
         if not (pd.isna(tp) or pd.isna(fn)):
             size = min(size, int(tp + fn))
         if size < min_patients:
-            yield Notice("choice_rests_on_few", patients=size, group=_name(chosen))
+            yield Notice("choice_rests_on_few", patients=size, group=worst)
     if lacking := [name for name in test if name not in dev]:
         yield Notice("groups_absent_from_dev", groups=shortlist(lacking))
     if lacking := [name for name in dev if name not in test]:

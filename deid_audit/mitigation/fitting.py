@@ -1,33 +1,34 @@
 """Fitting every arm with every seed, but for those that an earlier run finished."""
 
 import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, as_completed
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from deid_audit.core import AuditWarning, InputError, Notice, as_notice
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.store import Store
-from deid_audit.mitigation.task import Fit, Task
+from deid_audit.mitigation.task import Fit, Run, Task
 from deid_audit.training import Progress, no_progress
 
 # Progress counts this many steps to a fit.
 _STEPS = 1000
 
-# An arm and a seed.
-Run = tuple[str, int]
+# Trains an arm with a seed, and leaves its model in a folder.
+Fitter = Callable[[str, int, Path, Progress], Fit]
 
 
 def fit_arms(
     task: Task, store: Store, settings: MitigationSettings, progress: Progress
 ) -> dict[str, list[Fit]]:
     """Fit what the store lacks, and return each arm's fits in the order of their seeds."""
-    runs = [(method, seed) for seed in settings.each_seed for method in settings.method]
+    runs = planned_runs(task, settings)
     fits = {run: fit for run in runs if (fit := store.finished(*run))}
-    waiting = [run for run in runs if run not in fits]
-    fit_one = partial(_fit, task, store, settings.seed)
+    waiting = {run: method for run, method in runs.items() if run not in fits}
+    fit_one = partial(fit_and_store, task.fit, store, settings.seed)
 
     def report(name: str, done: int = 0, total: int = 1, status: str = "") -> None:
         steps = len(fits) * _STEPS + done * _STEPS // total
@@ -40,12 +41,22 @@ def fit_arms(
                 fits[run] = fit
                 report(f"{len(fits)} of {len(runs)} fits done")
     else:
-        for method, seed in waiting:
-            name = f"fit {len(fits) + 1} of {len(runs)} ({method}, seed {seed})"
-            fits[method, seed] = fit_one((method, seed), partial(report, name))
+        for run, method in waiting.items():
+            name = f"fit {len(fits) + 1} of {len(runs)} ({method}, seed {run[1]})"
+            fits[run] = fit_one(method, run, partial(report, name))
     return {
-        method: [fits[method, seed] for seed in settings.each_seed] for method in settings.method
+        method: [fits[task.stored_as(method, seed)] for seed in settings.each_seed]
+        for method in settings.method
     }
+
+
+def planned_runs(task: Task, settings: MitigationSettings) -> dict[Run, str]:
+    """List the fits of a run by their names in the store, each with the arm that makes it."""
+    runs: dict[Run, str] = {}
+    for seed in settings.each_seed:
+        for method in settings.method:
+            runs.setdefault(task.stored_as(method, seed), method)
+    return runs
 
 
 @contextmanager
@@ -62,14 +73,14 @@ def gathered_warnings(notices: list[Notice]) -> Iterator[None]:
 
 
 def _in_parallel(
-    fit_one: Callable[[Run, Progress], Fit], runs: Sequence[Run], jobs: int
+    fit_one: Callable[[str, Run, Progress], Fit], runs: Mapping[Run, str], jobs: int
 ) -> Generator[tuple[Run, Fit], None, None]:
     from deid_audit.running import process_pool
 
     pool = process_pool(jobs)
     try:
         # Another process has no way to the progress bar.
-        futures = {pool.submit(fit_one, run, no_progress): run for run in runs}
+        futures = {pool.submit(fit_one, runs[run], run, no_progress): run for run in runs}
         for future in as_completed(futures):
             yield futures[future], future.result()
     except BrokenExecutor:
@@ -81,12 +92,14 @@ def _in_parallel(
         pool.shutdown(kill_workers=True)
 
 
-def _fit(task: Task, store: Store, first_seed: int, run: Run, progress: Progress) -> Fit:
-    method, seed = run
+def fit_and_store(
+    fitter: Fitter, store: Store, first_seed: int, method: str, run: Run, progress: Progress
+) -> Fit:
+    name, seed = run
     notices: list[Notice] = []
     with gathered_warnings(notices):
-        fit = task.fit(method, seed, store.begin(method, seed), progress)
+        fit = fitter(method, seed, store.begin(name, seed), progress)
     fit = replace(fit, warnings=[*fit.warnings, *notices])
     # The model that is saved is the first seed's, so no lucky seed is picked.
-    store.finish(method, seed, fit, keep_product=seed == first_seed)
+    store.finish(name, seed, fit, keep_product=seed == first_seed)
     return fit

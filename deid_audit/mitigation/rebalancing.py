@@ -1,16 +1,17 @@
 """`rebalance`: the real notes or rows, then new ones, written for any model to train on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from deid_audit.core import Notice, warn
+from deid_audit.core import InputError, Note, Notice, as_corpus, warn
 from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import check_corpus_destination, write_corpus
-from deid_audit.mitigation.arms import note_rebalancer, table_rebalancer
+from deid_audit.mitigation.arms import ARMS, note_rebalancer, table_rebalancer
 from deid_audit.mitigation.notes.embedding import TFIDF, check_embedding
+from deid_audit.mitigation.notes.unannotated import marked_notes
 from deid_audit.mitigation.settings import (
     Data,
     RebalanceSettings,
@@ -36,6 +37,7 @@ def rebalance(
     age_bands: str | Sequence[int | str] = AGE_BANDS,
     sex_m: str | None = None,
     embedding: str | None = None,
+    unannotated: Iterable[Note] | None = None,
     target: str | None = None,
     ignore: str | Sequence[str] = (),
     seed: int = 0,
@@ -52,6 +54,8 @@ def rebalance(
         format: For notes, as in `write_corpus`.
         embedding: How a method that draws vectors reads a note: `"tfidf"` (the default) or
             `"hf:NAME"`.
+        unannotated: More notes of the groups, without gold spans, for such a method to draw on.
+            `builtin` marks them.
         target: The column of a table's classes, which are crossed with the groups.
         ignore: A table's columns that are no features.
         age_bands, sex_m: As in `audit`.
@@ -65,7 +69,9 @@ def rebalance(
             missing.
     """
     refuse_misplaced(
-        target, for_notes={"embedding": embedding, "to": format}, for_tables={"ignore": ignore}
+        target,
+        for_notes={"embedding": embedding, "to": format, "unannotated": unannotated},
+        for_tables={"ignore": ignore},
     )
     settings = RebalanceSettings.for_data(target, by, age_bands=age_bands, sex_m=sex_m, seed=seed)
     if target is not None:
@@ -84,12 +90,22 @@ def rebalance(
         return cell_counts(table)
 
     corpus, path = as_notes(data), Path(out)
-    inputs = [Path(each.source) for each in (corpus, corpus.table) if each]
+    unmarked = None if unannotated is None else as_corpus(unannotated)
+    inputs = [Path(each.source) for each in (corpus, corpus.table, unmarked) if each]
     format = check_corpus_destination(path, format, inputs)
     rebalancer, embedding = note_rebalancer(method), embedding or TFIDF
     check_embedding(embedding)
+    if unmarked and not ARMS[method].decodes:
+        raise InputError("--unannotated is for the methods mcrage, smote and random")
     balanced = rebalancer.rebalance(
-        corpus, settings, seed=settings.seed, embedding=embedding, progress=progress or no_progress
+        corpus,
+        settings,
+        seed=settings.seed,
+        embedding=embedding,
+        unannotated=marked_notes(unmarked, corpus, settings, seed=settings.seed)
+        if unmarked
+        else None,
+        progress=progress or no_progress,
     )
     warn(balanced.warnings)
     write_corpus(balanced.corpus, path, format, inputs=inputs)

@@ -1,18 +1,26 @@
-"""`mitigate`: rebalance, retrain, and judge every arm on the same untouched data."""
+"""`mitigate`: apply each remedy, and judge every arm on the same untouched data."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from deid_audit import defaults
-from deid_audit.core import Notice, warn_once
-from deid_audit.mitigation.arms import default_methods, note_remedy, table_remedy
+from deid_audit.auditing import model_folder
+from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, warn, warn_once
+from deid_audit.identifiers import Kinds
+from deid_audit.mitigation.arms import default_methods, table_remedy
 from deid_audit.mitigation.choice import choice_caveats, choice_rows
-from deid_audit.mitigation.fitting import fit_arms, gathered_warnings
+from deid_audit.mitigation.fitting import fit_arms, gathered_warnings, planned_runs
 from deid_audit.mitigation.notes.embedding import TFIDF
+from deid_audit.mitigation.notes.forecast import forecast
+from deid_audit.mitigation.notes.judging import judge_and_save
+from deid_audit.mitigation.notes.methods import usable_methods
+from deid_audit.mitigation.notes.sets import note_sets
 from deid_audit.mitigation.notes.task import NoteTask
+from deid_audit.mitigation.notes.unannotated import apart_from
 from deid_audit.mitigation.settings import (
     Data,
     MitigationSettings,
@@ -31,7 +39,7 @@ from deid_audit.training import Progress, no_progress, setting_names
 
 def mitigate(
     train: Data,
-    test: Data,
+    test: Data | None,
     by: str | Sequence[str | Sequence[str]],
     out: str | PathLike[str],
     *,
@@ -39,6 +47,12 @@ def mitigate(
     methods: str | Sequence[str] | None = None,
     seeds: int = defaults.SEEDS,
     model: str | None = None,
+    start: str | PathLike[str] | None = None,
+    unannotated: Iterable[Note] | None = None,
+    max_fpr: float | None = None,
+    folds: int | None = None,
+    train_at_most: Mapping[str, int] | None = None,
+    kinds: Mapping[str, str] | None = None,
     precision_margin: float = defaults.PRECISION_MARGIN,
     age_bands: str | Sequence[int | str] = defaults.AGE_BANDS,
     sex_m: str | None = None,
@@ -53,29 +67,41 @@ def mitigate(
     jobs: int = 1,
     seed: int = 0,
     progress: Progress | None = None,
+    announce: Callable[[str], object] | None = None,
     **tuning: Any,
 ) -> MitigationResult:
     """Train a model with each method, and compare it with `none` on the same untouched data.
 
     Args:
         train, test: Annotated notes or, with `target`, the paths of tables. No patient may be in
-            both.
-        by: The attributes whose groups are rebalanced and compared. A table needs none.
+            both. With `folds`, `test` may be None.
+        by: The attributes whose groups are compared, and rebalanced. A table needs none.
         out: A folder. The arm that does best on dev is saved as `out/model`, and finished fits
             stay in `out/work`. These files are as confidential as the data.
         dev: Other patients, to choose the arm by. By default, a fifth of those in `train`.
-        methods: The arms, as a list or with commas. By default, those of `deid-audit mitigate`.
+        methods: The arms, as a list or with commas; `mcrage+finetune` combines two. By default,
+            those of `deid-audit mitigate`.
         seeds: How many times each arm is trained.
         seed: The first seed. It also splits dev off, and its model is the one saved.
         model: `"fast"` (the default), `"spacy"` or `"hf:NAME"`. For a table: `"forest"` (the
             default), `"shallow-forest"` or `"logistic"`.
-        precision_margin: The most dev precision that the chosen arm may lose.
+        start: The model that `finetune` goes on from and `threshold` adjusts: `"builtin"`,
+            `"hf:NAME"`, or the folder of a `fast` or `hf` model.
+        max_fpr: The equal cost. Each arm gets the threshold that hides at most this share of any
+            group's ordinary words on dev, 0.01 by default. The saved model keeps its threshold.
+        folds: Pool `train`, `dev` and `test`, and let each patient be a test patient in one of so
+            many folds.
+        train_at_most: By group, the most patients to train on, to see what scarcity does.
+        precision_margin: The most dev precision that the chosen arm may lose against `none` as
+            trained. Where the choice is made at equal cost, it holds only if it is given.
+        announce: Called before training with each line of a brief trial's findings: what the gaps
+            look like, and how long the run will take. `print` will do.
         positive: With `target`, the class to find. By default 1, or the rarer.
         updates: Every arm's training steps. By default, those of the notes as they are.
         resume: Whether to keep the fits that earlier calls finished, and train only the rest.
         jobs: The number of models to train side by side.
-        embedding, target, ignore: As in `rebalance`.
-        age_bands, sex_m, min_patients: As in `audit`.
+        embedding, unannotated, target, ignore: As in `rebalance`.
+        age_bands, sex_m, min_patients, kinds: As in `audit`.
         augment, progress: As in `train`.
         **tuning: The settings of `train` for `spacy` and `hf:NAME`, such as `epochs`.
 
@@ -85,38 +111,65 @@ def mitigate(
 
     Raises:
         InputError: If the data or a setting cannot be used, the sets are not apart, a method's
-            extra is missing, or `out` holds fits of other data or settings.
+            extra is missing, `start` was trained on dev or test notes, or `out`
+            holds fits of other data or settings.
     """
     if unknown := tuning.keys() - setting_names("hf"):
         raise TypeError(f"mitigate() got an unexpected keyword argument '{min(unknown)}'")
+    options = {"embedding": embedding, "augment": augment, "updates": updates}
+    of_arms = {"from": start, "unannotated": unannotated}
+    of_judging = {"max_fpr": max_fpr, "folds": folds, "train_at_most": train_at_most or None}
     refuse_misplaced(
         target,
-        for_notes={"embedding": embedding, "augment": augment, "updates": updates, **tuning},
+        for_notes=options | tuning | of_arms | of_judging | {"kind": kinds or None},
         for_tables={"positive": positive, "ignore": ignore},
     )
-    settings = MitigationSettings.for_data(
-        target,
-        by=by,
-        method=methods or default_methods(for_table=target is not None),
-        seeds=seeds,
-        precision_margin=precision_margin,
-        age_bands=age_bands,
-        sex_m=sex_m,
-        min_patients=min_patients,
-        jobs=jobs,
-        seed=seed,
-    )
+    if test is None and folds is None:
+        raise InputError(
+            "give --test, with other patients to report on" + ", or --folds" * (target is None)
+        )
     told: list[Notice] = []
     gathered: list[Notice] = []
     task: Task
     with gathered_warnings(gathered):
+        settings = MitigationSettings.for_data(
+            target,
+            by=by,
+            method=methods or default_methods(target is not None, start is not None, augment),
+            seeds=seeds,
+            precision_margin=precision_margin,
+            binds_precision=not isinstance(precision_margin, defaults.NotGiven),
+            age_bands=age_bands,
+            sex_m=sex_m,
+            min_patients=min_patients,
+            kinds=dict(kinds or {}),
+            jobs=jobs,
+            seed=seed,
+            **{name: value for name, value in of_judging.items() if value is not None},
+        )
         if target is None:
-            corpora = as_notes(train), None if dev is None else as_notes(dev), as_notes(test)
-            told += dict.fromkeys(notice for each in corpora if each for notice in each.notices)
+            corpora = [None if each is None else as_notes(each) for each in (dev, test)]
+            given = [as_notes(train), *filter(None, corpora)]
+            unmarked = None if unannotated is None else as_corpus(unannotated)
+            told += dict.fromkeys(n for each in (*given, unmarked) if each for n in each.notices)
+            sets = note_sets(given[0], corpora[0], corpora[1], settings)
+            _check_kinds(given, settings)
+            usable, point = usable_methods(
+                settings.method,
+                sets,
+                given,
+                are_named=bool(methods),
+                start=start,
+                model=model or "fast",
+                has_unannotated=unmarked is not None,
+            )
+            settings = settings.model_copy(update={"method": tuple(usable)})
+            judged = (note for each in sets.judged.values() for note in each.corpus)
             task = NoteTask(
-                *corpora,
+                sets,
                 settings,
-                {method: note_remedy(method) for method in settings.method},
+                start=point,
+                unannotated=unmarked and apart_from(unmarked, judged),
                 model=model or "fast",
                 embedding=embedding or TFIDF,
                 augment=augment,
@@ -124,6 +177,7 @@ def mitigate(
                 tuning=tuning,
             )
         else:
+            assert test is not None
             task = TableTask(
                 as_table_path(train),
                 None if dev is None else as_table_path(dev),
@@ -136,37 +190,68 @@ def mitigate(
                 model=model or CLASSIFIERS[0],
             )
     warn_once(gathered, told)
-    return _compare_arms(task, settings, Path(out), told, dev is None, resume, progress)
+    store = Store(Path(out), _plan(task, settings))
+    paths: list[Any] = [each["path"] for each in task.inputs.values()]
+    if isinstance(task, NoteTask):
+        paths += [each.source for each in (*given, unmarked) if each]
+        paths += filter(None, [task.start and model_folder(task.start.spec)])
+    store.open(list(map(Path, paths)), resume=resume)
+    if announce and isinstance(task, NoteTask):
+        _announce(task, store, settings, announce)
+    return _compare_arms(task, settings, store, told, dev is None, progress or no_progress)
+
+
+def _check_kinds(corpora: Sequence[Corpus], settings: MitigationSettings) -> None:
+    kinds, labels = Kinds(settings.kinds), set().union(*(each.facts.labels for each in corpora))
+    kinds.check(labels, corpora[0].source)
+    warn(kinds.warnings(sorted(labels)))
+
+
+def _announce(
+    task: NoteTask, store: Store, settings: MitigationSettings, say: Callable[[str], object]
+) -> None:
+    runs = planned_runs(task, settings)
+    if waiting := [method for run, method in runs.items() if not store.finished(*run)]:
+        # The trial's warnings are those that the fits will give.
+        with gathered_warnings([]):
+            for line in forecast(task, waiting, settings):
+                say(line)
 
 
 def _compare_arms(
     task: Task,
     settings: MitigationSettings,
-    out: Path,
+    store: Store,
     told: list[Notice],
     is_dev_split_off: bool,
-    resume: bool,
-    progress: Progress | None,
+    progress: Progress,
 ) -> MitigationResult:
-    store = Store(out, _plan(task, settings))
-    store.open([Path(each["path"]) for each in task.inputs.values()], resume=resume)
-    arms = fit_arms(task, store, settings, progress or no_progress)
-    rows = arm_rows(task, arms, settings)
+    arms = fit_arms(task, store, settings, progress)
+    rows = defaultdict(list, arm_rows(task, arms, settings))
     rows["choice"] = choice_rows(
         rows["means"], settings.precision_margin, f1_excuses="target" in task.settings
     )
+    recorded = settings.recorded() | task.settings | {"dev_from_train": is_dev_split_off}
+    saved: dict[str, Any] = {"spec": store.saved.name, "version": f"seed {settings.seed}"}
+    caveats = list(_seed_caveats(settings.seeds))
+    if isinstance(task, NoteTask):
+        judged = judge_and_save(task, arms, rows, store, settings, progress)
+        rows.update(judged.rows)
+        recorded |= judged.settings
+        saved["threshold"] = judged.threshold
+        caveats += judged.notices
     chosen = next(row for row in rows["choice"] if row.chosen)
-    store.save_product(chosen.method, settings.seed)
+    if not isinstance(task, NoteTask):
+        store.save_product(chosen.method, settings.seed)
     warn_once((each for fits in arms.values() for fit in fits for each in fit.warnings), told)
-    warn_once(_seed_caveats(settings.seeds), told)
+    warn_once(caveats, told)
     warn_once(choice_caveats(chosen, rows["mitigation"], settings.min_patients), told)
-    saved = {"name": chosen.method, "spec": store.saved.name, "version": f"seed {settings.seed}"}
     return MITIGATE.result(
         rows,
-        settings=settings.recorded() | task.settings | {"dev_from_train": is_dev_split_off},
+        settings=recorded,
         seed=settings.seed,
         inputs=task.inputs,
-        systems=[saved],
+        systems=[{"name": chosen.method, **saved}],
         notices=told,
     )
 

@@ -18,13 +18,16 @@ from deid_audit.core import (
     require_whole_gold,
     warn,
 )
-from deid_audit.defaults import PRECISION_MARGIN, SEEDS
+from deid_audit.defaults import MAX_FPR, PRECISION_MARGIN, SEEDS
 from deid_audit.groups import GroupSettings
 from deid_audit.reading import read_corpus
 from deid_audit.results import BASELINE
 from deid_audit.settings import Seed
 
 DEV_SHARE = 0.2
+AUGMENT, FINETUNE, THRESHOLD = "augment", "finetune", "threshold"
+# In a combination, these come after the rebalancing.
+_LAST = {AUGMENT: 1, FINETUNE: 2}
 
 _RECORDED = ("by", "age_bands", "sex_m", "min_patients", "ratio_margin", "precision_margin")
 
@@ -51,6 +54,11 @@ class MitigationSettings(RebalanceSettings, AuditSettings):
     method: tuple[str, ...]
     seeds: Annotated[int, Field(ge=1, le=1000)] = SEEDS
     precision_margin: Annotated[float, Field(ge=0, le=1)] = PRECISION_MARGIN
+    # Whether the user gave that margin, which then also binds the thresholds of equal cost.
+    binds_precision: bool = False
+    max_fpr: Annotated[float, Field(ge=0, lt=1)] = MAX_FPR
+    folds: Annotated[int, Field(ge=2, le=100)] | None = None
+    train_at_most: dict[str, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
     jobs: Annotated[int, Field(ge=1)] = 1
 
     @property
@@ -68,7 +76,7 @@ class MitigationSettings(RebalanceSettings, AuditSettings):
     @classmethod
     def _with_baseline(cls, value: Any) -> object:
         listed = [value] if isinstance(value, str) else value
-        names = (name.strip() for each in listed for name in str(each).split(","))
+        names = (_usual_name(name) for each in listed for name in str(each).split(","))
         return tuple(dict.fromkeys([BASELINE, *names]))
 
     @model_validator(mode="after")
@@ -76,6 +84,13 @@ class MitigationSettings(RebalanceSettings, AuditSettings):
         if self.seed + self.seeds > 2**32:
             raise ValueError(f"--seed and --seeds together go past {2**32 - 1}")
         return self
+
+
+def _usual_name(method: str) -> str:
+    """Spell a combination in one way. Every arm gets a threshold, so that adds nothing to one."""
+    parts = list(dict.fromkeys(part.strip() for part in method.split("+")))
+    kept = [part for part in parts if part not in (BASELINE, THRESHOLD)]
+    return "+".join(sorted(kept, key=lambda part: _LAST.get(part, 0))) if kept else max(parts)
 
 
 def read_data(path: Path, groups: Path | None, target: str | None, **dates: Any) -> Corpus | Path:
@@ -96,6 +111,13 @@ def read_data(path: Path, groups: Path | None, target: str | None, **dates: Any)
     corpus.notices = tuple(each for each in corpus.notices if each.code != "rows_without_note")
     warn(corpus.notices)
     return corpus
+
+
+def read_unannotated(
+    path: Path | None, groups: Path | None, target: str | None, **dates: Any
+) -> Corpus | None:
+    refuse_misplaced(target, for_notes={"unannotated": path}, for_tables={})
+    return cast("Corpus", read_data(path, groups, None, **dates)) if path else None
 
 
 def as_notes(data: Data) -> Corpus:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from deid_audit.anonymizers import read_manifest, write_manifest
 from deid_audit.core import InputError, listing, notice_from_json, notice_to_json
 from deid_audit.io import check_destination, explain_write_errors, private_file
 from deid_audit.mitigation.task import Fit
 from deid_audit.training import read_checkpoint, remove, write_checkpoint
 
-FORMAT = 1
+FORMAT = 2
 _PLAN, _FIT = "deid-audit-fit.json", "fit.npz"
 
 
@@ -70,7 +71,7 @@ class Store:
         notices = list(map(notice_from_json, facts["warnings"]))
         return Fit(dict(outcomes), facts["cells"], facts["updates"], notices)
 
-    def save_product(self, method: str, seed: int) -> None:
+    def save_product(self, method: str, seed: int, threshold: float | None = None) -> None:
         source = self._of(method, seed) / self.saved.name
         if not source.exists():
             raise InputError(f"{source}: is gone; delete {source.parent} to train it again")
@@ -78,6 +79,8 @@ class Store:
         with explain_write_errors(self.saved):
             remove(draft)
             shutil.copytree(source, draft)
+            if threshold is not None:
+                write_manifest(draft, read_manifest(draft) | {"threshold": threshold})
             remove(self.saved)
             draft.replace(self.saved)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, product
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -21,6 +21,7 @@ from deid_audit.results import (
     CellRow,
     ChangeRow,
     ContrastRow,
+    CostContrastRow,
     FitRow,
     MeanRow,
     MissRow,
@@ -28,6 +29,9 @@ from deid_audit.results import (
 from deid_audit.training import Arrays
 
 Arms = Mapping[str, Sequence[Fit]]
+_Contrast = TypeVar("_Contrast", ContrastRow, CostContrastRow)
+# The rates of which more is worse.
+_HARMS = ("miss_rate", "direct_miss_rate", "direct_exposed")
 
 
 def arm_rows(task: Task, arms: Arms, settings: MitigationSettings) -> dict[str, list[Any]]:
@@ -53,7 +57,7 @@ def arm_rows(task: Task, arms: Arms, settings: MitigationSettings) -> dict[str, 
             tables["misses"] += [MissRow(method=method, split=split, **row) for row in misses]
         tables["cells"] += [CellRow(method=method, **row) for row in fits[0].cells]
         gaps = list(task.scorers[TEST].disparities(_outcomes(fits, TEST)))
-        tables["disparities"] += _disparity_rows(method, gaps, settings)
+        tables["disparities"] += disparity_rows(method, gaps, settings)
     # Each arm against the baseline is a family, and all other pairs together are one more.
     pairs = list(combinations(arms, 2))
     families = [[pair] for pair in pairs if BASELINE in pair]
@@ -88,7 +92,7 @@ def _mean_rows(means: Iterable[Row], scores: Sequence[FitRow]) -> Iterator[MeanR
         )
 
 
-def _disparity_rows(
+def disparity_rows(
     method: str, gaps: Sequence[Difference], settings: MitigationSettings
 ) -> list[ChangeRow]:
     questions = [
@@ -106,22 +110,34 @@ def _contrast_rows(
     family: Sequence[tuple[str, str]],
     split: str,
     settings: MitigationSettings,
-) -> Iterator[ContrastRow]:
-    """Compare the second arm of each pair with the first. Any change matters, however small."""
-    rows, questions = [], []
-    for reference, method in family:
-        ours, theirs = (_outcomes(arms[name], split) for name in (method, reference))
-        for change in scorer.changes(ours, theirs):
-            row = ContrastRow.like(change, method=method, reference=reference, split=split)
-            # `recall` and `miss_rate` are one test.
-            rate = row.rate.replace("miss_rate", "recall")
-            key = method, reference, row.attribute, row.group, rate
-            rows.append(row)
-            questions.append(_question(key, change, None, settings))
-    for row, answer in zip(rows, judge(questions), strict=True):
-        is_worse = (row.value > row.reference_value) == (row.rate == "miss_rate")
+) -> list[ContrastRow]:
+    """Compare the second arm of each pair with the first."""
+    changes = [
+        (ContrastRow.like(change, method=method, reference=reference, split=split), change)
+        for reference, method in family
+        for change in scorer.changes(
+            *(_outcomes(arms[name], split) for name in (method, reference))
+        )
+    ]
+    return judged_changes(changes, settings)
+
+
+def judged_changes(
+    family: Sequence[tuple[_Contrast, Difference]], settings: MitigationSettings
+) -> list[_Contrast]:
+    """Give each row its verdict. Any change matters, however small."""
+    questions = []
+    for row, change in family:
+        # `recall` and `miss_rate` are one test.
+        rate = row.rate.replace("miss_rate", "recall")
+        key = row.method, row.reference, row.attribute, row.group, rate
+        questions.append(_question(key, change, None, settings))
+    rows = []
+    for (row, _), answer in zip(family, judge(questions), strict=True):
+        is_worse = (row.value > row.reference_value) == (row.rate in _HARMS)
         verdict = (WORSE if is_worse else BETTER) if answer.verdict == GAP else answer.verdict
-        yield row.answered(replace(answer, verdict=verdict))
+        rows.append(row.answered(replace(answer, verdict=verdict)))
+    return rows
 
 
 def _question(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 import pandas as pd
 
@@ -12,10 +12,16 @@ from deid_audit.groups import GroupSettings
 from deid_audit.metrics import Comparison
 from deid_audit.training import Arrays, Progress
 
+if TYPE_CHECKING:
+    from deid_audit.mitigation.notes.starting_point import StartingPoint
+    from deid_audit.mitigation.notes.unannotated import Unannotated
+
 # Training notes with their cells, or a training table.
 TrainingSet = TypeVar("TrainingSet")
 # The columns of a result's row that are known without the arm, the split and the seed.
 Row = dict[str, Any]
+# An arm, or the name that its fits are stored under, and a seed.
+Run = tuple[str, int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +44,7 @@ class Trainer(Generic[TrainingSet]):
     # `train(data, **changes)` fits the user's model. The changes are arguments of `train` for
     # notes, and of `fit_classifier` for a table.
     train: Callable[..., Trained[TrainingSet]]
-    # To tune on: a `NoteScorer`, or a `LabelledTable`.
+    # To tune on: notes, or a `LabelledTable`.
     dev: Any
     groups: GroupSettings
     # The task's, such as `model` and `embedding`.
@@ -47,6 +53,9 @@ class Trainer(Generic[TrainingSet]):
     # Where the product goes.
     folder: Path
     progress: Progress
+    # For notes: the model to go on from, if an arm needs one, and the groups' unannotated notes.
+    start: "StartingPoint | None" = None
+    unannotated: "Unannotated | None" = None
 
 
 Remedy = Callable[[Trainer[TrainingSet]], Trained[TrainingSet]]
@@ -56,7 +65,7 @@ Remedy = Callable[[Trainer[TrainingSet]], Trained[TrainingSet]]
 class Fit:
     """What is kept of one arm and seed: enough to rebuild every table, and no text."""
 
-    # By split, arrays with one row a note.
+    # By split, arrays with one row a note, or one a token or a span.
     outcomes: Mapping[str, Arrays] = field(repr=False)
     cells: list[Row]
     updates: int | None = None
@@ -108,6 +117,9 @@ class Task(Protocol):
     @property
     def scorers(self) -> Mapping[str, Scorer]:
         """One for dev and one for test."""
+
+    def stored_as(self, method: str, seed: int) -> Run:
+        """Say which stored fit serves an arm and seed. Several may share one."""
 
     def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
         """Apply an arm's remedy, leave its model in `product`, and score dev and test."""

@@ -2,7 +2,7 @@
 
 To add a column or a table, declare it in its row or its `Schema`, and add a format to `UPGRADES`:
 
-    4: [add_column("audit", "groups", "weight", 1.0), add_table("audit", "visits")],
+    5: [add_column("audit", "groups", "weight", 1.0), add_table("audit", "visits")],
 
 A new table is also a field of the result's class, which defaults to an empty DataFrame.
 """
@@ -61,6 +61,18 @@ UPGRADES: dict[int, list[Step]] = {
         *(
             add_column("probe", "parts", column)
             for column in ("gap", "low", "high", "p", "p_adjusted", "verdict")
+        ),
+    ],
+    4: [
+        add_table("mitigate", "thresholds"),
+        add_table("mitigate", "operating_points"),
+        add_table("mitigate", "cost_contrasts"),
+        add_table("mitigate", "cost_disparities"),
+        add_table("mitigate", "cost_curve"),
+        add_table("mitigate", "diagnosis"),
+        *(
+            add_column("mitigate", "choice", column)
+            for column in ("cost_attribute", "cost_group", "cost_miss_rate", "cost_fpr")
         ),
     ],
 }

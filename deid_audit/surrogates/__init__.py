@@ -16,7 +16,14 @@ from deid_audit.surrogates.lists import (
     titles,
     verb_forms,
 )
-from deid_audit.surrogates.names import Person, invented_name, name_pool, origins, person
+from deid_audit.surrogates.names import (
+    Person,
+    invented_name,
+    name_pool,
+    origins,
+    person,
+    spliced_name,
+)
 from deid_audit.surrogates.numbers import (
     CONSONANTS,
     from_pattern,

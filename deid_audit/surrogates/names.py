@@ -71,10 +71,15 @@ def person(rng: Random, *, origin: str | None = None, sex: Sex | None = None) ->
 
 
 def invented_name(rng: Random, origin: str) -> str:
-    """Join the start of one name to the end of another: it sounds right and is in no list."""
+    """Splice two names of an origin: the result sounds right and is in no list."""
     pool = name_pool(origin)
     names = rng.choice((pool.female, pool.male, pool.surnames, pool.surnames))
-    first, second = (rng.choice(names).split()[-1].lower() for _ in range(2))
+    return spliced_name(rng, *(rng.choice(names).split()[-1] for _ in range(2)))
+
+
+def spliced_name(rng: Random, first: str, second: str) -> str:
+    """Join the start of one word to the end of another, where vowels and consonants agree."""
+    first, second = first.lower(), second.lower()
     joints = [
         first[:left] + second[right:]
         for left in range(1, len(first))

@@ -6,13 +6,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from deid_audit.mitigation.notes.decoder import Decoder
 
 import deid_audit as da
 from deid_audit.core import Corpus, is_synthetic, source_ids
 from deid_audit.groups import AgeBands, GroupSettings, assign_groups
 from deid_audit.identifiers import read_age
 from deid_audit.mitigation.arms import ARMS, note_rebalancer
-from deid_audit.mitigation.notes.decoder import Decoder
 from deid_audit.mitigation.notes.drafts import Decoding
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.passages import outline, read_sources

@@ -1,19 +1,15 @@
-"""The text and spans of new notes: copies, copies with surrogates, or decoded samples."""
+"""The text and spans of new notes: what they are made from, and plain copies."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from random import Random
 
-import numpy as np
-
 from deid_audit.core import Corpus, Note
 from deid_audit.groups import AgeBands, GroupSettings
-from deid_audit.mitigation.notes.decoder import Decoder
-from deid_audit.mitigation.notes.embedding import embed
-from deid_audit.mitigation.notes.passages import outline, read_sources
-from deid_audit.mitigation.samplers import Sampler
-from deid_audit.surrogates import Passage, Rewriter, Source
+from deid_audit.mitigation.notes.passages import read_sources
+from deid_audit.mitigation.notes.unannotated import Unannotated
+from deid_audit.surrogates import Passage, Rewriter, Source, Text, text_and_spans
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,7 @@ class Shortfall:
     groups: GroupSettings
     embedding: str
     seed: int
+    unannotated: Unannotated
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,28 +57,8 @@ def copy_with_surrogates(shortfall: Shortfall) -> Iterator[Draft]:
     for cell, index in _copies(shortfall.cells, rng):
         source = sources[index]
         whole = Passage(source, 0, len(source.note.text))
-        yield _rewritten(cell, source, [whole], rng, shortfall.groups.bands)
-
-
-@dataclass(frozen=True)
-class Decoding:
-    """Embeds the notes, draws new vectors with `sampler`, and decodes each as a note."""
-
-    sampler: Sampler
-
-    def __call__(self, shortfall: Shortfall) -> Iterator[Draft]:
-        cells, groups, seed = shortfall.cells, shortfall.groups, shortfall.seed
-        rng, sources = Random(seed), read_sources(shortfall.corpus, groups.sex_m)
-        outlines = [outline(sources[index]) for cell in cells for index in cell.members]
-        vectors = embed(outlines, shortfall.embedding, seed)
-        ends = np.cumsum([len(cell.members) for cell in cells]).tolist()
-        parts = [slice(end - len(cell.members), end) for cell, end in zip(cells, ends, strict=True)]
-        real = [vectors.notes[part] for part in parts]
-        samples = self.sampler(real, [cell.lacking for cell in cells], seed)
-        for cell, part, drawn in zip(cells, parts, samples, strict=True):
-            decoder = Decoder(outlines[part], vectors.notes[part], vectors.passages[part])
-            for sample in drawn:
-                yield _rewritten(cell, *decoder.decode(sample), rng, groups.bands)
+        rewriter = rewriter_for(cell, rng, shortfall.groups.bands, source)
+        yield drafted(source, rewriter, rewriter.parts([whole]))
 
 
 def _copies(cells: Sequence[Cell], rng: Random) -> list[tuple[Cell, int]]:
@@ -93,15 +70,14 @@ def _copies(cells: Sequence[Cell], rng: Random) -> list[tuple[Cell, int]]:
     ]
 
 
-def _rewritten(
-    cell: Cell, frame: Source, passages: Sequence[Passage], rng: Random, bands: AgeBands
-) -> Draft:
+def rewriter_for(cell: Cell, rng: Random, bands: AgeBands, patient: Source) -> Rewriter:
     # Rebalanced by town or by hospital, a note must go on naming its own.
-    rewriter = Rewriter(rng, frame, bands, kept=[cell.name, *cell.name.split(",")])
-    text, spans = rewriter.write(passages)
-    ages = rewriter.ages
-    return Draft(
-        replace(frame.note, text=text, spans=spans),
-        reused=[piece.source.note.id for passage in passages for piece in passage.pieces],
-        age=ages.new if ages.gained else None,
-    )
+    return Rewriter(rng, patient, bands, kept=[cell.name, *cell.name.split(",")])
+
+
+def drafted(
+    frame: Source, rewriter: Rewriter, parts: Sequence[Text], reused: Sequence[str] = ()
+) -> Draft:
+    text, spans = text_and_spans(parts)
+    age = rewriter.ages.new if rewriter.ages.gained else None
+    return Draft(replace(frame.note, text=text, spans=tuple(spans)), reused, age)

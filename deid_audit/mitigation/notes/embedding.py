@@ -1,16 +1,16 @@
 """Notes and their passages in one space: what they say, and which identifiers they hold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from deid_audit.core import InputError, gpu_memory_errors, require_extra, usable_devices
-from deid_audit.identifiers import Mention, MentionKind
+from deid_audit.core import InputError, Note, gpu_memory_errors, require_extra, usable_devices
+from deid_audit.identifiers import Mention, MentionKind, mentions_of
 from deid_audit.io import encodable
 from deid_audit.metrics import Floats
-from deid_audit.mitigation.notes.passages import Outline, unmarked_text
+from deid_audit.mitigation.notes.passages import Outline, unmarked_text, without_spans
 
 TFIDF = "tfidf"
 # A few hundred notes cannot teach a diffusion model many more.
@@ -20,6 +20,9 @@ _TEXTS_AT_ONCE = 32
 # The profile's spread over notes, where the text's is 1.
 _PROFILE_WEIGHT = 0.7
 
+# From texts without identifiers to their columns.
+_TextReader = Callable[[Sequence[str]], Floats]
+
 
 @dataclass(frozen=True, repr=False)
 class Embedding:
@@ -27,6 +30,8 @@ class Embedding:
     notes: Floats
     # For each note, one row for each passage of its body.
     passages: list[Floats]
+    # Gives other passages, each as a note of its own, their rows in the same space.
+    place: Callable[[Sequence[Note]], Floats]
 
 
 def check_embedding(embedding: str) -> None:
@@ -43,26 +48,31 @@ def embed(outlines: Sequence[Outline], embedding: str, seed: int) -> Embedding:
         [*map(unmarked_text, each.head), *body, *map(unmarked_text, each.tail)]
         for each, body in zip(outlines, bodies, strict=True)
     ]
-    if embedding == TFIDF:
-        note_text, passage_text = _by_tfidf(wholes, list(chain(*bodies)), seed)
-    else:
-        note_text, passage_text = _by_encoder(embedding, wholes, list(chain(*bodies)), seed)
+    note_text, read = (
+        _by_tfidf(wholes, seed) if embedding == TFIDF else _by_encoder(embedding, wholes, seed)
+    )
 
     in_passages = [[passage.within(each.source.gold) for passage in each.body] for each in outlines]
     in_body = _counts([list(chain(*each)) for each in in_passages])
     in_frame = _counts([each.source.gold for each in outlines]) - in_body
     note_profile = np.log1p(np.hstack((in_body, in_frame)))
-    passage_profile = np.pad(
-        np.log1p(_counts(list(chain(*in_passages)))), ((0, 0), (0, len(MentionKind)))
-    )
     varies = note_profile.std(axis=0) > 1e-9
-
     text_scale, profile_scale = 1 / _spread(note_text), _PROFILE_WEIGHT / _spread(note_profile)
-    notes, passages = (
-        np.hstack((text * text_scale, profile[:, varies] * profile_scale))
-        for text, profile in ((note_text, note_profile), (passage_text, passage_profile))
-    )
-    return Embedding(notes, np.split(passages, np.cumsum([len(body) for body in bodies])[:-1]))
+
+    def joined(text: Floats, profile: Floats) -> Floats:
+        return np.hstack((text * text_scale, profile[:, varies] * profile_scale))
+
+    def of_passages(texts: Sequence[str], mentions: Sequence[Sequence[Mention]]) -> Floats:
+        profile = np.pad(np.log1p(_counts(mentions)), ((0, 0), (0, len(MentionKind))))
+        return joined(read(texts) if texts else note_text[:0], profile)
+
+    def place(passages: Sequence[Note]) -> Floats:
+        texts = [without_spans(each.text, each.spans) for each in passages]
+        return of_passages(texts, list(map(mentions_of, passages)))
+
+    own = of_passages(list(chain(*bodies)), list(chain(*in_passages)))
+    ends = np.cumsum([len(body) for body in bodies])[:-1]
+    return Embedding(joined(note_text, note_profile), np.split(own, ends), place)
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -70,9 +80,7 @@ def unit_rows(rows: Floats) -> Floats:
     return np.asarray(rows / np.where(lengths > 1e-9, lengths, 1))
 
 
-def _by_tfidf(
-    notes: Sequence[Sequence[str]], passages: Sequence[str], seed: int
-) -> tuple[Floats, Floats]:
+def _by_tfidf(notes: Sequence[Sequence[str]], seed: int) -> tuple[Floats, _TextReader]:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.utils.extmath import randomized_svd
 
@@ -86,25 +94,31 @@ def _by_tfidf(
         weights = words.fit_transform([" ".join(note) for note in notes])
     except ValueError:
         # The notes hold nothing but identifiers.
-        return np.zeros((len(notes), 1)), np.zeros((len(passages), 1))
+        return np.zeros((len(notes), 1)), lambda texts: np.zeros((len(texts), 1))
     *_, topics = randomized_svd(weights, min(_TEXT_COLUMNS, *weights.shape), random_state=seed)
-    in_passages = words.transform(passages) if passages else weights[:0]
-    return unit_rows(weights @ topics.T), unit_rows(in_passages @ topics.T)
+    return unit_rows(weights @ topics.T), lambda texts: unit_rows(words.transform(texts) @ topics.T)
 
 
-def _by_encoder(
-    spec: str, notes: Sequence[Sequence[str]], passages: Sequence[str], seed: int
-) -> tuple[Floats, Floats]:
+def _by_encoder(spec: str, notes: Sequence[Sequence[str]], seed: int) -> tuple[Floats, _TextReader]:
     """Embed a note as the mean of its passages, so that none is cut at the model's window."""
     from sklearn.utils.extmath import randomized_svd
 
-    rows = {text: row for row, text in enumerate(dict.fromkeys(chain(*notes)))}
-    vectors = _encode(spec, list(rows))
-    means = np.array([vectors[[rows[text] for text in note]].mean(axis=0) for note in notes])
+    known: dict[str, Floats] = {}
+
+    def encoded(texts: Sequence[str]) -> Floats:
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, _encode(spec, new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    encoded(list(chain(*notes)))
+    means = np.array([encoded(note).mean(axis=0) for note in notes])
     centre = means.mean(axis=0)
     *_, axes = randomized_svd(means - centre, min(_TEXT_COLUMNS, *means.shape), random_state=seed)
-    in_passages = vectors[[rows[text] for text in passages]]
-    return unit_rows((means - centre) @ axes.T), unit_rows((in_passages - centre) @ axes.T)
+
+    def reduced(rows: Floats) -> Floats:
+        return unit_rows((rows - centre) @ axes.T)
+
+    return reduced(means), lambda texts: reduced(encoded(texts))
 
 
 @gpu_memory_errors()

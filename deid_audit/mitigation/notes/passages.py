@@ -1,11 +1,11 @@
 """Cutting a note into the frame that belongs to its patient, and passages to reuse."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from deid_audit.core import Corpus
+from deid_audit.core import Corpus, Span
 from deid_audit.groups import AgeBands, readable_groups
 from deid_audit.identifiers import FEMALE, MALE, TITLES, WORD, Mention, MentionKind, gender
 from deid_audit.surrogates import Passage, Source, can_move
@@ -47,9 +47,13 @@ def read_sources(corpus: Corpus, sex_m: str | None) -> list[Source]:
     return [Source(*each) for each in zip(flattened(corpus), *said, strict=True)]
 
 
-def outline(source: Source) -> Outline:
+def sentences_of(source: Source) -> list[Passage]:
     edges = [*sentence_starts(source.note), len(source.note.text)]
-    passages = [Passage(source, start, end) for start, end in pairwise(edges)]
+    return [Passage(source, start, end) for start, end in pairwise(edges)]
+
+
+def outline(source: Source) -> Outline:
+    passages = sentences_of(source)
     introduced = _introduction(passages)
     reused = [index > introduced and _is_reusable(each) for index, each in enumerate(passages)]
     runs = [
@@ -74,10 +78,12 @@ def outline(source: Source) -> Outline:
 def unmarked_text(passage: Passage) -> str:
     """A passage's text without its identifiers."""
     spans = [mention.span for mention in passage.within(passage.source.gold)]
-    edges = [passage.start, *(edge for span in spans for edge in (span.start, span.end))]
-    edges.append(passage.end)
-    text = passage.source.note.text
-    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return without_spans(passage.source.note.text, spans, passage.start, passage.end)
+
+
+def without_spans(text: str, spans: Iterable[Span], start: int = 0, end: int | None = None) -> str:
+    edges = [start, *(edge for span in spans for edge in (span.start, span.end)), end]
+    return " ".join(text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))
 
 
 def fits_either_sex(passage: Passage) -> bool:
@@ -100,7 +106,7 @@ def _introduction(passages: Sequence[Passage]) -> int:
     for index, passage in enumerate(passages):
         for kind in _INTRODUCING.intersection(m.kind for m in passage.within(passage.source.gold)):
             firsts.setdefault(kind, index)
-            if _is_prose(passage):
+            if is_prose(passage):
                 firsts.setdefault(None, index)
     return max(firsts.values(), default=0)
 
@@ -108,7 +114,7 @@ def _introduction(passages: Sequence[Passage]) -> int:
 def _is_reusable(passage: Passage) -> bool:
     mentions = passage.within(passage.source.gold)
     is_own = any(each.kind in _ONE_EACH or _fills_a_field(passage, each) for each in mentions)
-    return not is_own and _is_prose(passage)
+    return not is_own and is_prose(passage)
 
 
 def _fills_a_field(passage: Passage, mention: Mention) -> bool:
@@ -117,7 +123,7 @@ def _fills_a_field(passage: Passage, mention: Mention) -> bool:
     return mention.kind is not MentionKind.RELATIVE and bool(_FIELD.search(before[-20:]))
 
 
-def _is_prose(passage: Passage) -> bool:
+def is_prose(passage: Passage) -> bool:
     return len(WORD.findall(unmarked_text(passage).rpartition(":")[2])) >= _FEWEST_WORDS
 
 

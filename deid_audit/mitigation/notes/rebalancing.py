@@ -26,6 +26,7 @@ from deid_audit.groups import AgeBands, GroupSettings, assign_groups
 from deid_audit.identifiers import Age, read_age
 from deid_audit.mitigation.notes.drafts import Cell, Draft, Drafter, Shortfall
 from deid_audit.mitigation.notes.embedding import TFIDF
+from deid_audit.mitigation.notes.unannotated import Unannotated
 from deid_audit.mitigation.task import Trained, Trainer
 from deid_audit.training import Progress, no_progress
 
@@ -51,6 +52,7 @@ class NoteRebalancer:
             trainer.groups,
             seed=trainer.seed,
             embedding=trainer.settings["embedding"],
+            unannotated=trainer.unannotated,
             progress=lambda *_: trainer.progress(0, 1, "rebalancing"),
         )
         return trainer.train(balanced)
@@ -62,6 +64,7 @@ class NoteRebalancer:
         *,
         seed: int = 0,
         embedding: str = TFIDF,
+        unannotated: Unannotated | None = None,
         progress: Progress = no_progress,
     ) -> TrainingNotes:
         """Add notes until every cell of the attributes has as many as the largest.
@@ -77,7 +80,8 @@ class NoteRebalancer:
             # Embedding and sampling come before the first note, and are most of the work.
             preparing = 4 * total
             progress(0, preparing + total, "preparing")
-            for draft in self.drafter(Shortfall(real, cells.known, groups, embedding, seed)):
+            shortfall = Shortfall(real, cells.known, groups, embedding, seed, unannotated or {})
+            for draft in self.drafter(shortfall):
                 drafts.append(draft)
                 progress(preparing + len(drafts), preparing + total, "writing notes")
         balanced = _extended(real, drafts, groups.bands)
@@ -102,8 +106,7 @@ class _Cells:
 
 def _find_cells(corpus: Corpus, groups: GroupSettings) -> _Cells:
     """Cross all the attributes. A note with any of them unknown is in no cell."""
-    names = list(dict.fromkeys(name for names in groups.by for name in names))
-    by = [names, *([name] for name in names)]
+    by = [groups.attributes, *([name] for name in groups.attributes)]
     assignment = assign_groups(corpus, by, groups.bands, groups.sex_m)
     crossed, *single = assignment.groupings
     if not crossed.groups:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import compress
 
 import numpy as np
 
-from deid_audit.anonymizers import Adapter
+from deid_audit.anonymizers import Adapter, ScoringAdapter
 from deid_audit.auditing import Cohort, Notes, make_cohorts, patient_numbers
 from deid_audit.core import UNKNOWN, Note, batches
 from deid_audit.groups import Grouping
@@ -35,24 +36,42 @@ _COMPARED = ("recall", "miss_rate", "precision", "f1", "typed_f1")
 class NoteScorer:
     """The `Scorer` of dev or test notes."""
 
-    def __init__(self, notes: Sequence[Note], groupings: Sequence[Grouping]) -> None:
-        self.notes = notes
-        self._labels = sorted({span.label for note in notes for span in note.spans})
-        self._cohorts = make_cohorts(groupings, patient_numbers(note.patient_id for note in notes))
+    def __init__(
+        self, notes: Sequence[Note], groupings: Sequence[Grouping], folds: Sequence[int]
+    ) -> None:
+        self.notes, self.folds = notes, np.array(folds)
+        self.labels = sorted({span.label for note in notes for span in note.spans})
+        self.cohorts = make_cohorts(groupings, patient_numbers(note.patient_id for note in notes))
 
-    def count(self, tagger: Adapter) -> Arrays:
-        parts, typed = [], []
-        for batch in batches(self.notes, _BATCH_SIZE):
-            found = tagger.tag([note.id for note in batch], [note.text for note in batch])
-            parts.append(GoldTokens(batch, self._labels).count(found))
-            for note, spans in zip(batch, found, strict=True):
+    def notes_of(self, fold: int) -> list[Note]:
+        return list(compress(self.notes, self.folds == fold))
+
+    def count(self, tagger: Adapter, fold: int = 0) -> Arrays:
+        """Count a fold's notes, and keep the spans and any probabilities for other thresholds."""
+        parts, typed, found, probabilities = [], [], [], []
+        for batch in batches(self.notes_of(fold), _BATCH_SIZE):
+            given = [note.id for note in batch], [note.text for note in batch]
+            if isinstance(tagger, ScoringAdapter):
+                scored = tagger.score(*given)
+                found += [each.spans for each in scored]
+                probabilities += [each.probabilities for each in scored]
+            else:
+                found += tagger.tag(*given)
+            parts.append(GoldTokens(batch, self.labels).count(found[-len(batch) :]))
+            for note, spans in zip(batch, found[-len(batch) :], strict=True):
                 matches = match_typed(note.text, set(note.spans), set(spans))
                 tally = Counter(outcome for outcome, _ in matches)
                 typed.append([tally[outcome] for outcome in range(FN + 1)] + [0])
-        return asdict(Counts.joined(parts)) | {"typed": np.array(typed)}
+        bounds = [(span.start, span.end) for spans in found for span in spans]
+        return asdict(Counts.joined(parts)) | {
+            "typed": np.array(typed),
+            "spans": np.array(bounds, np.intp).reshape(-1, 2),
+            "spans_per_note": np.array([len(spans) for spans in found]),
+            **({"probabilities": np.concatenate(probabilities)} if probabilities else {}),
+        }
 
     def scores(self, outcomes: Arrays) -> Iterator[Row]:
-        for cohort in self._cohorts:
+        for cohort in self.cohorts:
             notes = outcomes["tokens"][cohort.notes.chosen]
             patients = {key: cohort.notes.matrix(outcomes[key]) for key in ("tokens", "typed")}
             yield {
@@ -70,9 +89,9 @@ class NoteScorer:
             }
 
     def means(self, seeds: Sequence[Arrays]) -> Iterator[Row]:
-        for cohort in self._cohorts:
+        for cohort in self.cohorts:
             for name in _COMPARED:
-                rate = _replicated(name, cohort.notes, seeds)
+                rate = replicated(name, cohort.notes, seeds)
                 low, high = rate.interval
                 yield {
                     "attribute": cohort.attribute,
@@ -84,37 +103,37 @@ class NoteScorer:
                 }
 
     def changes(self, ours: Sequence[Arrays], theirs: Sequence[Arrays]) -> Iterator[Difference]:
-        for cohort in self._cohorts:
+        for cohort in self.cohorts:
             for name in _COMPARED if cohort.group != UNKNOWN else ():
-                sides = (_replicated(name, cohort.notes, seeds) for seeds in (ours, theirs))
-                yield _difference(cohort, name, *sides)
+                sides = (replicated(name, cohort.notes, seeds) for seeds in (ours, theirs))
+                yield difference(cohort, name, *sides)
 
     def disparities(self, seeds: Sequence[Arrays]) -> Iterator[Difference]:
-        for cohort in self._cohorts:
+        for cohort in self.cohorts:
             if cohort.reference is not None:
                 sides = (
-                    _replicated("miss_rate", notes, seeds)
+                    replicated("miss_rate", notes, seeds)
                     for notes in (cohort.notes, cohort.reference)
                 )
-                yield replace(_difference(cohort, "miss_rate", *sides), pair=cohort.pair)
+                yield replace(difference(cohort, "miss_rate", *sides), pair=cohort.pair)
 
     def misses(self, seeds: Sequence[Arrays]) -> Iterator[Row]:
         tokens = seeds[0]["label_tp"] + seeds[0]["label_fn"]
         missed = np.mean([counts["label_fn"] for counts in seeds], axis=0)
-        for cohort in self._cohorts:
+        for cohort in self.cohorts:
             heading = {"attribute": cohort.attribute, "group": cohort.group}
             sums = (each[cohort.notes.chosen].sum(axis=0) for each in (tokens, missed))
-            for label, total, lost in zip(self._labels, *sums, strict=True):
+            for label, total, lost in zip(self.labels, *sums, strict=True):
                 if total:
                     yield heading | {"label": label, "tokens": total, "missed": lost}
 
 
-def _replicated(name: str, notes: Notes, seeds: Sequence[Arrays]) -> Replicated:
+def replicated(name: str, notes: Notes, seeds: Sequence[Arrays]) -> Replicated:
     rate, key = _MEASURES[name]
     return Replicated(rate, np.stack([notes.matrix(counts[key]) for counts in seeds]))
 
 
-def _difference(cohort: Cohort, rate: str, ours: Replicated, theirs: Replicated) -> Difference:
+def difference(cohort: Cohort, rate: str, ours: Replicated, theirs: Replicated) -> Difference:
     values = ours.mean.value, theirs.mean.value
     # A patient with no sensitive token tells nothing about recall.
     patients = min(ours.mean.size, theirs.mean.size)

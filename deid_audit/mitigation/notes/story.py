@@ -1,4 +1,4 @@
-"""From a vector to the passages of a new note. Nothing here is random: the vector decides."""
+"""From a vector to a frame and a story, in the group's own passages. The vector alone decides."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ from deid_audit.surrogates import Passage, Source, age_of
 _MARKED, _DATED, _PLAIN = 6, 4, 2
 
 
-class Decoder:
+class StoryDecoder:
     """Decodes one cell's samples. `notes` has a row for each outline, `passages` each body's."""
 
     def __init__(

@@ -1,40 +1,31 @@
-"""`mitigate` on notes: the three sets, and one tagger for each arm and seed."""
+"""`mitigate` on notes: one tagger for each arm, seed and fold."""
 
-import hashlib
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from deid_audit.anonymizers import as_adapters
-from deid_audit.auditing import patient_numbers
-from deid_audit.core import (
-    UNKNOWN,
-    Corpus,
-    InputError,
-    Note,
-    counted,
-    is_synthetic,
-    require_extra,
-    warn,
-)
-from deid_audit.groups import Grouping, assign_groups
+import numpy as np
+
+from deid_audit.anonymizers import MANIFEST_NAME, as_adapters
+from deid_audit.core import Corpus, Note, require_extra
+from deid_audit.mitigation.arms import note_remedy, parts_of
 from deid_audit.mitigation.notes.embedding import check_embedding
 from deid_audit.mitigation.notes.rebalancing import NoteRebalancer, TrainingNotes
 from deid_audit.mitigation.notes.scores import NoteScorer
-from deid_audit.mitigation.settings import DEV_SHARE, MitigationSettings
-from deid_audit.mitigation.task import Fit, Remedy, Trained, Trainer, frame_rows
-from deid_audit.results import DEV, TEST
+from deid_audit.mitigation.notes.sets import NoteSet, Sets
+from deid_audit.mitigation.notes.starting_point import StartingPoint
+from deid_audit.mitigation.notes.unannotated import Unannotated, marked_notes
+from deid_audit.mitigation.settings import THRESHOLD, MitigationSettings
+from deid_audit.mitigation.task import Fit, Run, Trained, Trainer, frame_rows
+from deid_audit.results import BASELINE, DEV
 from deid_audit.training import (
     Progress,
     Workspace,
     check_updates,
     model_kind,
-    refuse_shared,
+    remove,
     setting_names,
-    split_by_patient,
     tuning_for,
     usual_updates,
 )
@@ -46,12 +37,11 @@ class NoteTask:
 
     def __init__(
         self,
-        train: Corpus,
-        dev: Corpus | None,
-        test: Corpus,
+        sets: Sets,
         settings: MitigationSettings,
-        remedies: Mapping[str, Remedy[TrainingNotes]],
         *,
+        start: StartingPoint | None,
+        unannotated: Corpus | None,
         model: str,
         embedding: str,
         augment: bool,
@@ -66,113 +56,142 @@ class NoteTask:
         check_embedding(embedding)
         specs = {"model_revision": model, "embedding_revision": embedding}
         revisions = {key: _revision(spec) for key, spec in specs.items() if spec.startswith("hf:")}
-        self._groups, self._remedies, self._tuning = settings, remedies, dict(tuning)
-        sets = note_sets(train, dev, test, settings)
-        self.inputs = {role: each.described() for role, each in sets.items()}
-        kept = sets["train"].corpus
-        # In memory, since the task travels to other processes.
-        self._train = Corpus(list(kept), source=kept.source, table=kept.table)
+        self.sets, self.start = sets, start
+        self._groups, self._tuning = settings, dict(tuning)
+        self._unannotated: Unannotated = {}
+        self._unannotated_digest = unannotated.sha256()[:8] if unannotated else ""
+        if unannotated:
+            self._unannotated = marked_notes(
+                unannotated, sets.final.corpus, settings, seed=settings.seed
+            )
+        self.inputs = sets.described()
         self.scorers = {
-            split: NoteScorer(list(sets[split].corpus), sets[split].groupings)
-            for split in (DEV, TEST)
+            split: NoteScorer(list(each.corpus), each.groupings, sets.folds[split])
+            for split, each in sets.judged.items()
         }
-        # Every arm takes the steps of the notes as they are, however many it adds.
-        updates = updates or usual_updates(
-            list(self._train), model, checked, augment=augment, seed=settings.seed
-        )
-        self.settings = {
+        # By the kind of model, since a step of each is another amount of training.
+        self._updates = {kind: updates} if updates else {}
+        self.settings: dict[str, Any] = {
             "model": model,
             "embedding": embedding,
             "augment": bool(augment),
             "updates": updates,
             **{name: getattr(checked, name) for name in setting_names(kind) if name != "device"},
             **revisions,
+            "folds": settings.folds,
+            "train_at_most": dict(settings.train_at_most),
         }
+        self.settings["updates"] = self.updates_of(model)
+
+    def stored_as(self, method: str, seed: int) -> Run:
+        """Name a fit by all that only some arms depend on, so that a change trains those anew."""
+        arms, start = parts_of(method), self.start
+        is_given = start is not None and start.is_given
+        if method == THRESHOLD and not is_given:
+            return BASELINE, seed
+        marks = [
+            start.digest if start and is_given and any(arm.needs_start for arm in arms) else "",
+            self._unannotated_digest if any(arm.decodes for arm in arms) else "",
+        ]
+        # Where nothing is trained, one fit stands for every seed.
+        return "-".join(
+            filter(None, [method, *marks])
+        ), self._groups.seed if method == THRESHOLD else seed
 
     def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
-        trainer = Trainer(
-            data=NoteRebalancer(None).rebalance(self._train, self._groups),
-            train=partial(self._train_tagger, out=product, seed=seed, progress=progress),
-            dev=self.scorers[DEV],
+        if not self._groups.folds:
+            return self._fit_fold(method, seed, product, progress, self.sets.final, 0, self.scorers)
+        fits, count = [], len(self.sets.training)
+        for fold, training in enumerate(self.sets.training):
+
+            def report(done: int, total: int, status: str, fold: int = fold) -> None:
+                stage = ", ".join(filter(None, (f"fold {fold + 1} of {count}", status)))
+                progress(fold * total + done, count * total, stage)
+
+            folder = product / f"fold-{fold}"
+            fits.append(self._fit_fold(method, seed, folder, report, training, fold, self.scorers))
+        remove(product)
+        outcomes = {
+            split: {
+                name: np.concatenate([fit.outcomes[split][name] for fit in fits])
+                for name in fits[0].outcomes[split]
+            }
+            for split in self.scorers
+        }
+        warnings = [each for fit in fits for each in fit.warnings]
+        return Fit(outcomes, fits[0].cells, fits[0].updates, warnings)
+
+    def fit_final(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
+        """With folds, train the model to save. It is scored on the first fold's dev notes alone."""
+        return self._fit_fold(method, seed, product, progress, self.sets.final, 0, [DEV])
+
+    def tuning_of(self, model: str) -> dict[str, Any]:
+        """The user's settings are for `--model`, and `finetune` may go on from another kind."""
+        return self._tuning if model_kind(model) == model_kind(self.settings["model"]) else {}
+
+    def updates_of(self, model: str) -> int:
+        """Every arm takes the steps of the notes as they are, however many it adds."""
+        kind = model_kind(model)
+        if kind not in self._updates:
+            self._updates[kind] = usual_updates(
+                list(self.sets.training[0].corpus),
+                model,
+                tuning_for(kind, self.tuning_of(model)),
+                augment=self.settings["augment"],
+                seed=self._groups.seed,
+            )
+        return self._updates[kind]
+
+    def _trainer(
+        self, training: NoteSet, fold: int, seed: int, product: Path, progress: Progress
+    ) -> Trainer[TrainingNotes]:
+        dev = self.scorers[DEV].notes_of(fold)
+        return Trainer(
+            data=NoteRebalancer(None).rebalance(training.corpus, self._groups),
+            train=partial(self._train_tagger, dev=dev, out=product, seed=seed, progress=progress),
+            dev=dev,
             groups=self._groups,
             settings=self.settings,
             seed=seed,
             folder=product,
             progress=progress,
+            start=self.start,
+            unannotated=self._unannotated,
         )
-        trained = self._remedies[method](trainer)
+
+    def _fit_fold(
+        self,
+        method: str,
+        seed: int,
+        product: Path,
+        progress: Progress,
+        training: NoteSet,
+        fold: int,
+        splits: Iterable[str],
+    ) -> Fit:
+        trained = note_remedy(method)(self._trainer(training, fold, seed, product, progress))
         (tagger,) = as_adapters({method: trained.model})
-        outcomes = {split: notes.count(tagger) for split, notes in self.scorers.items()}
+        outcomes = {split: self.scorers[split].count(tagger, fold) for split in splits}
         return Fit(outcomes, frame_rows(trained.data.cells), trained.updates, trained.data.warnings)
 
     def _train_tagger(
-        self, data: TrainingNotes, *, out: Path, **changes: Any
+        self, data: TrainingNotes, *, dev: Sequence[Note], out: Path, **changes: Any
     ) -> Trained[TrainingNotes]:
-        usual = {name: self.settings[name] for name in ("model", "augment", "updates")}
-        options = usual | self._tuning | changes
+        model = changes.get("model", self.settings["model"])
+        usual = {
+            "model": model,
+            "augment": self.settings["augment"],
+            "updates": self.updates_of(model),
+        }
         # Only a model that stops early has a use for dev.
-        if options["model"] != "fast":
-            options.setdefault("dev", self.scorers[DEV].notes)
-        resume = Workspace(out).checkpoint.exists()
+        options: dict[str, Any] = (
+            usual | self.tuning_of(model) | ({} if model == "fast" else {"dev": dev}) | changes
+        )
+        # With folds, those that a stopped run finished are still there.
+        is_kept = bool(self._groups.folds) and (out / MANIFEST_NAME).exists()
+        resume = is_kept or Workspace(out).checkpoint.exists()
         manifest = train_tagger(data.corpus, out, resume=resume, **options)
         return Trained(out, data, manifest["training"]["steps"])
-
-
-@dataclass(frozen=True)
-class NoteSet:
-    corpus: Corpus
-    groupings: list[Grouping] = field(repr=False)
-
-    def part(self, notes: Sequence[Note]) -> "NoteSet":
-        ids = {note.id for note in notes}
-        kept = [note.id in ids for note in self.corpus]
-        corpus = Corpus(notes, source=self.corpus.source, table=self.corpus.table)
-        return NoteSet(corpus, [grouping.restricted(kept) for grouping in self.groupings])
-
-    def described(self) -> dict[str, Any]:
-        groups = json.dumps([grouping.of_note for grouping in self.groupings])
-        return {
-            "path": self.corpus.source,
-            "sha256": self.corpus.sha256(),
-            "groups_sha256": hashlib.sha256(groups.encode()).hexdigest(),
-            "notes": len(self.corpus),
-            "patients": int(patient_numbers(self.corpus.facts.patient_ids).max()) + 1,
-        }
-
-
-def note_sets(
-    train: Corpus, dev: Corpus | None, test: Corpus, settings: MitigationSettings
-) -> dict[str, NoteSet]:
-    """Put the three sets in groups, split dev off if need be, and check that they are apart."""
-    if made := [note.id for note in train if is_synthetic(note)]:
-        raise InputError(
-            f"{train.source}: holds {counted(len(made), 'synthetic note')}; `mitigate` does the "
-            "rebalancing itself, so give it the real notes"
-        )
-    sets = {"train": _grouped(train, settings), TEST: _grouped(test, settings)}
-    refuse_shared(list(train), list(test), ("training", TEST))
-    if dev is None:
-        whole = sets["train"]
-        cells = zip(*(grouping.of_note for grouping in whole.groupings), strict=True)
-        strata = dict(zip((note.id for note in train), cells, strict=True))
-        parts = split_by_patient(list(train), settings.seed, DEV_SHARE, strata)
-        sets["train"], sets[DEV] = map(whole.part, parts)
-    else:
-        sets[DEV] = _grouped(dev, settings)
-        refuse_shared(list(train), list(dev))
-        refuse_shared(list(dev), list(test), (DEV, TEST))
-    return {role: sets[role] for role in ("train", DEV, TEST)}
-
-
-def _grouped(corpus: Corpus, settings: MitigationSettings) -> NoteSet:
-    if not any(note.spans for note in corpus):
-        raise InputError(f"{corpus.source}: has no gold spans")
-    assignment = assign_groups(corpus, settings.by, settings.bands, settings.sex_m)
-    warn(assignment.warnings)
-    for grouping in assignment.groupings:
-        if not grouping.groups:
-            raise InputError(f"{corpus.source}: every note's '{grouping.attribute}' is {UNKNOWN}")
-    return NoteSet(corpus, assignment.groupings)
 
 
 def _revision(spec: str) -> str:

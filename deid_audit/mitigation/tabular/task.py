@@ -21,7 +21,16 @@ from deid_audit.mitigation.tabular.scores import TABLE_RATES, compare_scores, sc
 from deid_audit.mitigation.tabular.splitting import check_apart, overlap_warnings, split_table
 from deid_audit.mitigation.tabular.table import LabelledTable
 from deid_audit.mitigation.tabular.writing import write_table
-from deid_audit.mitigation.task import Difference, Fit, Remedy, Row, Trained, Trainer, frame_rows
+from deid_audit.mitigation.task import (
+    Difference,
+    Fit,
+    Remedy,
+    Row,
+    Run,
+    Trained,
+    Trainer,
+    frame_rows,
+)
 from deid_audit.results import DEV, TEST
 from deid_audit.training import Arrays, Progress
 
@@ -96,6 +105,9 @@ class TableTask:
             "positive": whole.positive,
             "ignore": list(ignore),
         }
+
+    def stored_as(self, method: str, seed: int) -> Run:
+        return method, seed
 
     def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
         def train(data: LabelledTable, **changes: Any) -> Trained[LabelledTable]:

@@ -46,6 +46,10 @@ class Rewriter:
         self._same: dict[tuple[MentionKind, str], str] = {}
 
     def write(self, passages: Sequence[Passage]) -> tuple[str, tuple[Span, ...]]:
+        text, spans = text_and_spans(self.parts(passages))
+        return text, tuple(spans)
+
+    def parts(self, passages: Sequence[Passage]) -> list[Text]:
         pieces = [piece for passage in passages for piece in passage.pieces]
         found = [(each.source, m) for each in pieces for m in each.within(each.source.mentions)]
         # Full names first, since they tell what a lone surname, an initial or an address means.
@@ -58,8 +62,7 @@ class Rewriter:
             if passage.phrase:
                 parts = _dated(parts, _parts(passage.phrase, fresh), self._rng)
             written += [Text(_joint("".join(part.text for part in written), passage)), *parts]
-        text, spans = text_and_spans(written)
-        return text, tuple(spans)
+        return written
 
     def _fresh(self, source: Source, mention: Mention) -> str:
         text, kind = mention.text, mention.kind
