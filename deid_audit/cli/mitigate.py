@@ -134,6 +134,7 @@ def command(
     test_data, dev_data = (
         path and read_data(path, groups, target, **dates) for path in (test, dev)
     )
+    # The flag's conversion makes a plain number of the default, which must not pass as given.
     source = context.get_parameter_source("precision_margin")
     if source and source.name == "DEFAULT":
         precision_margin = defaults.PRECISION_MARGIN

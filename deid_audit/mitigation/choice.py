@@ -38,6 +38,10 @@ def choice_rows(
     ]
 
 
+def chosen_row(rows: Iterable[ChoiceRow]) -> ChoiceRow:
+    return next(row for row in rows if row.chosen)
+
+
 def choice_caveats(
     chosen: ChoiceRow, scores: Sequence[FitRow], min_patients: int
 ) -> Iterator[Notice]:

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from deid_audit.core import AuditWarning, InputError, Notice, as_notice
-from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.store import Store
 from deid_audit.mitigation.task import Fit, Run, Task
 from deid_audit.training import Progress, no_progress
@@ -21,11 +20,9 @@ _STEPS = 1000
 Fitter = Callable[[str, int, Path, Progress], Fit]
 
 
-def fit_arms(
-    task: Task, store: Store, settings: MitigationSettings, progress: Progress
-) -> dict[str, list[Fit]]:
+def fit_arms(task: Task, store: Store, progress: Progress) -> dict[str, list[Fit]]:
     """Fit what the store lacks, and return each arm's fits in the order of their seeds."""
-    runs = planned_runs(task, settings)
+    settings, runs = task.given, planned_runs(task)
     fits = {run: fit for run in runs if (fit := store.finished(*run))}
     waiting = {run: method for run, method in runs.items() if run not in fits}
     fit_one = partial(fit_and_store, task.fit, store, settings.seed)
@@ -50,11 +47,11 @@ def fit_arms(
     }
 
 
-def planned_runs(task: Task, settings: MitigationSettings) -> dict[Run, str]:
+def planned_runs(task: Task) -> dict[Run, str]:
     """List the fits of a run by their names in the store, each with the arm that makes it."""
     runs: dict[Run, str] = {}
-    for seed in settings.each_seed:
-        for method in settings.method:
+    for seed in task.given.each_seed:
+        for method in task.given.method:
             runs.setdefault(task.stored_as(method, seed), method)
     return runs
 

@@ -8,23 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from deid_audit import defaults
-from deid_audit.auditing import model_folder
-from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, warn, warn_once
-from deid_audit.identifiers import Kinds
+from deid_audit.core import InputError, Note, Notice, warn_once
 from deid_audit.mitigation.arms import default_methods, table_remedy
-from deid_audit.mitigation.choice import choice_caveats, choice_rows
+from deid_audit.mitigation.choice import choice_caveats, choice_rows, chosen_row
 from deid_audit.mitigation.fitting import fit_arms, gathered_warnings, planned_runs
 from deid_audit.mitigation.notes.embedding import TFIDF
 from deid_audit.mitigation.notes.forecast import forecast
-from deid_audit.mitigation.notes.judging import judge_and_save
-from deid_audit.mitigation.notes.methods import usable_methods
-from deid_audit.mitigation.notes.sets import note_sets
+from deid_audit.mitigation.notes.judging import Judged, judge_and_save
+from deid_audit.mitigation.notes.preparing import note_task
 from deid_audit.mitigation.notes.task import NoteTask
-from deid_audit.mitigation.notes.unannotated import apart_from
 from deid_audit.mitigation.settings import (
     Data,
     MitigationSettings,
-    as_notes,
     as_table_path,
     refuse_misplaced,
 )
@@ -110,27 +105,27 @@ def mitigate(
         them, with the report.
 
     Raises:
-        InputError: If the data or a setting cannot be used, the sets are not apart, a method's
-            extra is missing, `start` was trained on dev or test notes, or `out`
-            holds fits of other data or settings.
+        InputError: If the data or a setting cannot be used, the sets are not apart, a named
+            method cannot run, `start` was trained on dev or test notes, or `out` holds fits of
+            other data or settings.
     """
     if unknown := tuning.keys() - setting_names("hf"):
         raise TypeError(f"mitigate() got an unexpected keyword argument '{min(unknown)}'")
-    options = {"embedding": embedding, "augment": augment, "updates": updates}
-    of_arms = {"from": start, "unannotated": unannotated}
-    of_judging = {"max_fpr": max_fpr, "folds": folds, "train_at_most": train_at_most or None}
+    judging = {"max_fpr": max_fpr, "folds": folds, "train_at_most": train_at_most or None}
+    for_notes = {"embedding": embedding, "augment": augment, "updates": updates, "from": start}
     refuse_misplaced(
         target,
-        for_notes=options | tuning | of_arms | of_judging | {"kind": kinds or None},
+        for_notes=for_notes
+        | judging
+        | tuning
+        | {"unannotated": unannotated, "kind": kinds or None},
         for_tables={"positive": positive, "ignore": ignore},
     )
     if test is None and folds is None:
         raise InputError(
             "give --test, with other patients to report on" + ", or --folds" * (target is None)
         )
-    told: list[Notice] = []
     gathered: list[Notice] = []
-    task: Task
     with gathered_warnings(gathered):
         settings = MitigationSettings.for_data(
             target,
@@ -142,42 +137,28 @@ def mitigate(
             age_bands=age_bands,
             sex_m=sex_m,
             min_patients=min_patients,
-            kinds=dict(kinds or {}),
+            kinds=kinds or {},
             jobs=jobs,
             seed=seed,
-            **{name: value for name, value in of_judging.items() if value is not None},
+            **{name: value for name, value in judging.items() if value is not None},
         )
+        task: Task
         if target is None:
-            corpora = [None if each is None else as_notes(each) for each in (dev, test)]
-            given = [as_notes(train), *filter(None, corpora)]
-            unmarked = None if unannotated is None else as_corpus(unannotated)
-            told += dict.fromkeys(n for each in (*given, unmarked) if each for n in each.notices)
-            sets = note_sets(given[0], corpora[0], corpora[1], settings)
-            _check_kinds(given, settings)
-            usable, point = usable_methods(
-                settings.method,
-                sets,
-                given,
-                are_named=bool(methods),
-                start=start,
-                model=model or "fast",
-                has_unannotated=unmarked is not None,
-            )
-            settings = settings.model_copy(update={"method": tuple(usable)})
-            judged = (note for each in sets.judged.values() for note in each.corpus)
-            task = NoteTask(
-                sets,
+            task = note_task(
+                train,
+                dev,
+                test,
                 settings,
-                start=point,
-                unannotated=unmarked and apart_from(unmarked, judged),
+                are_named=bool(methods),
                 model=model or "fast",
+                start=start,
+                unannotated=unannotated,
                 embedding=embedding or TFIDF,
                 augment=augment,
                 updates=updates,
                 tuning=tuning,
             )
         else:
-            assert test is not None
             task = TableTask(
                 as_table_path(train),
                 None if dev is None else as_table_path(dev),
@@ -189,79 +170,62 @@ def mitigate(
                 ignore=[ignore] if isinstance(ignore, str) else ignore,
                 model=model or CLASSIFIERS[0],
             )
+    told = list(task.notices)
     warn_once(gathered, told)
-    store = Store(Path(out), _plan(task, settings))
-    paths: list[Any] = [each["path"] for each in task.inputs.values()]
-    if isinstance(task, NoteTask):
-        paths += [each.source for each in (*given, unmarked) if each]
-        paths += filter(None, [task.start and model_folder(task.start.spec)])
-    store.open(list(map(Path, paths)), resume=resume)
+    store = Store(Path(out), _plan(task))
+    store.open(task.paths, resume=resume)
     if announce and isinstance(task, NoteTask):
-        _announce(task, store, settings, announce)
-    return _compare_arms(task, settings, store, told, dev is None, progress or no_progress)
+        _announce(task, store, announce)
+    return _compare_arms(task, store, told, dev is None or bool(folds), progress or no_progress)
 
 
-def _check_kinds(corpora: Sequence[Corpus], settings: MitigationSettings) -> None:
-    kinds, labels = Kinds(settings.kinds), set().union(*(each.facts.labels for each in corpora))
-    kinds.check(labels, corpora[0].source)
-    warn(kinds.warnings(sorted(labels)))
-
-
-def _announce(
-    task: NoteTask, store: Store, settings: MitigationSettings, say: Callable[[str], object]
-) -> None:
-    runs = planned_runs(task, settings)
+def _announce(task: NoteTask, store: Store, say: Callable[[str], object]) -> None:
+    runs = planned_runs(task)
     if waiting := [method for run, method in runs.items() if not store.finished(*run)]:
         # The trial's warnings are those that the fits will give.
         with gathered_warnings([]):
-            for line in forecast(task, waiting, settings):
+            for line in forecast(task, waiting, task.given):
                 say(line)
 
 
 def _compare_arms(
-    task: Task,
-    settings: MitigationSettings,
-    store: Store,
-    told: list[Notice],
-    is_dev_split_off: bool,
-    progress: Progress,
+    task: Task, store: Store, told: list[Notice], is_dev_split_off: bool, progress: Progress
 ) -> MitigationResult:
-    arms = fit_arms(task, store, settings, progress)
-    rows = defaultdict(list, arm_rows(task, arms, settings))
-    rows["choice"] = choice_rows(
+    settings = task.given
+    arms = fit_arms(task, store, progress)
+    rows = arm_rows(task, arms, settings)
+    as_trained = choice_rows(
         rows["means"], settings.precision_margin, f1_excuses="target" in task.settings
     )
-    recorded = settings.recorded() | task.settings | {"dev_from_train": is_dev_split_off}
-    saved: dict[str, Any] = {"spec": store.saved.name, "version": f"seed {settings.seed}"}
-    caveats = list(_seed_caveats(settings.seeds))
     if isinstance(task, NoteTask):
-        judged = judge_and_save(task, arms, rows, store, settings, progress)
-        rows.update(judged.rows)
-        recorded |= judged.settings
-        saved["threshold"] = judged.threshold
-        caveats += judged.notices
-    chosen = next(row for row in rows["choice"] if row.chosen)
-    if not isinstance(task, NoteTask):
-        store.save_product(chosen.method, settings.seed)
-    warn_once((each for fits in arms.values() for fit in fits for each in fit.warnings), told)
-    warn_once(caveats, told)
+        judged = judge_and_save(task, arms, as_trained, store, progress)
+    else:
+        judged = Judged({"choice": as_trained})
+        store.save_product(chosen_row(as_trained).method, settings.seed)
+    chosen = chosen_row(judged.rows["choice"])
+    of_fits = (each for fits in arms.values() for fit in fits for each in fit.warnings)
+    caveats = [*of_fits, *_seed_caveats(settings.seeds), *judged.notices]
+    # `train` advises a new threshold after fine-tuning, and here every arm gets one.
+    warn_once((each for each in caveats if each.code != "threshold_not_inherited"), told)
     warn_once(choice_caveats(chosen, rows["mitigation"], settings.min_patients), told)
+    recorded = settings.recorded() | task.settings | {"dev_from_train": is_dev_split_off}
+    saved = {"name": chosen.method, "spec": store.saved.name, "version": f"seed {settings.seed}"}
     return MITIGATE.result(
-        rows,
-        settings=recorded,
+        defaultdict(list, rows | judged.rows),
+        settings=recorded | judged.settings,
         seed=settings.seed,
         inputs=task.inputs,
-        systems=[{"name": chosen.method, **saved}],
+        systems=[saved | judged.saved],
         notices=told,
     )
 
 
-def _plan(task: Task, settings: MitigationSettings) -> dict[str, Any]:
+def _plan(task: Task) -> dict[str, Any]:
     """Describe what the fits depend on.
 
     Arms and seeds are no part of it, so that a later run can add some. Files may move.
     """
-    recorded = settings.recorded()
+    recorded = task.given.recorded()
     return {
         **{
             f"{role} data": {key: each[key] for key in each if key.endswith("sha256")}
@@ -269,7 +233,7 @@ def _plan(task: Task, settings: MitigationSettings) -> dict[str, Any]:
         },
         **{name: recorded[name] for name in ("by", "age_bands", "sex_m")},
         **task.settings,
-        "seed": settings.seed,
+        "seed": task.given.seed,
         "version": version("deid-audit"),
     }
 

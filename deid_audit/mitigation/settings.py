@@ -61,6 +61,14 @@ class MitigationSettings(RebalanceSettings, AuditSettings):
     train_at_most: dict[str, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
     jobs: Annotated[int, Field(ge=1)] = 1
 
+    @classmethod
+    def for_data(cls, target: str | None, by: Any, **values: Any) -> Self:
+        settings = super().for_data(target, by, **values)
+        # `smote+threshold` would pass as `smote`, and a classifier gets no threshold.
+        if target is not None and "+" in str(values["method"]):
+            raise InputError("--method: combining with + is for notes, not for a table")
+        return settings
+
     @property
     def each_seed(self) -> range:
         return range(self.seed, self.seed + self.seeds)
@@ -89,8 +97,9 @@ class MitigationSettings(RebalanceSettings, AuditSettings):
 def _usual_name(method: str) -> str:
     """Spell a combination in one way. Every arm gets a threshold, so that adds nothing to one."""
     parts = list(dict.fromkeys(part.strip() for part in method.split("+")))
-    kept = [part for part in parts if part not in (BASELINE, THRESHOLD)]
-    return "+".join(sorted(kept, key=lambda part: _LAST.get(part, 0))) if kept else max(parts)
+    if kept := [part for part in parts if part not in (BASELINE, THRESHOLD)]:
+        return "+".join(sorted(kept, key=lambda part: _LAST.get(part, 0)))
+    return THRESHOLD if THRESHOLD in parts else BASELINE
 
 
 def read_data(path: Path, groups: Path | None, target: str | None, **dates: Any) -> Corpus | Path:
@@ -125,7 +134,7 @@ def as_notes(data: Data) -> Corpus:
     return require_whole_gold(as_corpus(cast("Iterable[Note]", data)), "mitigate")
 
 
-def as_table_path(data: Data) -> Path:
+def as_table_path(data: Data | None) -> Path:
     if not isinstance(data, str | PathLike):
         raise InputError(f"with a target, give the path of a table, not a {type(data).__name__}")
     return Path(data)

@@ -96,8 +96,12 @@ class Store:
 
     def _refuse_changes(self, path: Path) -> None:
         if changed := self._changes(path):
+            how = (
+                "by another release of deid-audit"
+                if "format" in changed
+                else f"with other {listing(name.replace('_', '-') for name in changed)}"
+            )
             raise InputError(
-                f"{self._folder}: cannot resume, since its fits were made with other "
-                f"{listing(name.replace('_', '-') for name in changed)} (see {path}); "
+                f"{self._folder}: cannot resume, since its fits were made {how} (see {path}); "
                 "choose another --out, or discard them with --no-resume"
             )

@@ -10,6 +10,7 @@ import pandas as pd
 from deid_audit.core import Notice
 from deid_audit.groups import GroupSettings
 from deid_audit.metrics import Comparison
+from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.training import Arrays, Progress
 
 if TYPE_CHECKING:
@@ -110,6 +111,12 @@ class Scorer(Protocol):
 class Task(Protocol):
     """Training, dev and test data that are known to be apart, and a model to fit."""
 
+    # The user's settings, with the arms that can run.
+    given: MitigationSettings
+    # All that it reads, which `--out` must not replace.
+    paths: list[Path]
+    # What reading the data has warned of already.
+    notices: list[Notice]
     # Settings that a fit depends on, and what a result records of the data.
     settings: dict[str, Any]
     inputs: dict[str, Any]

@@ -118,7 +118,8 @@ class ChoiceRow(TableRow):
     """A row of `choice`: an arm's standing on dev, and the group that it serves worst.
 
     The columns up to `f1` are at the arm's own threshold, and those from `cost_attribute` on at
-    equal cost. Those are empty where the choice was not made at equal cost.
+    equal cost. Those are empty where the choice was not made at equal cost. `keeps_precision` is
+    at the own threshold too, unless a margin that the user gave binds the choice at equal cost.
     """
 
     method: str

@@ -7,26 +7,31 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from deid_audit.anonymizers import MANIFEST_NAME
 from deid_audit.core import InputError, Note, folded, is_synthetic
 
 LEARNT = "learnt.npy"
+# Stands for the notes of a model that kept no digests, and so passes to all that go on from it.
+UNRECORDED = 0
 
 Digests = NDArray[np.uint64]
 
 
 def write_learnt(folder: Path, notes: Iterable[Note], inherited: Digests) -> None:
-    real = [_digest(note) for note in notes if note.spans and not is_synthetic(note)]
+    real = [_digest(note) for note in notes if not is_synthetic(note)]
     np.save(folder / LEARNT, np.union1d(np.array(real, np.uint64), inherited))
 
 
 def read_learnt(folder: Path) -> Digests:
-    """Read a model's digests. One that an earlier release trained has none."""
+    """Read a model's digests. One that `train` did not write, such as an encoder, has none."""
+    path = folder / LEARNT
+    if not path.exists():
+        return np.array([UNRECORDED] * (folder / MANIFEST_NAME).exists(), np.uint64)
     try:
-        return np.asarray(np.load(folder / LEARNT, allow_pickle=False), np.uint64)
-    except FileNotFoundError:
-        return np.zeros(0, np.uint64)
-    except (OSError, ValueError, EOFError):
-        raise InputError(f"{folder / LEARNT}: is damaged; copy the model again") from None
+        with path.open("rb") as file:
+            return np.lib.format.read_array(file).astype(np.uint64, casting="equiv").ravel()
+    except (OSError, ValueError, TypeError, MemoryError):
+        raise InputError(f"{path}: is damaged; copy the model again") from None
 
 
 def among_learnt(notes: Sequence[Note], learnt: Digests) -> list[Note]:

@@ -36,7 +36,11 @@ def test_a_threshold_must_be_a_probability(threshold):
         (None, "`train` did not write it"),
         ("{", "not valid JSON"),
         ("[]", "no format number"),
-        (json.dumps({"format": 2, "kind": "fast"}), "has format 2.*upgrade"),
+        (json.dumps({"format": 3, "kind": "fast"}), "has format 3.*upgrade"),
+        *(
+            (json.dumps({"format": 2, "kind": "fast", "threshold": bad}), "is not a probability")
+            for bad in (0, 1.5, "0.1", None, True, float("nan"))
+        ),
         (json.dumps({"format": 1, "kind": "other"}), "kind is none of"),
         (json.dumps({"format": 1, "kind": "spacy"}), "not an installed spaCy model or a pipeline"),
     ],

@@ -50,7 +50,7 @@ def test_findings_lead_and_files_equal_the_apis_tables(run, tmp_path):
         pd.testing.assert_frame_equal(getattr(stored, name), table)
         pd.testing.assert_frame_equal(pd.read_csv(out / f"{name}.csv", dtype=columns), table)
     document = json.loads(files(out)["audit.json"], parse_constant=pytest.fail)
-    assert document["format"] == 3
+    assert document["format"] == 4
     assert document["inputs"]["corpus"]["sha256"] == da.Corpus(notes).sha256()
     da.write_report(stored, tmp_path / "again.html")
     assert (tmp_path / "again.html").read_text(encoding="utf-8") == files(out)["report.html"]

@@ -66,7 +66,7 @@ def test_mitigate_says_what_helped_and_writes_results_that_read_back(run_planted
 
     stored = result_files(da.read_result(out))
     assert {name: (out / name).read_bytes().decode() for name in MITIGATE.file_names} == stored
-    assert json.loads(stored["mitigate.json"])["format"] == 3
+    assert json.loads(stored["mitigate.json"])["format"] == 4
     assert stored["mitigation.csv"].startswith("method,seed,split,attribute,group,")
     changes = pd.read_csv(out / "changes.csv")
     assert {"method", "attribute", "group", "rate", "gap", "low", "high", "p"} < set(changes)
@@ -187,6 +187,14 @@ def test_a_table_needs_no_attribute_and_jobs_change_no_result(tables, tmp_path):
         (("--model", "fast"), "unknown model 'fast' for a table"),
         (("--epochs", 3), "--epochs is for notes"),
         (("--groups", "patients.csv"), "--groups is for notes"),
+        (("--method", "smote+threshold"), "combining with . is for notes"),
+        (("--method", "threshold"), "unknown method 'threshold' for a table"),
+        (("--max-fpr", 0), "--max-fpr is for notes"),
+        (("--folds", 2), "--folds is for notes"),
+        (("--from", "builtin"), "--from is for notes"),
+        (("--unannotated", "{train}"), "--unannotated is for notes"),
+        (("--train-at-most", "male=3"), "--train-at-most is for notes"),
+        (("--kind", "A=age"), "--kind is for notes"),
         (("--dev", "{train}"), "share 500 patients"),
     ],
 )

@@ -51,7 +51,7 @@ def test_the_command_writes_results_that_read_back_and_gates_on_gaps(cli, tmp_pa
     assert " ".join(table.columns[:11]) == (
         "system factor level reference recall gap low high p p_adjusted verdict"
     )
-    assert json.loads((tmp_path / "probe.json").read_text(encoding="utf-8"))["format"] == 3
+    assert json.loads((tmp_path / "probe.json").read_text(encoding="utf-8"))["format"] == 4
     assert list(da.read_result(tmp_path).probes["recall"]) == pytest.approx(list(table["recall"]))
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "no accents" in page

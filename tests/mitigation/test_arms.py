@@ -14,10 +14,11 @@ import deid_audit as da
 from deid_audit.anonymizers import read_manifest
 from deid_audit.cli.app import app
 from deid_audit.mitigation.arms import ARMS, Arm, default_methods
-from deid_audit.mitigation.notes.drafts import Decoding
+from deid_audit.mitigation.notes.decoding import Decoding
 from deid_audit.mitigation.notes.rebalancing import NoteRebalancer
+from deid_audit.mitigation.notes.starting_point import StartingPoint
 from deid_audit.mitigation.tabular.rebalancing import TableRebalancer
-from tests.support.mitigation_data import corpus
+from tests.support.mitigation_data import codes, corpus, plant_probabilities
 
 pytestmark = pytest.mark.filterwarnings("ignore::deid_audit.AuditWarning")
 
@@ -41,8 +42,8 @@ def class_weights(trainer):
 
 @pytest.fixture
 def _more_arms(monkeypatch):
-    monkeypatch.setitem(ARMS, "longer", Arm(notes=longer, is_default=False))
-    monkeypatch.setitem(ARMS, "eager", Arm(notes=lower_threshold, is_default=False))
+    monkeypatch.setitem(ARMS, "longer", Arm(notes=longer))
+    monkeypatch.setitem(ARMS, "eager", Arm(notes=lower_threshold))
     monkeypatch.setitem(ARMS, "weights", Arm(table=class_weights))
 
 
@@ -85,25 +86,68 @@ def test_an_arm_that_adds_no_row_is_chosen_and_saved(tmp_path):
 
 @pytest.mark.usefixtures("_more_arms")
 def test_an_arm_is_offered_only_where_it_serves(tmp_path):
-    assert default_methods(for_table=False) == [
-        "none",
-        "duplicate",
-        "surrogates",
-        "smote",
-        "mcrage",
-    ]
-    assert default_methods(for_table=True) == ["none", "duplicate", "smote", "mcrage", "weights"]
     with pytest.raises(da.InputError, match=r"'weights'; expected none, .*, longer, eager$"):
         da.mitigate(TRAIN, TEST, "ward", tmp_path, methods="weights")
     with pytest.raises(da.InputError, match=r"'longer'; expected none, .*, random$"):
         da.rebalance(TRAIN, "ward", tmp_path / "new.jsonl", method="longer")
 
 
-def test_a_missing_extra_is_named_before_any_work(tmp_path, monkeypatch):
+def test_the_default_arms_leave_out_those_that_would_repeat_the_baseline():
+    assert default_methods(for_table=False) == ["mcrage", "augment", "finetune"]
+    assert default_methods(False, has_start=True, augments=True) == [
+        "threshold",
+        "mcrage",
+        "finetune",
+    ]
+    assert default_methods(for_table=True) == ["duplicate", "smote", "mcrage"]
+
+
+def test_a_missing_extra_fails_a_named_arm_and_leaves_out_a_default_one(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(da.InputError, match=r"the method mcrage: needs deid-audit\[mcrage\]"):
-        da.mitigate(TRAIN, TEST, "ward", tmp_path / "out")
+        da.mitigate(TRAIN, TEST, "ward", tmp_path / "out", methods="augment+mcrage")
     assert not (tmp_path / "out").exists()
+    plant_probabilities(monkeypatch, [*TRAIN, *TEST])
+    result = da.mitigate(TRAIN, TEST, "ward", tmp_path / "out", seeds=1)
+    assert result.settings["methods"] == ["none", "augment", "finetune"]
+    assert "method_lacks_extra" in codes(result)
+
+
+def test_without_a_label_for_names_augment_fails_if_named_and_else_is_left_out(
+    tmp_path, monkeypatch
+):
+    train, test = (
+        [replace(n, spans=tuple(s for s in n.spans if s.label == "ID")) for n in notes]
+        for notes in (TRAIN, TEST)
+    )
+    with pytest.raises(da.InputError, match="name"):
+        da.mitigate(train, test, "ward", tmp_path / "out", methods="augment")
+    assert not (tmp_path / "out").exists()
+    plant_probabilities(monkeypatch, [*train, *test])
+    result = da.mitigate(train, test, "ward", tmp_path / "out", seeds=1)
+    assert "augment" not in result.settings["methods"]
+    assert "method_lacks_labels" in codes(result)
+
+
+def test_a_combination_has_one_name_and_applies_each_part_in_the_same_steps(tmp_path, monkeypatch):
+    asked = []
+
+    def train(notes, out, *, model, augment, updates, start=None, **_):
+        asked.append((len(notes), augment, start, updates))
+        StartingPoint(None).copy_to(out)
+        return {"training": {"steps": updates}}
+
+    monkeypatch.setattr("deid_audit.mitigation.notes.task.train_tagger", train)
+    methods = "finetune + augment+duplicate,duplicate+threshold,duplicate,none+augment,finetune"
+    result = da.mitigate(TRAIN, TEST, "ward", tmp_path, dev=DEV, methods=methods, seeds=1)
+    steps = result.settings["updates"]
+    assert dict(zip(result.settings["methods"], asked, strict=True)) == {
+        "none": (40, False, None, steps),
+        "duplicate+augment+finetune": (60, True, "builtin", steps),
+        "duplicate": (60, False, None, steps),
+        "augment": (40, True, None, steps),
+        "finetune": (40, False, "builtin", steps),
+    }
 
 
 def arms_in_help(command, flag):

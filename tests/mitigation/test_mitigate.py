@@ -1,5 +1,6 @@
 """`mitigate` on notes."""
 
+import json
 from collections import Counter
 from dataclasses import replace
 
@@ -10,11 +11,11 @@ import deid_audit as da
 from deid_audit.anonymizers import read_manifest
 from deid_audit.core import synthetic_marks
 from deid_audit.mitigation import mitigate
-from deid_audit.mitigation.notes.task import NoteTask, note_sets
+from deid_audit.mitigation.notes.sets import note_sets
 from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.results import result_files
 from deid_audit.training import read_checkpoint, write_checkpoint
-from tests.support.mitigation_data import MARKER, corpus, plant
+from tests.support.mitigation_data import MARKER, corpus, plant, rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::deid_audit.AuditWarning")
 
@@ -47,21 +48,17 @@ def finished(fits, tmp_path):
     return result, tmp_path / "whole"
 
 
-def rows(table, **equal):
-    return table[(table[list(equal)] == pd.Series(equal)).all(axis=1)]
-
-
-def test_the_rows_are_what_an_audit_and_a_benchmark_of_the_saved_model_give(trained):
-    result, out = trained
-    ours = rows(result.mitigation, method=result.chosen, seed=0, split="test")
-    audited = da.audit(TEST, out / "model", by="ward").groups
+def test_the_rows_are_what_an_audit_and_a_benchmark_of_the_model_as_trained_give(trained):
+    result, model = trained[0], trained[1] / "work/duplicate-0/model"
+    ours = rows(result.mitigation, method="duplicate", seed=0, split="test")
+    audited = da.audit(TEST, model, by="ward").groups
     columns = [name for name in audited if name in ours]
     assert {"tp", "fn", "patients_exposed", "recall", "miss_rate"} < set(columns)
     assert ours["tp"].iloc[0] > 0
     pd.testing.assert_frame_equal(
         ours[columns].reset_index(drop=True), audited[columns], check_dtype=False
     )
-    typed = rows(da.benchmark(TEST, out / "model").benchmark, measure="typed", label="all")
+    typed = rows(da.benchmark(TEST, model).benchmark, measure="typed", label="all")
     assert ours["typed_f1"].iloc[0] == pytest.approx(typed["f1"].item())
 
 
@@ -81,8 +78,9 @@ def test_an_audit_on_the_notes_that_were_rebalanced_says_that_the_model_knows_th
 
 def test_dev_is_split_off_by_patient_and_by_group():
     sets = note_sets(TRAIN, None, TEST, MitigationSettings.checked(by="ward", method=()))
-    assert Counter(note.attributes["ward"] for note in sets["dev"].corpus) == {"a": 6, "b": 2}
-    train, dev = ({note.patient_id for note in sets[role].corpus} for role in ("train", "dev"))
+    parts = sets.final.corpus, sets.judged["dev"].corpus
+    assert Counter(note.attributes["ward"] for note in parts[1]) == {"a": 6, "b": 2}
+    train, dev = ({note.patient_id for note in each} for each in parts)
     assert (len(train), len(dev), len(train | dev)) == (16, 4, 20)
 
 
@@ -114,6 +112,7 @@ def test_a_later_run_trains_only_the_arms_and_seeds_that_it_adds(finished, fits)
     [
         ({"updates": 13}, "updates"),
         ({"seed": 1}, "seed"),
+        ({"train_at_most": {"b": 9}}, "train-at-most"),
         ({"dev": list(DEV)[1:]}, "dev data"),
         ({"test": [replace(each, spans=each.spans[1:]) for each in TEST]}, "test data"),
     ],
@@ -123,6 +122,16 @@ def test_other_inputs_or_settings_are_refused_and_nothing_is_lost(finished, chan
     with pytest.raises(da.InputError, match=f"cannot resume.* other {named} "):
         mitigate(TRAIN, by="ward", out=finished[1], **{"test": TEST} | QUICK | change)
     assert sorted(finished[1].rglob("*")) == before
+
+
+def test_the_fits_of_an_earlier_release_are_refused_with_advice(finished, fits):
+    for path in finished[1].glob("work/*/deid-audit-fit.json"):
+        plan = json.loads(path.read_text()) | {"format": 1}
+        path.write_text(json.dumps({key: plan[key] for key in plan if key != "train_at_most"}))
+    with pytest.raises(da.InputError, match=r"made by another release.*another --out.*--no-resume"):
+        mitigate(TRAIN, TEST, "ward", finished[1], **QUICK)
+    mitigate(TRAIN, TEST, "ward", finished[1], resume=False, **QUICK)
+    assert len(fits) == 4
 
 
 @pytest.mark.parametrize("role", ["model", "embedding"])
@@ -169,6 +178,8 @@ def test_models_and_working_files_are_private_and_results_hold_no_text(trained):
     result, out = trained
     for path in (out / "work", out / "model", *(out / "model").iterdir()):
         assert path.stat().st_mode & 0o077 == 0
+    for path in (out / "model/deid-audit-model.json", *out.glob("work/*/*fit.*")):
+        assert MARKER.lower().encode() not in path.read_bytes().lower()
     assert MARKER.lower() not in (str(result_files(result)) + repr(result)).lower()
 
 
@@ -209,6 +220,23 @@ def test_sets_that_are_not_apart_or_not_real_are_refused(tmp_path, role, change,
         ({"positive": "in"}, "--positive is for a table"),
         ({"by": "bed"}, "no attribute 'bed'"),
         ({"by": ()}, "name at least one attribute"),
+        ({"methods": "duplicate+"}, "unknown method ''"),
+        ({"methods": "smote+duplicate"}, "two ways of rebalancing"),
+        ({"methods": "threshold", "model": "spacy"}, "spacy model gives no probabilities"),
+        ({"max_fpr": 1}, "--max-fpr"),
+        ({"max_fpr": -0.1}, "--max-fpr"),
+        ({"max_fpr": float("nan")}, "--max-fpr"),
+        ({"folds": 0}, "--folds"),
+        ({"folds": 1}, "--folds"),
+        ({"folds": 90}, "--folds 90: each needs 2 patients with gold spans, and there are 163"),
+        ({"train_at_most": {"b": 0}}, "--train-at-most"),
+        ({"train_at_most": {"z": 1}}, "--train-at-most z: expected a group .*: a, b"),
+        ({"kinds": {"NAME": "colour"}}, "--kind"),
+        ({"start": "builtin"}, "--from is for the methods finetune and threshold"),
+        ({"start": "rules", "methods": "threshold"}, "--from rules: is not a folder; expected"),
+        ({"start": "", "methods": "finetune"}, "--from : is not a folder"),
+        ({"unannotated": TRAIN}, "--unannotated is for the methods mcrage"),
+        ({"unannotated": TEST, "methods": "smote"}, "every note is a dev or test patient's"),
     ],
 )
 def test_bad_settings_are_refused_before_any_work(tmp_path, setting, message):
@@ -251,14 +279,15 @@ def test_the_worst_group_decides_and_not_the_total(tmp_path, monkeypatch):
 
 
 def test_an_arm_that_loses_precision_is_not_chosen(tmp_path, monkeypatch):
-    plant(monkeypatch, lambda method, *_: 0.3 if method == "none" else 0, sloppy=["duplicate"])
+    fits = plant(monkeypatch, lambda method, *_: 0.3 * (method == "none"), sloppy=["duplicate"])
     result = planted(tmp_path, "duplicate")
     assert result.chosen == "none"
     assert rows(result.changes, group="all", rate="precision")["verdict"].item() == "worse"
-    monkeypatch.delattr(NoteTask, "fit")
+    fits.clear()
     lenient = {"dev": DEV, "methods": "duplicate", "seeds": 4, "precision_margin": 0.5}
     assert mitigate(TRAIN, TEST, "ward", tmp_path, **lenient).chosen == "duplicate"
     assert (tmp_path / "model" / "made-by").read_text() == "duplicate 0"
+    assert fits == []
 
 
 def test_fits_that_stored_their_warnings_as_text_are_taken_up(fits, finished):

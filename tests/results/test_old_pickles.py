@@ -1,14 +1,18 @@
 """Pickles in the first release's shape. They are built here, as pandas's own change with it."""
 
 import copy
+import json
 import pickle
 import subprocess
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
 
 import deid_audit as da
+from deid_audit.results import MITIGATE
+from tests.conftest import ROOT
 from tests.support.markup import note, record
 
 NOTES = [note("Vino [NAME Ana].", f"n{i}", sex=("female", "male")[i % 2]) for i in range(24)]
@@ -37,6 +41,19 @@ def test_a_result_without_notices_gives_the_same_report(tmp_path):
     da.write_report(result, tmp_path / "new.html", lang="es")
     da.write_report(pickle.loads(pickle.dumps(old)), tmp_path / "old.html", lang="es")
     assert (tmp_path / "old.html").read_bytes() == (tmp_path / "new.html").read_bytes()
+
+
+def test_a_mitigation_without_the_tables_of_equal_cost_opens_as_its_file_does(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests/stored/format-3.zip") as archive:
+        result = da.read_result(archive.extract("mitigate-notes.json", tmp_path))
+        stored = json.loads(archive.read("mitigate-notes.json"))
+    old = copy.copy(result)
+    for name in MITIGATE.tables.keys() - stored.keys():
+        del vars(old)[name]
+    vars(old)["choice"] = result.choice[list(stored["choice"][0])]
+    opened = pickle.loads(pickle.dumps(old))
+    for name in MITIGATE.tables:
+        pd.testing.assert_frame_equal(getattr(opened, name), getattr(result, name))
 
 
 def test_a_corpus_with_its_warnings_as_text():

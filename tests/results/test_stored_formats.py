@@ -5,6 +5,7 @@ table. Never rewrite one: a new format adds its own, with only the files that it
 """
 
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -12,7 +13,9 @@ from pandas.testing import assert_frame_equal
 
 import deid_audit as da
 from deid_audit.mcrage import MCRAGE
+from deid_audit.results import MITIGATE
 from deid_audit.results.upgrades import latest_format
+from deid_audit.training import among_learnt, read_learnt
 from tests.conftest import ROOT
 
 ARCHIVES = [ROOT / f"tests/stored/format-{n + 1}.zip" for n in range(latest_format())]
@@ -50,6 +53,24 @@ def test_a_hospitals_files_of_format_3_open(stored):
     expected = gated.groups.query("system == 'tagger'").reset_index(drop=True)
     assert_frame_equal(tagged.groups[COUNTS], expected[COUNTS])
     assert {check.gate for check in gated.gate().checks} == {"max_exposed", "no_worse_than"}
+
+
+def test_a_model_of_format_4_keeps_its_threshold_and_what_it_learnt(stored):
+    if not (stored / "model").exists():
+        pytest.skip("an earlier format")
+    # `mitigate` saved it from `tagger`, whose weights the first archive has.
+    for name in ("tagger.json", "tagger.npz"):
+        shutil.copy(stored / "tagger" / name, stored / "model")
+    expected = json.loads((stored / "model-spans.json").read_text(encoding="utf-8"))
+    texts = [each["text"] for each in expected]
+    spans = [[da.Span(*span) for span in each["spans"]] for each in expected]
+    assert da.load_anonymizer("model").predict(texts) == spans
+    assert da.load_anonymizer("tagger").predict(texts) != spans
+    notes = list(da.read_corpus("notes.jsonl"))
+    assert among_learnt(notes, read_learnt(stored / "learnt")) == notes[:3]
+    result = da.read_result("mitigate-notes.json")
+    assert result.systems[0]["threshold"] == da.load_anonymizer("model").threshold
+    assert all(len(getattr(result, name)) for name in MITIGATE.tables)
 
 
 def check_kept(stored, name):

@@ -31,6 +31,8 @@ from deid_audit.training import Arrays
 
 _COMPARED = ("miss_rate", "direct_miss_rate", "direct_exposed")
 _REPORTED = (*_COMPARED, "fpr", "precision")
+# So that an arm whose loss is just the margin keeps to it.
+_ROUNDING = 1e-12
 _CURVE = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05)
 
 
@@ -43,10 +45,14 @@ class EqualCost:
         self._arms, self._settings = arms, settings
         kinds = Kinds(settings.kinds)
         self.sets = {split: Thresholded(scorer, kinds) for split, scorer in scorers.items()}
-        own = sum(fit.outcomes[DEV]["tokens"].sum(axis=0) for fit in arms[BASELINE])
-        self._least_precision = settings.binds_precision * (
-            _precision(np.asarray(own)) - settings.precision_margin
-        )
+        dev = self.sets[DEV]
+        own = np.sum([fit.outcomes[DEV]["tokens"] for fit in arms[BASELINE]], axis=0)
+        # By fold, since each has other notes.
+        self._least_precisions = [
+            settings.binds_precision
+            * (_precision(own[dev.scorer.folds == fold]) - settings.precision_margin - _ROUNDING)
+            for fold in dev.folds
+        ]
         # By arm, with a row for each seed and a column for each fold.
         self.thresholds = {
             method: np.array([self._lowest(fit) for fit in fits]) for method, fits in arms.items()
@@ -77,11 +83,16 @@ class EqualCost:
         own = fit.outcomes[DEV]["tokens"][: np.count_nonzero(dev.scorer.folds == 0)]
         return dev.missed_in_first_fold(fit.outcomes[DEV], threshold) > int(own[:, FN].sum())
 
+    def keeps_as_trained(self, fit: Fit) -> bool:
+        """Whether a model keeps to the cost on those notes without a threshold."""
+        tokens = np.zeros((len(self.sets[DEV].scorer.notes), 4))
+        own = fit.outcomes[DEV]["tokens"]
+        tokens[: len(own)] = own
+        return self._keeps(tokens, 0)
+
     def _lowest(self, fit: Fit, folds: int | None = None) -> Floats:
-        cost = np.array([self._settings.max_fpr])
-        found: Floats = self.sets[DEV].lowest(
-            fit.outcomes[DEV], cost, self._least_precision, folds
-        )[0]
+        cost, least = np.array([self._settings.max_fpr]), self._least_precisions[:folds]
+        found: Floats = self.sets[DEV].lowest(fit.outcomes[DEV], cost, least)[0]
         return found
 
     def dev_tokens(self, method: str) -> Floats:
@@ -109,13 +120,16 @@ class EqualCost:
     def _within_cost(self, method: str) -> list[list[bool]]:
         dev, seeds = self.sets[DEV], zip(self._arms[method], self.thresholds[method], strict=True)
         return [
-            [
-                dev.highest_fpr(tokens, among) <= self._settings.max_fpr
-                and _precision(tokens[among].sum(axis=0)) >= self._least_precision - 1e-12
-                for among in (dev.scorer.folds == fold for fold in dev.folds)
-            ]
+            [self._keeps(tokens, fold) for fold in dev.folds]
             for tokens in (dev.tokens(fit.outcomes[DEV], row) for fit, row in seeds)
         ]
+
+    def _keeps(self, tokens: NDArray[np.number], fold: int) -> bool:
+        among = self.sets[DEV].scorer.folds == fold
+        return (
+            self.sets[DEV].highest_fpr(tokens, among) <= self._settings.max_fpr
+            and _precision(tokens[among]) >= self._least_precisions[fold]
+        )
 
     def _threshold_rows(self) -> Iterator[ArmThresholdRow]:
         for method, thresholds in self.thresholds.items():
@@ -210,7 +224,8 @@ def miss_rate(tokens: Floats) -> float:
     return float(total[FN] / sensitive) if (sensitive := total[TP] + total[FN]) else math.nan
 
 
-def _precision(total: NDArray[np.number]) -> float:
+def _precision(tokens: NDArray[np.number]) -> float:
+    total = tokens.sum(axis=0)
     return float(total[TP] / (total[TP] + total[FP] or 1))
 
 

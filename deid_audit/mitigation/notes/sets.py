@@ -65,6 +65,12 @@ class Sets:
     judged: dict[str, NoteSet]
     folds: dict[str, list[int]] = field(repr=False)
 
+    @property
+    def judged_notes(self) -> list[Note]:
+        """The notes of dev and test. With folds, those of dev are all in test too."""
+        splits = (TEST,) if len(self.training) > 1 else (DEV, TEST)
+        return [note for split in splits for note in self.judged[split].corpus]
+
     def described(self) -> dict[str, Any]:
         return {role: each.described() for role, each in {TRAIN: self.final, **self.judged}.items()}
 

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Iterable, Sequence
 from os import PathLike, fspath
+from os.path import expanduser, isdir
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,11 @@ from deid_audit.anonymizers.fast.adapter import FastAnonymizer
 from deid_audit.auditing import model_folder, trained_on
 from deid_audit.core import Corpus, InputError, Note
 from deid_audit.io import private_folder
-from deid_audit.training import LEARNT, among_learnt, read_learnt, remove
+from deid_audit.training import LEARNT, UNRECORDED, among_learnt, read_learnt, remove
 
 BUILTIN = "builtin"
+_HF = ("hf:", "hf-first:")
+_EXPECTED = "expected builtin, hf:NAME, or a fast or hf model from `train`"
 
 
 class StartingPoint:
@@ -28,14 +31,24 @@ class StartingPoint:
 
     def __init__(self, given: str | PathLike[str] | None) -> None:
         self.is_given = given is not None
-        (model,) = as_adapters(BUILTIN if given is None else fspath(given))
+        spec = BUILTIN if given is None else fspath(given)
+        # Unlike `Path`'s, these also take a name that no file could have.
+        if not (spec == BUILTIN or spec.startswith(_HF) or isdir(expanduser(spec))):  # noqa: PTH111, PTH112
+            raise InputError(f"--from {spec}: is not a folder; {_EXPECTED}")
+        # As a path, so that a `=` in a folder's name is not read as NAME=SPEC.
+        (model,) = as_adapters(spec if spec == BUILTIN or spec.startswith(_HF) else Path(spec))
         if not isinstance(model, ScoringAdapter):
             raise InputError(
-                f"--from {model.spec}: gives no probabilities, so it has no threshold and cannot "
-                "be fine-tuned; expected builtin, hf:NAME, or a fast or hf model from `train`"
+                f"--from {spec}: gives no probabilities, so it has no threshold and cannot be "
+                f"fine-tuned; {_EXPECTED}"
             )
-        self.spec, self.version = model.spec, model.version
+        self.spec, self.version = spec, model.version
         self.is_fast = isinstance(model, FastAnonymizer)
+
+    @property
+    def path(self) -> Path:
+        """Where it lies, unless it comes from the hub."""
+        return model_folder(self.spec) or Path(self._hf_name).expanduser()
 
     @property
     def digest(self) -> str:
@@ -53,16 +66,17 @@ class StartingPoint:
         source = model_folder(self.spec)
         of_others = {"kind": "hf", "start": {"model": self.spec, "digest": self.version}}
         manifest: dict[str, Any] = read_manifest(source) if source else of_others
-        if self.spec.startswith(("hf:", "hf-first:")):
+        if self.spec.startswith(_HF):
             # Opened in this way, a folder's saved threshold plays no part.
             manifest = {name: value for name, value in manifest.items() if name != "threshold"}
             manifest["first_subword"] = self._by_first_subword
         remove(product)
         with private_folder(product) as draft:
             if source:
-                for name in sorted({path.name for path in source.iterdir()} - {MANIFEST_NAME}):
-                    if name in manifest.get("files", [name]):
-                        shutil.copyfile(source / name, draft / name)
+                # Files that the user added to the folder stay behind.
+                present = {path.name for path in source.iterdir() if path.is_file()}
+                for name in present & {LEARNT, *manifest.get("files", present)} - {MANIFEST_NAME}:
+                    shutil.copyfile(source / name, draft / name)
             else:
                 _save_transformer(self.spec, self._hf_name, draft)
             write_manifest(draft, manifest | {"files": sorted(p.name for p in draft.iterdir())})
@@ -76,16 +90,21 @@ class StartingPoint:
         return self.spec.removeprefix("hf:").removeprefix("hf-first:")
 
 
-def learnt_by(spec: str, notes: Sequence[Note], sources: Iterable[Corpus]) -> list[Note] | None:
-    """Find the notes that a model was trained on, or None if it keeps no record of them.
+def learnt_by(
+    spec: str, notes: Sequence[Note], sources: Iterable[Corpus]
+) -> tuple[list[Note], bool]:
+    """Find the notes that a model was trained on, and tell whether it has a record of all such.
 
-    Of an earlier release's model, only the digests of whole corpora are known: of `sources`.
+    Of an earlier release's model, and of what a later one inherits from it, only the digests of
+    whole corpora are known. They are compared with `sources`.
     """
     folder = model_folder(spec)
-    if folder and (folder / LEARNT).exists():
-        return among_learnt(notes, read_learnt(folder))
+    if folder is None:
+        return [], False
+    digests = read_learnt(folder)
     texts = {note.text for corpus in sources if trained_on(spec, corpus) for note in corpus}
-    return [note for note in notes if note.spans and note.text in texts] or None
+    texts.update(note.text for note in among_learnt(notes, digests))
+    return [note for note in notes if note.spans and note.text in texts], UNRECORDED not in digests
 
 
 def _save_transformer(spec: str, name: str, folder: Path) -> None:

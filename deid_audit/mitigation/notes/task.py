@@ -1,5 +1,7 @@
 """`mitigate` on notes: one tagger for each arm, seed and fold."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -40,6 +42,7 @@ class NoteTask:
         sets: Sets,
         settings: MitigationSettings,
         *,
+        sources: Sequence[Corpus],
         start: StartingPoint | None,
         unannotated: Corpus | None,
         model: str,
@@ -56,14 +59,17 @@ class NoteTask:
         check_embedding(embedding)
         specs = {"model_revision": model, "embedding_revision": embedding}
         revisions = {key: _revision(spec) for key, spec in specs.items() if spec.startswith("hf:")}
-        self.sets, self.start = sets, start
-        self._groups, self._tuning = settings, dict(tuning)
+        self.sets, self.start, self.given, self._tuning = sets, start, settings, dict(tuning)
+        self.notices = list(dict.fromkeys(notice for each in sources for notice in each.notices))
+        models = [spec.removeprefix("hf:") for spec in specs.values() if spec.startswith("hf:")]
+        self.paths = [Path(each.source) for each in sources]
+        self.paths += [Path(name).expanduser() for name in models] + ([start.path] if start else [])
         self._unannotated: Unannotated = {}
-        self._unannotated_digest = unannotated.sha256()[:8] if unannotated else ""
         if unannotated:
             self._unannotated = marked_notes(
                 unannotated, sets.final.corpus, settings, seed=settings.seed
             )
+        self._unannotated_digest = _digest(self._unannotated) if unannotated else ""
         self.inputs = sets.described()
         self.scorers = {
             split: NoteScorer(list(each.corpus), each.groupings, sets.folds[split])
@@ -86,29 +92,23 @@ class NoteTask:
     def stored_as(self, method: str, seed: int) -> Run:
         """Name a fit by all that only some arms depend on, so that a change trains those anew."""
         arms, start = parts_of(method), self.start
-        is_given = start is not None and start.is_given
-        if method == THRESHOLD and not is_given:
+        start_digest = start.digest if start and start.is_given else ""
+        if method == THRESHOLD and not start_digest:
             return BASELINE, seed
         marks = [
-            start.digest if start and is_given and any(arm.needs_start for arm in arms) else "",
+            start_digest if any(arm.needs_start for arm in arms) else "",
             self._unannotated_digest if any(arm.decodes for arm in arms) else "",
         ]
+        name = "-".join(filter(None, [method, *marks]))
         # Where nothing is trained, one fit stands for every seed.
-        return "-".join(
-            filter(None, [method, *marks])
-        ), self._groups.seed if method == THRESHOLD else seed
+        return name, (self.given.seed if method == THRESHOLD else seed)
 
     def fit(self, method: str, seed: int, product: Path, progress: Progress) -> Fit:
-        if not self._groups.folds:
+        if not self.given.folds:
             return self._fit_fold(method, seed, product, progress, self.sets.final, 0, self.scorers)
-        fits, count = [], len(self.sets.training)
+        fits = []
         for fold, training in enumerate(self.sets.training):
-
-            def report(done: int, total: int, status: str, fold: int = fold) -> None:
-                stage = ", ".join(filter(None, (f"fold {fold + 1} of {count}", status)))
-                progress(fold * total + done, count * total, stage)
-
-            folder = product / f"fold-{fold}"
+            folder, report = product / f"fold-{fold}", partial(self._report_fold, progress, fold)
             fits.append(self._fit_fold(method, seed, folder, report, training, fold, self.scorers))
         remove(product)
         outcomes = {
@@ -138,19 +138,26 @@ class NoteTask:
                 model,
                 tuning_for(kind, self.tuning_of(model)),
                 augment=self.settings["augment"],
-                seed=self._groups.seed,
+                seed=self.given.seed,
             )
         return self._updates[kind]
+
+    def _report_fold(
+        self, progress: Progress, fold: int, done: int, total: int, status: str
+    ) -> None:
+        count = len(self.sets.training)
+        stage = ", ".join(filter(None, (f"fold {fold + 1} of {count}", status)))
+        progress(fold * total + done, count * total, stage)
 
     def _trainer(
         self, training: NoteSet, fold: int, seed: int, product: Path, progress: Progress
     ) -> Trainer[TrainingNotes]:
         dev = self.scorers[DEV].notes_of(fold)
         return Trainer(
-            data=NoteRebalancer(None).rebalance(training.corpus, self._groups),
+            data=NoteRebalancer(None).rebalance(training.corpus, self.given),
             train=partial(self._train_tagger, dev=dev, out=product, seed=seed, progress=progress),
             dev=dev,
-            groups=self._groups,
+            groups=self.given,
             settings=self.settings,
             seed=seed,
             folder=product,
@@ -188,10 +195,16 @@ class NoteTask:
             usual | self.tuning_of(model) | ({} if model == "fast" else {"dev": dev}) | changes
         )
         # With folds, those that a stopped run finished are still there.
-        is_kept = bool(self._groups.folds) and (out / MANIFEST_NAME).exists()
+        is_kept = bool(self.given.folds) and (out / MANIFEST_NAME).exists()
         resume = is_kept or Workspace(out).checkpoint.exists()
         manifest = train_tagger(data.corpus, out, resume=resume, **options)
         return Trained(out, data, manifest["training"]["steps"])
+
+
+def _digest(unannotated: Unannotated) -> str:
+    """Digest the notes by cell and as they are marked, since a table may give them their groups."""
+    cells = {cell: Corpus(s.note for s in own).sha256() for cell, own in unannotated.items()}
+    return hashlib.sha256(json.dumps(cells).encode()).hexdigest()[:8]
 
 
 def _revision(spec: str) -> str:

@@ -1,5 +1,6 @@
 """Choosing a model's threshold on dev, and counting what it then hides."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -36,20 +37,17 @@ class Thresholded:
         return np.asarray(np.where(counts > 0, counts, counts.max(axis=0)).min(axis=0))
 
     def lowest(
-        self,
-        outcomes: Arrays,
-        max_fprs: Floats,
-        least_precision: float = 0.0,
-        folds: int | None = None,
+        self, outcomes: Arrays, max_fprs: Floats, least_precisions: Sequence[float] | None = None
     ) -> Floats:
         """Find, for each cost and fold, the lowest threshold that keeps to it in every group.
 
-        With `folds`, the outcomes need only be those of the first so many.
+        `least_precisions` has one for each fold, or only for those that the outcomes cover.
         """
-        found = np.full((len(max_fprs), len(self.folds[:folds])), np.nan)
+        least_precisions = least_precisions or [0.0] * len(self.folds)
+        found = np.full((len(max_fprs), len(least_precisions)), np.nan)
         if (probabilities := outcomes.get("probabilities")) is None:
             return found
-        for fold in self.folds[:folds]:
+        for fold, least_precision in enumerate(least_precisions):
             ordinary = [probabilities[each] for each in self._ordinary(fold)]
             cost = np.max([_reaching(each) / max(len(each), 1) for each in ordinary], axis=0)
             hits = _reaching(probabilities[self._sensitive(fold)])

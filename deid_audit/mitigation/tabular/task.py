@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from deid_audit.core import InputError, warn
+from deid_audit.core import InputError, Notice, warn
 from deid_audit.metrics import Comparison
 from deid_audit.mitigation.settings import DEV_SHARE, MitigationSettings
 from deid_audit.mitigation.tabular.classifiers import (
@@ -89,7 +89,9 @@ class TableTask:
         self.scorers = {split: TableScorer(table) for split, table in judged.items()}
         sets = {"train": self._train, **judged}
         warn(overlap_warnings(sets))
-        self._groups, self._remedies, self._first_seed = settings, remedies, settings.seed
+        self.given, self._remedies = settings, remedies
+        self.paths = [path for path in (train, dev, test) if path]
+        self.notices: list[Notice] = []
         self.inputs = {
             role: {
                 "path": table.source,
@@ -119,7 +121,7 @@ class TableTask:
             data=self._train,
             train=train,
             dev=self.scorers[DEV].table,
-            groups=self._groups,
+            groups=self.given,
             settings=self.settings,
             seed=seed,
             folder=product,
@@ -131,7 +133,7 @@ class TableTask:
             for split, scorer in self.scorers.items()
         }
         # No other seed's model is kept, and a forest is slow to write.
-        if seed == self._first_seed:
+        if seed == self.given.seed:
             product.mkdir(mode=0o700, exist_ok=True)
             write_table(trained.data, product / "rebalanced.csv")
             save_classifier(trained.model, product / "classifier.skops")
