@@ -74,6 +74,7 @@ def test_the_saved_model_gives_the_reported_figures_and_a_flag_overrides_it(adju
         for each in (model, model.parent / "work/none-0/model")
     )
     assert 0 < audit.groups["fn"][0] < overridden == plain
+    assert "groups_with_few_notes" not in codes(result)
 
 
 def test_every_way_to_run_the_saved_model_uses_its_threshold(adjusted, cli, write_jsonl, tmp_path):

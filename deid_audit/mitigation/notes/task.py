@@ -179,7 +179,11 @@ class NoteTask:
         trained = note_remedy(method)(self._trainer(training, fold, seed, product, progress))
         (tagger,) = as_adapters({method: trained.model})
         outcomes = {split: self.scorers[split].count(tagger, fold) for split in splits}
-        return Fit(outcomes, frame_rows(trained.data.cells), trained.updates, trained.data.warnings)
+        cells = trained.data.cells
+        # That warning is about new notes, which many arms do not make.
+        moot = () if cells["synthetic"].any() else ("groups_with_few_notes",)
+        warnings = [each for each in trained.data.warnings if each.code not in moot]
+        return Fit(outcomes, frame_rows(cells), trained.updates, warnings)
 
     def _train_tagger(
         self, data: TrainingNotes, *, dev: Sequence[Note], out: Path, **changes: Any
