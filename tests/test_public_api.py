@@ -32,6 +32,9 @@ def test_every_released_name_argument_and_flag_is_kept(now, release, part):
             if parameter == "bases":
                 assert set(before) <= set(after), name
                 continue
+            if after.get("any_keyword"):
+                # `**tuning` moves whenever a keyword is added, and no caller can tell.
+                continue
             if before["required"]:
                 before = before | {"required": after["required"], "default": after["default"]}
             assert before.items() <= after.items(), (name, parameter)

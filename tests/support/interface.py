@@ -54,6 +54,7 @@ def _parameters(value):
             "required": each.default is each.empty,
             "default": _plain(each.default),
         }
+        | ({"any_keyword": True} if each.kind is each.VAR_KEYWORD else {})
         for position, each in enumerate(inspect.signature(value).parameters.values())
     }
 
