@@ -187,6 +187,6 @@ def command(
         print_problem("stopped", "finished fits are kept; run it again, without --no-resume")
         raise
     da.write_results(result, out, lang=lang, charts=charts)
-    print_summary(result)
+    print_summary(result, out)
     print_line(f"Model of {result.chosen}: {out / result.systems[0]['spec']}")
     print_line(f"Report: {out / REPORT_NAME}")

@@ -57,11 +57,11 @@ def test_mitigate_says_what_helped_and_writes_results_that_read_back(run_planted
     run, out = run_planted(), tmp_path / "out"
     assert run.status == 0
     said = " ".join(run.out.split())
-    assert said.startswith("The test set shows fewer misses with: smote.")
-    assert "Chosen on the dev set: smote." in said
-    assert "The method smote brings gains." in said
-    assert "The test set cannot tell duplicate from no rebalancing." in said
-    assert "smote beats duplicate in: miss rate" in said
+    assert said.startswith("Use the model of smote. It misses less for")
+    assert f"Model: smote, as -a {out / 'model'}".replace(" ", "") in said.replace(" ", "")
+    said = da.summarize(da.read_result(out))
+    assert "smote misses less than none and duplicate." in said
+    assert "duplicate misses less" not in said
     assert f"Model of smote: {out / 'model'}" in run.out
 
     stored = result_files(da.read_result(out))
@@ -78,8 +78,8 @@ def test_mitigate_says_what_helped_and_writes_results_that_read_back(run_planted
 @pytest.mark.parametrize(
     ("lang", "sentence"),
     [
-        ("en", "Chosen on the dev set: smote."),
-        ("es", "Método elegido en el conjunto de validación"),
+        ("en", "Use the model of smote."),
+        ("es", "Use el modelo de smote."),
     ],
 )
 def test_the_report_opens_offline_and_names_stay_text(
@@ -98,14 +98,14 @@ def test_a_choice_that_the_test_set_does_not_confirm_is_called_so(run_planted, m
     plant(monkeypatch, lambda method, split, _: 0.1 if (method, split) == ("smote", "dev") else 0.3)
     said = " ".join(run_planted().out.split())
     assert "The test set does not confirm a gain" in said
-    assert "The test set cannot tell the methods from each other." in said
+    assert "Use the model" not in said
 
 
 def test_a_gain_at_another_groups_cost_is_not_told_as_a_gain(run_planted, monkeypatch):
-    plant(monkeypatch, lambda method, _, ward: 0.1 if (method == "smote") == (ward == "a") else 0.4)
-    answer = " ".join(run_planted().out.split("Chosen on")[0].split())
-    assert "With smote, the gain is shown only for: patients with ward = a." in answer
-    assert f"With smote, more is missed for: patients with ward = {HOSTILE}." in answer
+    plant(monkeypatch, lambda arm, _, ward: 0.3 if arm == "smote" else 0.1 + (ward == "a") / 2)
+    answer = " ".join(run_planted().out.split())
+    assert "smote. For some patients it is worse than no remedy." in answer
+    assert f"is worse in: miss rate (patients with ward = {HOSTILE})" in answer
 
 
 def test_a_gap_that_is_no_longer_certain_is_not_told_as_closed(run_planted):

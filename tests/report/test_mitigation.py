@@ -81,7 +81,7 @@ def test_an_undecided_group_is_named(on_notes, page):
 
 def test_a_test_set_too_small_for_anything_gives_no_answer(on_notes):
     said = da.summarize(on_notes({"a": 3, "b": 3}))
-    assert said.startswith("The test set is too small to judge any method.")
+    assert said.splitlines()[0].endswith("The test set is too small to judge any method.")
     assert "no group could be compared with the others." in said
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 
+from deid_audit.report.charts.curves import tiles
 from deid_audit.report.charts.marks import BAND, SHADES, Frame, cell_shapes, mark_shape
 from deid_audit.report.charts.model import Bar, Cell, Chart, Interval, Mark, Row, Word
 from deid_audit.report.charts.shapes import (
@@ -36,8 +37,11 @@ def whole_drawing(chart: Chart) -> Drawing:
     """With its title, to stand alone."""
     canvas = _Canvas(chart)
     canvas.paragraph(chart.title, 13, INK, is_bold=True)
-    canvas.table(chart.rows)
-    canvas.legend()
+    if chart.panels:
+        canvas.grid()
+    else:
+        canvas.table(chart.rows)
+        canvas.legend()
     canvas.paragraph(chart.note, _SMALL, SOFT)
     return canvas.drawing()
 
@@ -73,6 +77,11 @@ class _Canvas:
             self._y += 1.4 * size
             self._shapes.append(Text(0, self._y, line, "start", colour, size, is_bold))
         self._y += 6
+
+    def grid(self) -> None:
+        for tile in tiles(self._chart, self._y):
+            self._shapes += tile.shapes
+            self._y = max(self._y, tile.height)
 
     def table(self, rows: Sequence[Row]) -> None:
         self._panel_headings()

@@ -1,10 +1,11 @@
-"""What a chart shows: named rows, in columns of figures, intervals, bars or shades on a scale."""
+"""What a chart shows: named rows in columns of figures, intervals, bars or shades; or curves."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from deid_audit.report.charts.shapes import Point
 from deid_audit.report.numbers import in_percent, short
 
 _RATIO_LIMITS = (1.5, 2, 3, 5, 10, 20)
@@ -58,6 +59,18 @@ def share_scale(values: Iterable[float]) -> Scale:
 def score_scale(values: Iterable[float], line: float | None = None) -> Scale:
     """Proportions, from 100% down."""
     return _percent_scale(1 - _rounded_up(1 - min(_finite(values), default=1) or 0.01), 1, line)
+
+
+def log_share_scale(values: Iterable[float], line: float | None = None) -> Scale:
+    """Proportions, over three powers of ten at most. The lowest tick stands for any below it."""
+    shown = _finite([*values, *([] if line is None else [line])])
+    powers = [math.log10(value) for value in shown if value > 0] or [-2]
+    high = min(math.floor(max(powers)) + 1, 0)
+    low = max(math.ceil(min(powers)) - 1, high - 3)
+    ticks = {10.0**power: in_percent(f"{100 * 10.0**power:g}") for power in range(low, high + 1)}
+    if min(shown, default=1) < 10.0**low:
+        ticks[10.0**low] = f"≤{ticks[10.0**low]}"
+    return Scale(10.0**low, 10.0**high, ticks, is_log=True, line=line)
 
 
 def _percent_scale(low: float, high: float, line: float | None = None) -> Scale:
@@ -148,6 +161,16 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Panel:
+    """A curve, over another to compare it with, and marked points."""
+
+    title: str
+    curve: Sequence[Point]
+    backdrop: Sequence[Point]
+    points: Mapping[Mark, Point]
+
+
+@dataclass(frozen=True)
 class Chart:
     # The start of its file's name. Any text will do: it is made safe and unique.
     name: str
@@ -159,3 +182,7 @@ class Chart:
     band: str = ""
     shades: Sequence[str] = ()
     note: str = ""
+    # In place of rows. The two columns are then the axes, across and up.
+    panels: Sequence[Panel] = ()
+    # The meaning of a panel's curve, and of its backdrop.
+    curves: Sequence[str] = ()

@@ -2,6 +2,7 @@
 
 from markupsafe import Markup, escape
 
+from deid_audit.report.charts.curves import TILE_WIDTH, tiles
 from deid_audit.report.charts.layout import part_drawings, whole_drawing
 from deid_audit.report.charts.model import Chart
 from deid_audit.report.charts.shapes import (
@@ -23,10 +24,11 @@ _FONTS = "Arial, Helvetica, Liberation Sans, sans-serif"
 
 
 def inline_svgs(chart: Chart) -> list[Markup]:
-    """For a page: in parts that each fit a sheet of paper."""
+    """For a page: in parts that each fit a sheet of paper, or panel by panel."""
+    parts, width = (tiles(chart), TILE_WIDTH) if chart.panels else (part_drawings(chart), WIDTH)
     return [
-        Markup(_svg(part, (0, 0, WIDTH, part.height), role="group", aria_label=chart.title))
-        for part in part_drawings(chart)
+        Markup(_svg(part, (0, 0, width, part.height), role="group", aria_label=chart.title))
+        for part in parts
     ]
 
 

@@ -1,28 +1,30 @@
-"""A mitigation in plain sentences: what was chosen, whether it helped, and what it cost."""
+"""A mitigation in plain sentences: the answer, and then what each arm does."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
-from deid_audit.core import ALL, UNKNOWN
-from deid_audit.metrics import GAP, INCONCLUSIVE, UNDEFINED, WITHIN_MARGIN
+from deid_audit.core import ALL
 from deid_audit.report.findings import Finding
 from deid_audit.report.language import capitalized, listed, message, say
 from deid_audit.report.mitigation import wording
-from deid_audit.report.mitigation.wording import MOST_NAMED, groups, patients
+from deid_audit.report.mitigation.answer import chosen_model, losing_precision, losses
+from deid_audit.report.mitigation.explaining import between_arms, diagnosis, diffusion
+from deid_audit.report.mitigation.gaps import absent_groups, gap_findings
+from deid_audit.report.mitigation.points import Points
+from deid_audit.report.mitigation.wording import groups, patients
 from deid_audit.report.names import OfGroup
-from deid_audit.report.numbers import percent, points
+from deid_audit.report.numbers import percent
 from deid_audit.results import (
     BASELINE,
     BETTER,
     TEST,
     WORSE,
-    CellRow,
     ChangeRow,
     ChoiceRow,
     ContrastRow,
-    MeanRow,
     MitigationResult,
     rows_of,
 )
@@ -42,108 +44,29 @@ Change = TypeVar("Change", ChangeRow, ContrastRow)
 
 
 def mitigation_findings(result: MitigationResult) -> list[Finding]:
+    """List the answer, and then what explains it."""
+    return [*mitigation_answer(result), *explanation(result)]
+
+
+def mitigation_answer(result: MitigationResult, folder: Path | None = None) -> list[Finding]:
+    """Say which model to use and whether a gap remains. `folder` is the run's, if it is known."""
+    if wording.has_points(result):
+        return [chosen_model(Points(result), folder), *gap_findings(result), *_one_seed(result)]
+    return [*_answer(result), *_one_seed(result), _choice(result), *gap_findings(result)]
+
+
+def explanation(result: MitigationResult) -> list[Finding]:
+    if not wording.has_points(result):
+        return as_trained(result)
+    points = Points(result)
+    return [*diagnosis(result), *diffusion(points), *between_arms(points)]
+
+
+def as_trained(result: MitigationResult) -> list[Finding]:
+    """Tell each arm at its own threshold against the baseline, and against the others."""
     others = [method for method in result.settings["methods"] if method != BASELINE]
     others.sort(key=lambda method: method != result.chosen)
-    return [
-        *_answer(result),
-        *_one_seed(result),
-        _choice(result),
-        *(_effect(result, method) for method in others),
-        *_ties(result),
-        *gap_findings(result),
-    ]
-
-
-def gap_findings(result: MitigationResult) -> Iterator[Finding]:
-    """Tell the audit of the chosen arm, beside the baseline's. A table has none."""
-    if wording.is_table(result):
-        return
-    before, after = (
-        rows_of(result.disparities, ChangeRow, method=m) for m in (BASELINE, result.chosen)
-    )
-    pairs = sorted(zip(before, after, strict=True), key=lambda pair: -pair[1].value)
-    details = [_gap(old, new) for old, new in pairs if _is_exposed(old) or _is_exposed(new)]
-    doubts = list(_doubts(result, after))
-    if any(map(_is_exposed, after)):
-        headline = message("With {method}, some groups are more exposed than others.")
-    elif all(pd.isna(row.p) for row in after):
-        headline = message("With {method}, no group could be compared with the others.")
-    elif doubts:
-        headline = message("With {method}, the test set cannot tell if a group is more exposed.")
-    else:
-        headline = message("With {method}, no known group is more exposed than the margin allows.")
-    kind = "gap" if any(map(_is_exposed, after)) else "open" if doubts else "no_gap"
-    lines = (*details[:MOST_NAMED], *doubts, *_unknown(result))
-    yield Finding(kind, say(headline, method=result.chosen), lines)
-
-
-def absent_groups(result: MitigationResult) -> list[OfGroup]:
-    """Find a row for each known group that dev or the training set has, and the test set lacks."""
-    tested = {(row.attribute, row.group) for row in rows_of(result.means, MeanRow, split=TEST)}
-    attributes = {attribute for attribute, _ in tested}
-    rows: list[OfGroup] = [
-        *rows_of(result.means, MeanRow, method=BASELINE),
-        *rows_of(result.cells, CellRow, method=BASELINE),
-    ]
-    absent = {
-        (row.attribute, row.group): row
-        for row in rows
-        if row.attribute in attributes and row.group != UNKNOWN
-    }
-    return [row for key, row in absent.items() if key not in tested]
-
-
-def _gap(old: ChangeRow, new: ChangeRow) -> str:
-    sentence = say(
-        "{group}, miss rate against the other groups: {sizes}.",
-        group=capitalized(patients(new)),
-        sizes="; ".join(dict.fromkeys(f"{row.method} {wording.size(row)}" for row in (old, new))),
-    )
-    if new.verdict in (GAP, WITHIN_MARGIN):
-        return sentence
-    return f"{sentence} {say('That does not show that the gap has closed.')}"
-
-
-def _doubts(result: MitigationResult, rows: list[ChangeRow]) -> Iterator[str]:
-    """Name the groups that may be more exposed, for all that the test set shows."""
-    clean = [r for r in rows if r.verdict == UNDEFINED and r.value == r.reference_value == 0]
-    if clean:
-        yield say(
-            "Nothing was missed in this sample, so there are no misses to compare: {groups}.",
-            groups=groups(clean),
-        )
-    untested = [row for row in rows if pd.isna(row.p) and row not in clean]
-    worse = [row for row in untested if row.value > row.reference_value]
-    worse.sort(key=lambda row: -row.value)
-    unknown: list[OfGroup] = [*worse, *(r for r in untested if r not in worse)]
-    if unknown := unknown + absent_groups(result):
-        yield say(
-            "Not compared, for lack of cases, so they may be more exposed: {groups}.",
-            groups=groups(unknown),
-        )
-    for row in worse[:MOST_NAMED]:
-        yield say(
-            "{group}: miss rate of {value}, against {other} in the other groups (not tested).",
-            group=capitalized(patients(row)),
-            value=percent(row.value),
-            other=percent(row.reference_value),
-        )
-    if undecided := [row for row in rows if row.verdict == INCONCLUSIVE]:
-        yield say(
-            "Undecided, which is no evidence of equal protection: {groups}.",
-            groups=groups(sorted(undecided, key=lambda row: -row.gap)),
-        )
-
-
-def _unknown(result: MitigationResult) -> Iterator[str]:
-    if rows := rows_of(
-        result.means, MeanRow, method=BASELINE, split=TEST, group=UNKNOWN, rate="recall"
-    ):
-        yield say("Not compared, as their group is unknown: {groups}.", groups=groups(rows))
-
-
-def _is_exposed(row: ChangeRow) -> bool:
-    return bool(row.verdict == GAP and row.gap > 1)
+    return [*(_effect(result, method) for method in others), *_ties(result)]
 
 
 def _answer(result: MitigationResult) -> Iterator[Finding]:
@@ -212,15 +135,10 @@ def _choice(result: MitigationResult) -> Finding:
         )
         if not _told_apart(changes, BETTER):
             details.append(say("The test set does not confirm a gain, so this may be chance."))
-    if lost := [row.method for row in rows_of(result.choice, ChoiceRow) if not row.keeps_precision]:
-        details.append(
-            say(
-                "Ruled out for losing more than {margin} points of precision: {methods}.",
-                margin=points(result.settings["precision_margin"], sign="-"),
-                methods=listed(lost),
-            )
+        details += losses(
+            _distinct(result, rows_of(result.changes, ChangeRow, method=result.chosen))
         )
-    return Finding("overall", headline, tuple(details))
+    return Finding("overall", headline, (*details, *losing_precision(result)))
 
 
 def _effect(result: MitigationResult, method: str) -> Finding:
@@ -235,7 +153,7 @@ def _effect(result: MitigationResult, method: str) -> Finding:
     elif all(pd.isna(row.p) for row in changes):
         headline = message("The test set is too small to judge {method}.")
     else:
-        headline = message("The test set cannot tell {method} from no rebalancing.")
+        headline = message("The test set cannot tell {method} from no remedy.")
 
     rate = wording.group_rate(result)
     costs = ("f1", "auroc") if wording.is_table(result) else ("typed_f1",)
@@ -247,9 +165,9 @@ def _effect(result: MitigationResult, method: str) -> Finding:
     by_key = {(row.attribute, row.group, row.rate): row for row in changes}
     details = [_evidence(by_key.pop(key)) for key in always if key in by_key]
     if also := _told_apart(by_key.values(), WORSE):
-        details.append(say("Also worse: {ways}.", ways=_ways(also)))
+        details.append(say("Also worse: {ways}.", ways=wording.ways(also)))
     if also := _told_apart(by_key.values(), BETTER):
-        details.append(say("Also better: {ways}.", ways=_ways(also)))
+        details.append(say("Also better: {ways}.", ways=wording.ways(also)))
     kind = "gap" if worse else "better" if better else "open"
     return Finding(kind, say(headline, method=method), tuple(details))
 
@@ -261,11 +179,6 @@ def _distinct(result: MitigationResult, changes: list[Change]) -> list[Change]:
 
 def _told_apart(changes: Iterable[Change], verdict: str) -> list[Change]:
     return [row for row in changes if row.verdict == verdict]
-
-
-def _ways(changes: Iterable[Change]) -> str:
-    named = (f"{say(wording.RATES[row.rate])} ({patients(row)})" for row in changes)
-    return listed(named, MOST_NAMED, "; ")
 
 
 def _evidence(row: ChangeRow | ContrastRow) -> str:
@@ -294,7 +207,7 @@ def _ties(result: MitigationResult) -> Iterator[Finding]:
         wins, losses = _told_apart(rows, BETTER), _told_apart(rows, WORSE)
         for won, ahead, behind in ((wins, method, reference), (losses, reference, method)):
             if won:
-                names = {"ahead": ahead, "behind": behind, "ways": _ways(won)}
+                names = {"ahead": ahead, "behind": behind, "ways": wording.ways(won)}
                 details.append(say("{ahead} beats {behind} in: {ways}.", **names))
         if not wins and not losses:
             tied.append(f"{reference} / {method}")

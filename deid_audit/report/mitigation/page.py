@@ -19,7 +19,10 @@ from deid_audit.report.charts.model import (
 )
 from deid_audit.report.language import capitalized, plural, say
 from deid_audit.report.mitigation import wording
-from deid_audit.report.mitigation.findings import mitigation_findings
+from deid_audit.report.mitigation.curve import curve_chart
+from deid_audit.report.mitigation.explaining import between_arms, diagnosis, diffusion
+from deid_audit.report.mitigation.findings import as_trained, mitigation_answer
+from deid_audit.report.mitigation.points import Group, Model, Points
 from deid_audit.report.mitigation.wording import change, group_name
 from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import between, percent
@@ -45,14 +48,22 @@ Grouped = TypeVar("Grouped", bound=OfGroup)
 
 
 def mitigation_page(result: MitigationResult) -> Page:
-    charts = {"groups": group_chart(result), "overall": cost_chart(result)}
+    found = Points(result) if wording.has_points(result) else None
+    charts = {"curve": curve_chart(found)} if found and found.is_at_equal_cost else {}
+    charts |= {"groups": group_chart(result), "overall": cost_chart(result)}
     if not result.disparities.empty:
         charts["gaps"] = disparity_chart(result)
     template = page_environment().get_template("mitigate.html")
     html = template.render(
         result=result,
         wording=wording,
-        findings=mitigation_findings(result),
+        answers=mitigation_answer(result),
+        found=found,
+        Model=Model,
+        Group=Group,
+        diagnosis=list(diagnosis(result)),
+        between=[*diffusion(found), *between_arms(found)] if found else [],
+        as_trained=as_trained(result),
         charts=charts,
         choice=rows_of(result.choice, ChoiceRow),
         scores=_by_group(rows_of(result.means, MeanRow, split=TEST), "method", "rate"),
@@ -148,9 +159,12 @@ def _change_chart(
 
 def _note(result: MitigationResult) -> str:
     """A saved chart is read without its page."""
-    if len(result.settings["seeds"]) > 1:
-        return ""
-    return say("One seed: the intervals do not allow for chance in training.")
+    sentences = []
+    if wording.is_at_equal_cost(result):
+        sentences.append(say("Each method as trained, at its own threshold."))
+    if len(result.settings["seeds"]) == 1:
+        sentences.append(say("One seed: the intervals do not allow for chance in training."))
+    return " ".join(sentences)
 
 
 def _comparison_columns(plot: Column) -> list[Column]:

@@ -7,26 +7,32 @@ import pandas as pd
 from deid_audit.core import ALL, UNKNOWN
 from deid_audit.metrics import ALPHA, INCONCLUSIVE, TOO_SMALL, UNDEFINED
 from deid_audit.report import names
-from deid_audit.report.language import listed, message, say
+from deid_audit.report.language import joined, listed, message, say
 from deid_audit.report.names import OfGroup
-from deid_audit.report.numbers import between, points, ratio
+from deid_audit.report.numbers import between, in_percent, points, ratio
 from deid_audit.results import (
     BASELINE,
     BETTER,
+    EQUAL_COST,
     WORSE,
     CellRow,
     ChangeRow,
     ChoiceRow,
     ComparisonRow,
     ContrastRow,
+    CostContrastRow,
     MeanRow,
     MitigationResult,
     rows_of,
 )
 
+Compared = ChangeRow | ContrastRow | CostContrastRow
+
 MOST_NAMED = 6
 RATES = {
     "miss_rate": message("miss rate"),
+    "direct_miss_rate": message("direct identifiers left visible"),
+    "direct_exposed": message("patients with a direct identifier visible"),
     "recall": message("recall"),
     "precision": message("precision"),
     "f1": message("F1"),
@@ -41,14 +47,67 @@ VERDICTS = {
     TOO_SMALL: message("too small"),
     UNDEFINED: message("undefined"),
 }
-METHODS = {
+# The rates that change by a factor. The others change by points.
+_RATIOS = ("miss_rate", "direct_miss_rate", "direct_exposed")
+THRESHOLD = "threshold"
+_METHODS = {
     BASELINE: message("The training data as they are. Every other method is compared with it."),
     "duplicate": message("Copies from the smaller groups, until all groups are equal."),
     "surrogates": message("Such copies, with fresh identifiers that fit the group."),
     "smote": message("New examples that lie between neighbours of the same group."),
     "mcrage": message("New examples drawn from a diffusion model that is told the group."),
     "random": message("A control: new notes from random vectors."),
+    "augment": message(
+        """Training with augmentation: for all groups alike, notes with other identifiers and ways
+        of typing, and sentences from templates."""
+    ),
+    "finetune": message("Training goes on from a model that was trained before."),
+    THRESHOLD: message("No training: a model only gets another threshold."),
 }
+_DECODED = ("smote", "mcrage", "random")
+
+
+def descriptions(result: MitigationResult) -> dict[str, str]:
+    """Say what each arm does, and each part of a combination. A user's own has no description."""
+    described = {}
+    for method in result.settings["methods"]:
+        for part in (parts := method.split("+")):
+            described[part] = say(_METHODS.get(part, ""))
+            if part in ("finetune", THRESHOLD):
+                is_given = part != THRESHOLD or has_todays_model(result)
+                start = result.settings.get("from") if is_given else BASELINE
+                described[part] += " " + say("That model is {model}.", model=start)
+        if len(parts) > 1:
+            described[method] = say("A combination of {methods}.", methods=joined(parts))
+    return described
+
+
+def new_material(result: MitigationResult) -> str:
+    """Say what the decoder draws on. Earlier releases only recombined a group's own notes."""
+    decoded = [method for method in descriptions(result) if method in _DECODED]
+    if not (decoded and has_points(result)):
+        return ""
+    return say(
+        """With {methods}, the new notes hold new material too: other groups' sentences with this
+        group's identifiers, sentences from templates, and the group's unannotated notes if any
+        were given.""",
+        methods=joined(decoded),
+    )
+
+
+def has_points(result: MitigationResult) -> bool:
+    """A result on a table has no operating points, nor has one from before format 4."""
+    return not result.operating_points.empty
+
+
+def is_at_equal_cost(result: MitigationResult) -> bool:
+    return result.settings.get("chosen_at") == EQUAL_COST
+
+
+def has_todays_model(result: MitigationResult) -> bool:
+    """Whether the `threshold` arm is the user's own model, and not the baseline's."""
+    updates = result.mitigation.loc[result.mitigation["method"] == THRESHOLD, "updates"]
+    return bool(result.settings.get("from") and updates.eq(0).any())
 
 
 def is_table(result: MitigationResult) -> bool:
@@ -107,10 +166,19 @@ def groups(rows: Iterable[OfGroup]) -> str:
     return listed(map(patients, rows), MOST_NAMED, "; ")
 
 
-def size(row: ChangeRow | ContrastRow) -> str:
+def ways(rows: Iterable[Compared]) -> str:
+    return listed((f"{say(RATES[row.rate])} ({patients(row)})" for row in rows), MOST_NAMED, "; ")
+
+
+def share(setting: float) -> str:
+    """A setting as a percentage, with no more digits than it has."""
+    return in_percent(f"{100 * setting:g}")
+
+
+def size(row: Compared) -> str:
     """A comparison's gap, with its interval if it was tested."""
     gap = change(row.rate, row.gap)
-    shown = gap if row.rate == "miss_rate" else say("{gap} points", gap=gap)
+    shown = gap if row.rate in _RATIOS else say("{gap} points", gap=gap)
     if pd.isna(row.low):
         return shown
     interval = between(change(row.rate, row.low), change(row.rate, row.high))
@@ -118,5 +186,4 @@ def size(row: ChangeRow | ContrastRow) -> str:
 
 
 def change(rate: str, gap: float) -> str:
-    """A miss rate changes by a factor, and the others by points."""
-    return f"×{ratio(gap)}" if rate == "miss_rate" and pd.notna(gap) else points(gap)
+    return f"×{ratio(gap)}" if rate in _RATIOS and pd.notna(gap) else points(gap)
