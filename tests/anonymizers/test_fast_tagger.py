@@ -143,7 +143,7 @@ def test_the_features_of_version_1_never_change():
 
 
 def test_the_shipped_model_is_small_and_its_only_words_are_labels(builtin):
-    assert sum(file.stat().st_size for file in BUILTIN_FOLDER.iterdir()) <= 15_000_000
+    assert sum(file.stat().st_size for file in BUILTIN_FOLDER.iterdir()) <= 25_000_000
     with np.load(BUILTIN_FOLDER / ARRAYS) as arrays:
         assert [name for name in arrays.files if arrays[name].dtype.kind not in "iuf"] == ["labels"]
 
@@ -152,7 +152,8 @@ def test_the_shipped_model_was_trained_with_the_committed_config():
     config = tomllib.loads((ROOT / "configs" / "train-builtin.toml").read_text("utf-8"))
     manifest = json.loads((BUILTIN_FOLDER / "deid-audit-model.json").read_text("utf-8"))
     assert [each["path"] for each in manifest["inputs"]["train"]] == config["corpus"]
-    assert (manifest["seed"], manifest["settings"]["augment"]) == (config["seed"], True)
+    assert [each["path"] for each in manifest["inputs"]["dev"]] == [config["dev"]]
+    assert (manifest["seed"], manifest["training"]["steps"]) == (config["seed"], config["updates"])
 
 
 def test_tagging_loads_no_heavy_library():

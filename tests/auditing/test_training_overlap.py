@@ -27,6 +27,7 @@ def test_builtin_knows_a_corpus_by_its_digest(monkeypatch, role):
     assert overlaps(notes) == [role]
 
 
-@pytest.mark.parametrize(("split", "roles"), [("train", ["train"]), ("dev", ["dev"]), ("test", [])])
-def test_builtin_knows_the_splits_of_meddocan(shared_data, split, roles):
-    assert overlaps(da.read_corpus(shared_data / "meddocan" / split)) == roles
+@pytest.mark.parametrize(("split", "learnt"), [("train", True), ("dev", True), ("test", False)])
+def test_builtin_knows_the_splits_of_meddocan(shared_data, split, learnt):
+    roles = overlaps(da.read_corpus(shared_data / "meddocan" / split))
+    assert roles == (["train"] if learnt else [])
