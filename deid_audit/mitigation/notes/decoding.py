@@ -13,6 +13,7 @@ from deid_audit.identifiers import kind_of
 from deid_audit.mitigation.notes.drafts import Draft, Shortfall, drafted, rewriter_for
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.group_identifiers import GroupIdentifiers
+from deid_audit.mitigation.notes.hardness import FirstModel
 from deid_audit.mitigation.notes.material import Material, Offer, chosen
 from deid_audit.mitigation.notes.passages import outline, read_sources
 from deid_audit.mitigation.notes.story import StoryDecoder
@@ -21,7 +22,7 @@ from deid_audit.surrogates import Passage, Source, Text
 from deid_audit.training.augmentation import label_map, restyled
 
 # A run's new sentences are shared out among its notes, within these limits for one note.
-_SENTENCES, _FEWEST, _MOST = 8_000, 8, 50
+_SENTENCES, _FEWEST, _MOST = 10_000, 8, 60
 _SAMPLES_AT_ONCE = 200
 _ONE_CASE = 0.35
 # Groups are read from the first identifier of these kinds.
@@ -45,6 +46,7 @@ class Decoding:
         samples = self.sampler([vectors.notes[part] for part in parts], lacking, seed)
         labels = _labels_to_write(shortfall.corpus)
         sentences = min(max(_SENTENCES // sum(lacking), _FEWEST), _MOST)
+        first = FirstModel([each.note for each in sources], seed)
         for cell, part, drawn in zip(cells, parts, samples, strict=True):
             story = StoryDecoder(outlines[part], vectors.notes[part], vectors.passages[part])
             own = [each.source for each in outlines[part]]
@@ -58,10 +60,10 @@ class Decoding:
                 identifiers=GroupIdentifiers(rng, own, bands, rewriter),
                 rewriter=rewriter,
             )
-            for first in range(0, len(drawn), _SAMPLES_AT_ONCE):
-                some = drawn[first : first + _SAMPLES_AT_ONCE]
+            for begin in range(0, len(drawn), _SAMPLES_AT_ONCE):
+                some = drawn[begin : begin + _SAMPLES_AT_ONCE]
                 stories = list(map(story.decode, some))
-                offers = [material.offers(frame, sentences) for frame, _ in stories]
+                offers = [first.hardest(material.offers(frame, sentences)) for frame, _ in stories]
                 for told, taken in zip(stories, chosen(some, offers, vectors), strict=True):
                     yield _written(material, *told, taken)
 

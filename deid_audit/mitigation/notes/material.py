@@ -22,8 +22,8 @@ from deid_audit.training.augmentation import Composer, plain_sentences, with_new
 
 # Each source's share of a note's new sentences, where that source has any.
 _TEMPLATES, _OWN, _BORROWED, _UNANNOTATED = 0.7, 0.1, 0.2, 0.3
-# A sample is offered this many sentences for each that it takes.
-_OFFERED = 2
+# This many sentences are written for each that is taken.
+_OFFERED = 3
 # A note draws on few real ones, since it is lost when any of them is held out later.
 _DONORS = 2
 # Of the identifiers in a template, the share that become the group's.

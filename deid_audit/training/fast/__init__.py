@@ -1,5 +1,5 @@
 """`train --model fast`."""
 
-from deid_audit.training.fast.fitting import train_fast
+from deid_audit.training.fast.fitting import fitted_tagger, train_fast
 
-__all__ = ["train_fast"]
+__all__ = ["fitted_tagger", "train_fast"]

@@ -42,6 +42,30 @@ def train_fast(
     dev: Sequence[Note] = (),
 ) -> dict[str, Any]:
     """Fit a tagger, write it into an empty folder, and return facts for its manifest."""
+    tagger, pieces, taken = _fitted(
+        notes, seed, lambda pieces: steps or steps_for(pieces), progress
+    )
+    return published(tagger, dev, folder) | {
+        "pieces": pieces,
+        "steps": taken,
+        "word_lists": {name: version(name) for name in ("faker", "babel")},
+    }
+
+
+def fitted_tagger(notes: Sequence[Note], *, seed: int, most_steps: int) -> Tagger:
+    """Fit a tagger briefly, and keep it in memory."""
+    return _fitted(notes, seed, lambda pieces: min(steps_for(pieces), most_steps), lambda *_: None)[
+        0
+    ]
+
+
+def _fitted(
+    notes: Sequence[Note],
+    seed: int,
+    plan: Callable[[int], int],
+    progress: Callable[[int, int], None],
+) -> tuple[Tagger, int, int]:
+    """Return a tagger, the number of pieces that it learnt from, and the steps that `plan` gave."""
     notes = list(map(repaired_note, notes))
     labels = tuple(sorted({span.label for note in notes for span in note.spans}))
     if not labels:
@@ -51,14 +75,10 @@ def train_fast(
     examples = Examples(notes, labels, words)
     rows, inputs = len(examples.vocabulary) + len(SLOTS), FLAGS + words.vectors.width
     network = _untrained(rows, inputs, 2 * len(labels) + 1, rng)
-    steps = steps or steps_for(len(examples.tags))
+    steps = plan(len(examples.tags))
     _descend(network, examples, steps, rng, progress)
     tagger = Tagger(labels, words, examples.vocabulary, network, USUAL_TEMPERATURE)
-    return published(tagger, dev, folder) | {
-        "pieces": len(examples.tags),
-        "steps": steps,
-        "word_lists": {name: version(name) for name in ("faker", "babel")},
-    }
+    return tagger, len(examples.tags), steps
 
 
 def published(tagger: Tagger, dev: Sequence[Note], folder: Path) -> dict[str, Any]:
