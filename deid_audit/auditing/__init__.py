@@ -12,7 +12,7 @@ from deid_audit.auditing.provenance import (
     describe_system,
     is_about_overlap,
     model_folder,
-    trained_on,
+    roles_in_training,
 )
 from deid_audit.auditing.run import audit
 from deid_audit.auditing.settings import AuditSettings, CorpusSettings

@@ -48,19 +48,20 @@ def overlap_warnings(corpus: Corpus, systems: Sequence[Adapter]) -> Iterator[Not
     Digests show only the very same corpus, not one that shares some of its notes.
     """
     for system in systems:
-        if roles := [role for role in _USES if trained_on(system.spec, corpus, role)]:
+        if roles := roles_in_training(system.spec, corpus):
             yield Notice(_USES[roles[0]], system=system.name)
 
 
-def trained_on(spec: str, corpus: Corpus, role: str = "train") -> bool:
-    """Whether a model's manifest lists this very corpus in that role."""
+def roles_in_training(spec: str, corpus: Corpus) -> list[str]:
+    """List the roles, of `train` and `dev`, in which a model's manifest has this very corpus."""
     if not (folder := model_folder(spec)):
-        return False
+        return []
     digests = [corpus.sha256()]
     if corpus.table:
         # The table may have given the notes their patient ids.
         digests.append(corpus.joined(None, [None] * len(corpus), ()).sha256())
-    return any(each in digests for each in _digests(read_manifest(folder).get("inputs"), role))
+    inputs = read_manifest(folder).get("inputs")
+    return [role for role in _USES if any(each in digests for each in _digests(inputs, role))]
 
 
 def is_about_overlap(notice: Notice) -> bool:

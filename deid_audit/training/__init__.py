@@ -10,7 +10,7 @@ from deid_audit.training.data import (
     split_by_patient,
 )
 from deid_audit.training.label_scheme import counterparts
-from deid_audit.training.learnt import LEARNT, UNRECORDED, among_learnt, read_learnt
+from deid_audit.training.learnt import LEARNT, UNRECORDED, among_learnt, note_digest, read_learnt
 from deid_audit.training.loop import Progress, no_progress
 from deid_audit.training.run import train, usual_updates
 from deid_audit.training.settings import check_updates, model_kind, setting_names, tuning_for

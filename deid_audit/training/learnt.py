@@ -18,7 +18,7 @@ Digests = NDArray[np.uint64]
 
 
 def write_learnt(folder: Path, notes: Iterable[Note], inherited: Digests) -> None:
-    real = [_digest(note) for note in notes if not is_synthetic(note)]
+    real = [note_digest(note) for note in notes if not is_synthetic(note)]
     np.save(folder / LEARNT, np.union1d(np.array(real, np.uint64), inherited))
 
 
@@ -37,10 +37,10 @@ def read_learnt(folder: Path) -> Digests:
 def among_learnt(notes: Sequence[Note], learnt: Digests) -> list[Note]:
     """Find the notes that were learnt, under any id. `Sin cambios.` is many patients' note."""
     known = set(learnt.tolist())
-    return [note for note in notes if note.spans and _digest(note) in known]
+    return [note for note in notes if note.spans and note_digest(note) in known]
 
 
-def _digest(note: Note) -> int:
+def note_digest(note: Note) -> int:
     """Digest the letters and digits alone, which another export of the note keeps."""
     plain = "".join(filter(str.isalnum, folded(note.text)))
     return int.from_bytes(hashlib.sha256(plain.encode()).digest()[:8])

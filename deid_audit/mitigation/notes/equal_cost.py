@@ -13,7 +13,7 @@ from deid_audit.identifiers import Kinds
 from deid_audit.metrics import FN, FP, RATES, TP, Estimate, Floats, Replicated
 from deid_audit.mitigation.notes.scores import NoteScorer, difference
 from deid_audit.mitigation.notes.thresholds import Thresholded
-from deid_audit.mitigation.settings import MitigationSettings
+from deid_audit.mitigation.settings import THRESHOLD, MitigationSettings
 from deid_audit.mitigation.tables import Arms, disparity_rows, judged_changes
 from deid_audit.mitigation.task import Fit
 from deid_audit.results import (
@@ -167,7 +167,9 @@ class EqualCost:
 
     def _contrast_rows(self) -> Iterator[CostContrastRow]:
         """Each arm against the baseline, at either point, is a family; other pairs are one more."""
-        families = [[(method, BASELINE, OWN)] for method in self._arms]
+        # A `threshold` arm that trained nothing is the user's model of today: a second baseline.
+        today = [THRESHOLD] * any(fit.updates == 0 for fit in self._arms.get(THRESHOLD, ()))
+        families = [[(method, each, OWN)] for each in (BASELINE, *today) for method in self._arms]
         pairs = [(method, first, EQUAL_COST) for first, method in combinations(self._arms, 2)]
         families += [[pair] for pair in pairs if BASELINE in pair]
         families.append([pair for pair in pairs if BASELINE not in pair])

@@ -16,7 +16,7 @@ from deid_audit.anonymizers import (
     write_manifest,
 )
 from deid_audit.anonymizers.fast.adapter import FastAnonymizer
-from deid_audit.auditing import model_folder, trained_on
+from deid_audit.auditing import model_folder, roles_in_training
 from deid_audit.core import Corpus, InputError, Note
 from deid_audit.io import private_folder
 from deid_audit.training import LEARNT, UNRECORDED, among_learnt, read_learnt, remove
@@ -102,7 +102,12 @@ def learnt_by(
     if folder is None:
         return [], False
     digests = read_learnt(folder)
-    texts = {note.text for corpus in sources if trained_on(spec, corpus) for note in corpus}
+    texts = {
+        note.text
+        for corpus in sources
+        if "train" in roles_in_training(spec, corpus)
+        for note in corpus
+    }
     texts.update(note.text for note in among_learnt(notes, digests))
     return [note for note in notes if note.spans and note.text in texts], UNRECORDED not in digests
 

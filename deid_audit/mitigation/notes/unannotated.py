@@ -8,7 +8,7 @@ from deid_audit.groups import GroupSettings, assign_groups
 from deid_audit.identifiers import is_catch_all
 from deid_audit.mitigation.notes.passages import read_sources
 from deid_audit.surrogates import Source
-from deid_audit.training import completed, counterparts, flattened, sampled
+from deid_audit.training import completed, counterparts, flattened, note_digest, sampled
 
 # For each group. More would only take time: a run's new notes cannot use them all.
 _MOST_NOTES = 1_000
@@ -50,12 +50,8 @@ def apart_from(corpus: Corpus, judged: Iterable[Note]) -> Corpus:
     """Leave out the notes of dev and test, and every other note of their patients."""
     judged = list(judged)
     patients = {note.patient_id for note in judged} - {None}
-    texts = {" ".join(note.text.split()) for note in judged}
-    kept = [
-        note
-        for note in corpus
-        if note.patient_id not in patients and " ".join(note.text.split()) not in texts
-    ]
+    texts = set(map(note_digest, judged))
+    kept = [n for n in corpus if n.patient_id not in patients and note_digest(n) not in texts]
     if not kept:
         raise InputError(f"--unannotated {corpus.source}: every note is a dev or test patient's")
     if left_out := len(corpus) - len(kept):
