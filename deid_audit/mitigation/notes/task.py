@@ -16,7 +16,7 @@ from deid_audit.mitigation.notes.embedding import check_embedding
 from deid_audit.mitigation.notes.rebalancing import NoteRebalancer, TrainingNotes
 from deid_audit.mitigation.notes.scores import NoteScorer
 from deid_audit.mitigation.notes.sets import NoteSet, Sets
-from deid_audit.mitigation.notes.starting_point import StartingPoint
+from deid_audit.mitigation.notes.starting_point import BUILTIN, StartingPoint
 from deid_audit.mitigation.notes.unannotated import Unannotated, marked_notes
 from deid_audit.mitigation.settings import THRESHOLD, MitigationSettings
 from deid_audit.mitigation.task import Fit, Run, Trained, Trainer, frame_rows
@@ -92,9 +92,9 @@ class NoteTask:
     def stored_as(self, method: str, seed: int) -> Run:
         """Name a fit by all that only some arms depend on, so that a change trains those anew."""
         arms, start = parts_of(method), self.start
-        start_digest = start.digest if start and start.is_given else ""
-        if method == THRESHOLD and not start_digest:
+        if method == THRESHOLD and not (start and start.is_given):
             return BASELINE, seed
+        start_digest = start.digest if start and start.spec != BUILTIN else ""
         marks = [
             start_digest if any(arm.needs_start for arm in arms) else "",
             self._unannotated_digest if any(arm.decodes for arm in arms) else "",
