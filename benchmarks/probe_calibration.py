@@ -34,8 +34,8 @@ from deid_audit.running import Execution
 TRIALS = 1000
 LISTS = ("castilian", "andean-and-mapuche", "west-african", "chinese")
 NOTES_A_TEMPLATE = 4
-# The default probe's 27 levels and 24 parts. The correction is harshest where only one has a gap.
-COMPARISONS = 51
+# The default probe's 32 levels and 24 parts. The correction is harshest where only one has a gap.
+COMPARISONS = 56
 
 # The mean log odds of a miss in the level and in the reference; then the standard deviations of
 # what a name, a template, a template at one level, and a single note add to them.
