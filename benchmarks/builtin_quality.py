@@ -193,11 +193,11 @@ def _draw(taggers: Sequence[ScoringAdapter], tuning: bool, path: Path) -> None:
             tests = [
                 binomtest(int(tokens.is_gold[each].sum()), int(each.sum())) for each in members
             ]
-            shares = np.clip(
-                [(t.statistic, *t.proportion_ci(method="wilson")) for t in tests], *limits
-            )
-            bars = np.abs(shares[:, 1:] - shares[:, :1]).T
-            axes.errorbar(said, shares[:, 0], bars, marker=marker, label=tagger.name)
+            # A logit axis has no place for none or all, so such a bin gets its interval alone.
+            shares = [t.statistic if 0 < t.k < t.n else np.nan for t in tests]
+            (line,) = axes.plot(said, shares, marker=marker, label=tagger.name)
+            intervals = np.clip([t.proportion_ci(method="wilson") for t in tests], *limits)
+            axes.vlines(said, *intervals.T, color=line.get_color())
         ticks = [1e-5, 1e-3, 0.1, 0.5, 0.9, 0.999]
         axes.set(title=title, xscale="logit", yscale="logit", xlabel="Probability given")
         axes.set_ylabel("Share of those words that are identifiers")
