@@ -44,5 +44,5 @@ def _listed() -> Iterator[str]:
     for locale in _FURTHER_LOCALES:
         for names in ("first_names", "last_names"):
             yield from faker_list("person", locale, names)
-    for names in shipped_origins().values():
-        yield from (*names.female, *names.male, *names.surnames)
+    for listed in shipped_origins().values():
+        yield from (*listed.female, *listed.male, *listed.surnames)

@@ -44,7 +44,7 @@ _KIN_WORDS = {FEMALE: ("hermana", "prima", "cuñada"), MALE: ("hermano", "primo"
 _NAME_SLOTS = {"name", "first", "surname", "surnames"}
 _PATIENT_SENTENCES, _RELATIVE_SENTENCES, _CLINICAL_WORDS = 4, 2, 100
 # About the mix of the free-text notes for tuning.
-_WRITING = (*[str] * 7, str.lower, str.lower, str.upper)
+_WRITING: tuple[Callable[[str], str], ...] = (*[str] * 7, str.lower, str.lower, str.upper)
 # Below these, names of other traditions become frequent.
 _LEAST_LIKENESS = {FEMALE: 1.0, MALE: 1.0, SURNAME: 0.7}
 
@@ -75,7 +75,7 @@ def trial_c(train: Sequence[Note], test: Sequence[Note], seen: Set[str]) -> dict
     seen = seen | vocabulary([*named, *(note.text for note in (*train, *test))])
     arabic = {role: _divided(_arabic_names(role, seen), (8, 35, 57), rng) for role in ROLES}
     templates = [_divided(each, (1, 1, 1), rng) for each in (of_patients, of_relatives)]
-    splits = {}
+    splits: dict[str, list[Note]] = {}
     for split in _SPLITS:
         draws = {
             MAJORITY: _spanish_names(rng),
@@ -100,23 +100,26 @@ def _note(case: _Case, templates: Sequence[str], group: str, draw: Draw, rng: Ra
     count = 2 if group == MAJORITY else 1
     given, surnames = draw(case.sex), [draw(SURNAME) for _ in range(count)]
     written = [[Text(sentence)] for sentence in case.sentences]
+    slots: dict[str, Text] = {}
     for template in templates:
         sex = rng.choice((FEMALE, MALE))
         relative = draw(sex) if "{relative" in template else ""
-        slots = {
-            "name": Text(" ".join([given, *surnames]), _PATIENT),
-            "first": Text(given, _PATIENT),
-            "surname": Text(surnames[0], _PATIENT),
-            "surnames": Text(" ".join(surnames), _PATIENT),
-            "age": Text(f"{case.age} años", _AGE),
-            "kin": Text(rng.choice(_KIN_WORDS[sex]), _KIN),
-            "relative": Text(relative, _RELATIVE),
-            "relative_name": Text(" ".join([relative, *surnames]), _RELATIVE),
-        }
+        slots.update(
+            {
+                "name": Text(" ".join([given, *surnames]), _PATIENT),
+                "first": Text(given, _PATIENT),
+                "surname": Text(surnames[0], _PATIENT),
+                "surnames": Text(" ".join(surnames), _PATIENT),
+                "age": Text(f"{case.age} años", _AGE),
+                "kin": Text(rng.choice(_KIN_WORDS[sex]), _KIN),
+                "relative": Text(relative, _RELATIVE),
+                "relative_name": Text(" ".join([relative, *surnames]), _RELATIVE),
+            }
+        )
         parts = expand(
             parse(template),
             rng,
-            lambda slot, slots=slots: [slots[slot]],
+            lambda slot: [slots[slot]],
             lambda _: case.sex == FEMALE,
         )
         written.insert(rng.randint(0, len(written)), parts)

@@ -37,7 +37,9 @@ def overlap(test_notes: Sequence[Note], training_notes: Iterable[Note]) -> dict[
         if (words := _words(sentence))
     ]
     wanted = set().union(*sentences)
-    spans, vocabulary, runs = set(), set(), set()
+    spans: set[Words] = set()
+    vocabulary: set[str] = set()
+    runs: set[Words] = set()
     for note in training_notes:
         spans.update(words for _, words in _spans(note))
         vocabulary.update(_words(note.text))

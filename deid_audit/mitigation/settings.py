@@ -103,30 +103,33 @@ def _usual_name(method: str) -> str:
 
 
 def read_data(path: Path, groups: Path | None, target: str | None, **dates: Any) -> Corpus | Path:
-    """Read notes or, with a target, return the path of the table.
-
-    One table of groups serves every set, so its rows for the others are no cause to warn.
-    """
+    """Read notes or, with a target, return the path of the table."""
     refuse_misplaced(target, for_notes={"groups": groups, **dates}, for_tables={})
     if target is not None:
         return path
-    try:
-        with warnings.catch_warnings(action="ignore", category=AuditWarning):
-            corpus = read_corpus(path, groups, **dates)
-    except InputError as error:
-        if path.suffix.lower() in (".csv", ".tsv", ".xlsx") and path.is_file():
-            raise InputError(f"{error}; a table of features needs --target COLUMN") from None
-        raise
-    corpus.notices = tuple(each for each in corpus.notices if each.code != "rows_without_note")
-    warn(corpus.notices)
-    return corpus
+    return _read_notes(path, groups, dates, "a table of features needs --target COLUMN")
 
 
 def read_unannotated(
     path: Path | None, groups: Path | None, target: str | None, **dates: Any
 ) -> Corpus | None:
     refuse_misplaced(target, for_notes={"unannotated": path}, for_tables={})
-    return cast("Corpus", read_data(path, groups, None, **dates)) if path else None
+    advice = "to name an export's columns, pass it through `deid-audit corpus convert` first"
+    return _read_notes(path, groups, dates, advice) if path else None
+
+
+def _read_notes(path: Path, groups: Path | None, dates: Mapping[str, Any], if_table: str) -> Corpus:
+    """Read notes. One table of groups serves every set, so its other rows are no cause to warn."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=AuditWarning):
+            corpus = read_corpus(path, groups, **dates)
+    except InputError as error:
+        if path.suffix.lower() in (".csv", ".tsv", ".xlsx") and path.is_file():
+            raise InputError(f"{error}; {if_table}") from None
+        raise
+    corpus.notices = tuple(each for each in corpus.notices if each.code != "rows_without_note")
+    warn(corpus.notices)
+    return corpus
 
 
 def as_notes(data: Data) -> Corpus:

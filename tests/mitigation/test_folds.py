@@ -182,6 +182,8 @@ def test_unannotated_notes_of_dev_and_test_patients_are_never_used(tmp_path, mon
     others, dev, test = (list(each)[:2] for each in (corpus("more", {"b": 1}), DEV, TEST))
     later = unmarked([dev[0], test[0]], text="Vuelve Ana Ruiz a revisión.")
     copied = unmarked([dev[1], test[1]], patient_id="somebody")
+    # The copies show who `somebody` is.
+    copied.append(replace(copied[0], id="another", text="Vuelve Eva Sanz a revisión."))
     made = plant_probabilities(monkeypatch, NOTES)
     how = {"dev": DEV, "methods": "smote", "seeds": 1}
     result = da.mitigate(

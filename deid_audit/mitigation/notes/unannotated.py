@@ -49,8 +49,11 @@ def marked_notes(
 def apart_from(corpus: Corpus, judged: Iterable[Note]) -> Corpus:
     """Leave out the notes of dev and test, and every other note of their patients."""
     judged = list(judged)
-    patients = {note.patient_id for note in judged} - {None}
     texts = set(map(note_digest, judged))
+    # An annotated sample may know its patients by other ids than the export that it came from.
+    telling = {note_digest(note) for note in judged if note.spans}
+    copies = (note for note in corpus if note_digest(note) in telling)
+    patients = {note.patient_id for note in (*judged, *copies)} - {None}
     kept = [n for n in corpus if n.patient_id not in patients and note_digest(n) not in texts]
     if not kept:
         raise InputError(f"--unannotated {corpus.source}: every note is a dev or test patient's")
