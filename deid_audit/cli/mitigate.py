@@ -83,6 +83,10 @@ def command(
     ] = None,
     kind: flags.Kind = None,
     groups: flags.Groups = None,
+    design: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The design.json of `sample`, for its patients and groups."),
+    ] = None,
     birth_date: flags.BirthDate = None,
     note_date: flags.NoteDate = None,
     date_order: flags.DateOrder = None,
@@ -127,7 +131,7 @@ def command(
     from deid_audit.results import MITIGATE
 
     check_results_folder(
-        out, MITIGATE, filter(None, (train, dev, test, groups, unannotated, config))
+        out, MITIGATE, filter(None, (train, dev, test, groups, design, unannotated, config))
     )
     dates = {"birth_date": birth_date, "note_date": note_date, "date_order": date_order}
     train_data = read_data(train, groups, target, **dates)
@@ -146,6 +150,7 @@ def command(
                 by or (),
                 out,
                 dev=dev_data,
+                design=design,
                 methods=method,
                 seeds=seeds,
                 model=model,

@@ -9,6 +9,7 @@ from typing import Any
 
 from deid_audit import defaults
 from deid_audit.core import InputError, Note, Notice, warn_once
+from deid_audit.groups import read_design
 from deid_audit.mitigation.arms import default_methods, table_remedy
 from deid_audit.mitigation.choice import choice_caveats, choice_rows, chosen_row
 from deid_audit.mitigation.fitting import fit_arms, gathered_warnings, planned_runs
@@ -39,6 +40,7 @@ def mitigate(
     out: str | PathLike[str],
     *,
     dev: Data | None = None,
+    design: str | PathLike[str] | None = None,
     methods: str | Sequence[str] | None = None,
     seeds: int = defaults.SEEDS,
     model: str | None = None,
@@ -74,6 +76,8 @@ def mitigate(
         out: A folder. The arm that does best on dev is saved as `out/model`, and finished fits
             stay in `out/work`. These files are as confidential as the data.
         dev: Other patients, to choose the arm by. By default, a fifth of those in `train`.
+        design: The `design.json` of `sample`, for its annotated notes. It gives their patients and
+            groups. The figures are not weighted by it.
         methods: The arms, as a list or with commas; `mcrage+finetune` combines two. By default,
             those of `deid-audit mitigate`.
         seeds: How many times each arm is trained.
@@ -118,13 +122,16 @@ def mitigate(
         for_notes=for_notes
         | judging
         | tuning
-        | {"unannotated": unannotated, "kind": kinds or None},
+        | {"unannotated": unannotated, "design": design, "kind": kinds or None},
         for_tables={"positive": positive, "ignore": ignore},
     )
     if test is None and folds is None:
         raise InputError(
             "give --test, with other patients to report on" + ", or --folds" * (target is None)
         )
+    drawn = None if design is None else read_design(design)
+    if drawn and drawn.age_bands and age_bands == defaults.AGE_BANDS:
+        age_bands = ",".join(drawn.age_bands)
     gathered: list[Notice] = []
     with gathered_warnings(gathered):
         settings = MitigationSettings.for_data(
@@ -149,6 +156,7 @@ def mitigate(
                 dev,
                 test,
                 settings,
+                design=drawn,
                 are_named=bool(methods),
                 model=model or "fast",
                 start=start,

@@ -189,7 +189,7 @@ def test_a_small_groups_loss_is_named_though_it_is_not_tested(tmp_path):
             "Chosen on the dev set: smote. For some patients it is worse than your",
         ),
         (Planted(b=4), "Chosen on the dev set: smote. It is not shown to beat your model"),
-        (Planted(1, 1, doubtful=4), "No other remedy did better on dev than moving the threshold."),
+        (Planted(1, 1, doubtful=4), "No other remedy did better on dev than a new threshold for"),
     ],
 )
 def test_the_users_own_model_stands_beside_the_chosen_one(tmp_path, today, opening):

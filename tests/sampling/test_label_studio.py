@@ -51,3 +51,15 @@ def test_another_projects_bulk_copies_are_kept_with_a_warning():
     tasks = json.loads((FOLDER / "annotated.json").read_text("utf-8").replace("premark-", "r"))
     with pytest.warns(da.AuditWarning, match=r"made in bulk.*submitted \(7.evolución"):
         assert "7.evolución" in da.read_corpus(tasks).facts.ids
+
+
+def test_the_export_is_mitigated_in_the_groups_of_its_design(cli, tmp_path):
+    given = (FOLDER / "annotated.json", "--design", FOLDER / "design.json", "--by", "nacionalidad")
+    quick = ("--folds", 2, "--method", "none", "--seeds", 1, "--updates", 1)
+    cli("mitigate", *given, *quick, "--out", tmp_path / "mended")
+    cli("audit", *given, "-a", "rules", "--out", tmp_path / "audited")
+    mended, audited = (da.read_result(tmp_path / name) for name in ("mended", "audited"))
+    tested = mended.mitigation.query("split == 'test'")
+    sizes = ["group", "notes", "patients"]
+    assert tested[sizes].to_numpy().tolist() == audited.groups[sizes].to_numpy().tolist()
+    assert any("describe the sample" in text for text in mended.warnings)

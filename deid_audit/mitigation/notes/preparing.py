@@ -8,6 +8,7 @@ from os import PathLike
 from typing import Any
 
 from deid_audit.core import Corpus, InputError, Note, Notice, as_corpus, counted, listing, warn
+from deid_audit.groups import Design, with_design
 from deid_audit.identifiers import Kinds
 from deid_audit.mitigation.arms import note_remedy, parts_of
 from deid_audit.mitigation.notes.sets import Sets, note_sets
@@ -24,6 +25,7 @@ def note_task(
     test: Data | None,
     settings: MitigationSettings,
     *,
+    design: Design | None,
     are_named: bool,
     model: str,
     start: str | PathLike[str] | None,
@@ -33,8 +35,14 @@ def note_task(
     """Make the task of the arms that can run. `options` are its other arguments."""
     for method in settings.method:
         note_remedy(method)
-    training = as_notes(train)
-    apart = [None if each is None else as_notes(each) for each in (dev, test)]
+
+    def read(data: Data) -> Corpus:
+        return with_design(as_notes(data), design) if design else as_notes(data)
+
+    training = read(train)
+    apart = [None if each is None else read(each) for each in (dev, test)]
+    if design:
+        warn([Notice("design_not_weighted")])
     given = [training, *filter(None, apart)]
     sets = note_sets(training, apart[0], apart[1], settings)
     _check_kinds(given, settings)

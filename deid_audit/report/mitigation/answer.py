@@ -86,6 +86,9 @@ def _choice(found: Points, *, is_advised: bool) -> str:
     are_others = bool(set(found.methods) - {BASELINE, THRESHOLD})
     if not found.thresholds(method):
         return say("No remedy was chosen." if are_others else "No remedy was tried.")
+    if are_others and not _is_baselines_model(found):
+        sentence = message("No other remedy did better on dev than a new threshold for {model}.")
+        return say(sentence, model=file_name(found.result.settings["from"]))
     if are_others:
         return say("No other remedy did better on dev than moving the threshold.")
     return say("No remedy was tried but moving the threshold.")
