@@ -47,7 +47,6 @@ def trial_a(train: Sequence[Note], test: Sequence[Note], seen: Set[str]) -> dict
         "train": (forms, tuning[:12]),
         "dev": (later_forms[:100], [renamed(note, seen, for_dev) for note in tuning[12:]]),
         "test": (later_forms[100:], [renamed(note, seen, for_test) for note in heldout]),
-        "test-as-written": (later_forms[100:], heldout),
     }
     return {
         split: [
