@@ -151,3 +151,14 @@ def test_unannotated_notes_need_groups_and_a_method_that_uses_them(tmp_path):
             method="duplicate",
             unannotated=unannotated("small"),
         )
+
+
+def test_a_slip_of_typing_does_not_move_a_note_to_another_country(tmp_path, monkeypatch):
+    def mistyped(parts, *_, **__):
+        return [Text(part.text.replace("Colombia", "Colmbia"), part.label) for part in parts]
+
+    monkeypatch.setattr("deid_audit.mitigation.notes.decoding.restyled", mistyped)
+    form = "Nombre: [NAME Ana Soto]\nLocalidad: [TERRITORIO Soacha]\nPaís: [PAIS {}]"
+    notes = [note(form.format(each), f"n{n}") for n, each in enumerate(["Colombia", *["Perú"] * 4])]
+    made = new_notes(tmp_path, notes, "country")
+    assert ["País: Colombia" in each.text for each in made] == [True] * 3

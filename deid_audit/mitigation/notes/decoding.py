@@ -8,9 +8,9 @@ from random import Random
 
 import numpy as np
 
-from deid_audit.core import Corpus, InputError, Notice, warn
-from deid_audit.identifiers import kind_of
-from deid_audit.mitigation.notes.drafts import Draft, Shortfall, drafted, rewriter_for
+from deid_audit.core import Corpus, InputError, Notice, folded, warn
+from deid_audit.identifiers import kind_of, read_country
+from deid_audit.mitigation.notes.drafts import Cell, Draft, Shortfall, drafted, rewriter_for
 from deid_audit.mitigation.notes.embedding import embed
 from deid_audit.mitigation.notes.group_identifiers import GroupIdentifiers
 from deid_audit.mitigation.notes.hardness import FirstModel
@@ -65,7 +65,7 @@ class Decoding:
                 stories = list(map(story.decode, some))
                 offers = [first.hardest(material.offers(frame, sentences)) for frame, _ in stories]
                 for told, taken in zip(stories, chosen(some, offers, vectors), strict=True):
-                    yield _written(material, *told, taken)
+                    yield _written(cell, material, *told, taken)
 
 
 def _labels_to_write(corpus: Corpus) -> Mapping[str, str]:
@@ -77,17 +77,12 @@ def _labels_to_write(corpus: Corpus) -> Mapping[str, str]:
 
 
 def _written(
-    material: Material, frame: Source, story: Sequence[Passage], taken: Sequence[Offer]
+    cell: Cell, material: Material, frame: Source, story: Sequence[Passage], taken: Sequence[Offer]
 ) -> Draft:
     """Write the story, and then the new sentences, so that the note's groups stay the frame's."""
     rng, rewriter = material.rng, material.rewriter(frame)
     parts = rewriter.parts(story)
-    first_of_kind = {
-        kind_of(part.label, part.text): place
-        for place, part in reversed(list(enumerate(parts)))
-        if part.label
-    }
-    kept = {place: parts[place] for kind, place in first_of_kind.items() if kind in _GROUPING_KINDS}
+    kept = _telling_groups(parts, cell)
     new = [material.identifiers.put_in(each, o.put_in) for o in taken for each in o.sentences]
     rng.shuffle(new)
     for sentence in new:
@@ -97,6 +92,19 @@ def _written(
     reused = [piece.source.note.id for passage in story for piece in passage.pieces]
     reused += chain.from_iterable(offer.reused for offer in taken)
     return drafted(frame, rewriter, [kept.get(i, part) for i, part in enumerate(typed)], reused)
+
+
+def _telling_groups(parts: Sequence[Text], cell: Cell) -> dict[int, Text]:
+    """Find the identifiers that a note's groups are read from, which no retyping may touch."""
+    marked = [(place, part) for place, part in enumerate(parts) if part.label]
+    firsts = {kind_of(str(part.label), part.text): place for place, part in reversed(marked)}
+    groups = set(map(folded, cell.name.split(",")))
+    return {
+        place: part
+        for place, part in marked
+        if place in map(firsts.get, _GROUPING_KINDS)
+        or folded(read_country(part.text) or part.text) in groups
+    }
 
 
 def _stripped(sentence: Sequence[Text]) -> list[Text]:

@@ -207,7 +207,9 @@ class NoteTask:
 
 def _digest(unannotated: Unannotated) -> str:
     """Digest the notes by cell and as they are marked, since a table may give them their groups."""
-    cells = {cell: Corpus(s.note for s in own).sha256() for cell, own in unannotated.items()}
+    cells = {
+        cell: Corpus(each.note for each in own).sha256() for cell, own in unannotated.items() if own
+    }
     return hashlib.sha256(json.dumps(cells).encode()).hexdigest()[:8]
 
 
