@@ -46,7 +46,7 @@ def test_writes_the_same_tables_as_csv_and_json(cli, corpus, out):
     assert list(table)[:6] == ["system", "measure", "label", "precision", "recall", "f1"]
     assert table.iloc[0, :6].tolist() == ["rules", "typed", "all", 1, 0.5, pytest.approx(2 / 3)]
     document = json.loads((out / "benchmark.json").read_text())
-    assert (document["format"], document["command"]) == (3, "benchmark")
+    assert (document["format"], document["command"]) == (4, "benchmark")
     assert [row["leak"] for row in document["summary"]] == [1, 0]
     assert document["summary"][1]["notes_per_second"] is None
     assert document["benchmark"][2]["precision"] is None

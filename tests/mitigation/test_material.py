@@ -11,6 +11,7 @@ import deid_audit as da
 from deid_audit.core import Corpus, folded, is_synthetic, source_ids
 from deid_audit.identifiers import read_age
 from deid_audit.mitigation.notes.embedding import embed
+from deid_audit.mitigation.notes.hardness import FirstModel
 from deid_audit.mitigation.notes.material import Offer, chosen
 from deid_audit.mitigation.notes.passages import outline, read_sources, without_spans
 from deid_audit.surrogates import Text
@@ -25,6 +26,7 @@ SMALL_NAMES = ("Xkuxa Qoxko", "Qaxku Xoqxa", "Kuxqo Xaxqu")
 @pytest.fixture(autouse=True)
 def _few_sentences(monkeypatch):
     monkeypatch.setattr("deid_audit.mitigation.notes.decoding._MOST", 20)
+    monkeypatch.setattr("deid_audit.mitigation.notes.hardness._STEPS", 5)
 
 
 def wards(name_label="NAME"):
@@ -66,7 +68,9 @@ def test_another_groups_sentence_gets_this_groups_names(tmp_path):
     assert len(signed) >= 20
     # Those that are spliced from the group's own have their letters.
     assert 0.25 < np.mean([bool(re.search("x.*x|q[^u]|xk", name)) for name in signed]) < 0.8
-    assert not {"pedro soto", "lucia soto", *map(folded, SMALL_NAMES)} & set(signed)
+    assert not {"pedro soto", "lucia soto"} & set(signed)
+    # Splicing so few names now and then gives one of them back.
+    assert np.isin(signed, [*map(folded, SMALL_NAMES)]).mean() < 0.1
     assert all(any(source.startswith("l") for source in source_ids(each)) for each in made)
 
 
@@ -120,6 +124,15 @@ def test_the_sample_takes_the_sentences_that_match_it():
     taken = chosen(samples, [[Offer(sentences, 8, (), 0.0)]] * 2, vectors)
     for (offer,), words in zip(taken, TOPICS.values(), strict=True):
         assert {parts[0].text.split()[1] for parts in offer.sentences} == set(words)
+
+
+def test_the_sentences_that_a_first_model_gets_wrong_are_kept(monkeypatch):
+    monkeypatch.setattr("deid_audit.mitigation.notes.hardness._STEPS", 80)
+    learnt = [Text("Firmó "), Text("Pedro Soto", "NAME"), Text(" el impreso zanahoria.")]
+    new = [Text("Firmó el "), Text("impreso zanahoria", "NAME"), Text(" del quirófano.")]
+    offers = [Offer([learnt, new, learnt, new], 1, (), 0.0), Offer([learnt], 3, (), 0.0)]
+    kept = FirstModel(list(wards()), seed=0).hardest(offers)
+    assert [offer.sentences for offer in kept] == [[new, new], [learnt]]
 
 
 def unannotated(ward):

@@ -31,6 +31,7 @@ def _brief_diffusion():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("deid_audit.mitigation.samplers._DIFFUSION", brief)
         patch.setattr("deid_audit.mitigation.notes.decoding._MOST", 10)
+        patch.setattr("deid_audit.mitigation.notes.hardness._STEPS", 5)
         yield
 
 
