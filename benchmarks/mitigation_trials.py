@@ -16,12 +16,12 @@ from benchmarks.markdown import print_table
 from benchmarks.mitigation_sets import overlap
 from deid_audit.cli.app import main as run
 from deid_audit.core import is_synthetic
+from deid_audit.report.mitigation.points import Group, Model, Points
 from deid_audit.results import (
     BASELINE,
     EQUAL_COST,
     OWN,
     TEST,
-    CostContrastRow,
     MitigationResult,
     PointRow,
     rows_of,
@@ -84,16 +84,10 @@ def _print_arms(result: MitigationResult, small: str, large: str) -> None:
 
 
 def _ratio(result: MitigationResult, method: str, reference: str, point: str, group: str) -> str:
-    """Write the ratio of two arms' miss rates. A pair of arms is stored one way round."""
-    which = {"reference_point": point, "group": group, "rate": "miss_rate"}
-    for ours, theirs in ((method, reference), (reference, method)):
-        for row in rows_of(
-            result.cost_contrasts, CostContrastRow, method=ours, reference=theirs, **which
-        ):
-            values = [row.gap, row.low, row.high]
-            gap, low, high = values if ours == method else (1 / values[i] for i in (0, 2, 1))
-            return f"{gap:.2f} ({low:.2f} to {high:.2f})"
-    return ""
+    """Write the ratio of two arms' miss rates."""
+    found = Group(result.settings["by"][0], group)
+    row = Points(result).contrast(method, Model(reference, point), found)
+    return f"{row.gap:.2f} ({row.low:.2f} to {row.high:.2f})" if row else ""
 
 
 def _print_overlap(settings: dict[str, Any], small: str) -> None:

@@ -112,8 +112,7 @@ def audit(
     """
     corpus, label_kinds = require_gold(as_corpus(corpus)), Kinds(kinds)
     drawn = None if design is None else read_design(design)
-    if drawn and drawn.age_bands and age_bands == defaults.AGE_BANDS:
-        age_bands = ",".join(drawn.age_bands)
+    age_bands = drawn.bands_for(age_bands) if drawn else age_bands
     gates = {
         "max_exposed": max_exposed,
         "min_recall": min_recall,

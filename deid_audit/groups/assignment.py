@@ -1,7 +1,7 @@
 """Each note's group under an attribute or an intersection, and where that came from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, ClassVar, Literal
@@ -65,7 +65,11 @@ class Grouping:
     of_note: list[str] = field(repr=False)
 
     def restricted(self, kept: Sequence[bool]) -> "Grouping":
-        of_note = list(compress(self.of_note, kept))
+        return self.at(compress(range(len(self.of_note)), kept))
+
+    def at(self, positions: Iterable[int]) -> "Grouping":
+        """Take the notes at these positions, in their order."""
+        of_note = [self.of_note[position] for position in positions]
         left = set(of_note)
         return Grouping(self.attribute, [group for group in self.groups if group in left], of_note)
 

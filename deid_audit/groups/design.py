@@ -24,6 +24,7 @@ from deid_audit.core import (
     revised,
     warn,
 )
+from deid_audit.defaults import AGE_BANDS
 from deid_audit.formats import Repairs
 from deid_audit.groups.ids import plain_id
 from deid_audit.io import parse_json, read_text
@@ -94,6 +95,10 @@ class Design(_Stored):
     groups: dict[str, dict[str, int]] = Field(repr=False)
     strata: Annotated[tuple[Stratum, ...], Field(min_length=1, repr=False)]
     patients: tuple[DrawnPatient, ...] = Field(repr=False)
+
+    def bands_for(self, given: str | Sequence[int | str]) -> str | Sequence[int | str]:
+        """Give its own age bands in place of the default ones."""
+        return ",".join(self.age_bands) if self.age_bands and given == AGE_BANDS else given
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:

@@ -11,7 +11,7 @@ from deid_audit.mitigation.notes.decoding import Decoding
 from deid_audit.mitigation.notes.drafts import copy_notes, copy_with_surrogates
 from deid_audit.mitigation.notes.rebalancing import NoteRebalancer, TrainingNotes
 from deid_audit.mitigation.notes.remedies import as_it_is, augmented, finetuned
-from deid_audit.mitigation.settings import AUGMENT, FINETUNE, THRESHOLD
+from deid_audit.mitigation.settings import AUGMENT, FINETUNE
 from deid_audit.mitigation.tabular.rebalancing import (
     TableRebalancer,
     copy_rows,
@@ -20,7 +20,7 @@ from deid_audit.mitigation.tabular.rebalancing import (
 )
 from deid_audit.mitigation.tabular.table import LabelledTable
 from deid_audit.mitigation.task import Remedy, Trained, Trainer
-from deid_audit.results import BASELINE
+from deid_audit.results import BASELINE, THRESHOLD
 
 
 @dataclass(frozen=True)

@@ -130,8 +130,7 @@ def mitigate(
             "give --test, with other patients to report on" + ", or --folds" * (target is None)
         )
     drawn = None if design is None else read_design(design)
-    if drawn and drawn.age_bands and age_bands == defaults.AGE_BANDS:
-        age_bands = ",".join(drawn.age_bands)
+    age_bands = drawn.bands_for(age_bands) if drawn else age_bands
     gathered: list[Notice] = []
     with gathered_warnings(gathered):
         settings = MitigationSettings.for_data(

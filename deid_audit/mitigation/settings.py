@@ -21,11 +21,11 @@ from deid_audit.core import (
 from deid_audit.defaults import MAX_FPR, PRECISION_MARGIN, SEEDS
 from deid_audit.groups import GroupSettings
 from deid_audit.reading import read_corpus
-from deid_audit.results import BASELINE
+from deid_audit.results import BASELINE, THRESHOLD
 from deid_audit.settings import Seed
 
 DEV_SHARE = 0.2
-AUGMENT, FINETUNE, THRESHOLD = "augment", "finetune", "threshold"
+AUGMENT, FINETUNE = "augment", "finetune"
 # In a combination, these come after the rebalancing.
 _LAST = {AUGMENT: 1, FINETUNE: 2}
 

@@ -16,6 +16,7 @@ from deid_audit.results import (
     BASELINE,
     BETTER,
     DEV,
+    HARMS,
     TEST,
     WORSE,
     CellRow,
@@ -30,8 +31,6 @@ from deid_audit.training import Arrays
 
 Arms = Mapping[str, Sequence[Fit]]
 _Contrast = TypeVar("_Contrast", ContrastRow, CostContrastRow)
-# The rates of which more is worse.
-_HARMS = ("miss_rate", "direct_miss_rate", "direct_exposed")
 
 
 def arm_rows(task: Task, arms: Arms, settings: MitigationSettings) -> dict[str, list[Any]]:
@@ -134,7 +133,7 @@ def judged_changes(
         questions.append(_question(key, change, None, settings))
     rows = []
     for (row, _), answer in zip(family, judge(questions), strict=True):
-        is_worse = (row.value > row.reference_value) == (row.rate in _HARMS)
+        is_worse = (row.value > row.reference_value) == (row.rate in HARMS)
         verdict = (WORSE if is_worse else BETTER) if answer.verdict == GAP else answer.verdict
         rows.append(row.answered(replace(answer, verdict=verdict)))
     return rows

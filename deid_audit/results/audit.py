@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
@@ -91,10 +90,6 @@ class AuditResult(CorpusResult):
     chance_matches: pd.DataFrame = field(default_factory=partial(_no_rows, "chance_matches"))
     strata: pd.DataFrame = field(default_factory=partial(_no_rows, "strata"))
     premarking: pd.DataFrame = field(default_factory=partial(_no_rows, "premarking"))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        lacking = _LATER_TABLES.keys() - state.keys()
-        super().__setstate__(state | {name: _no_rows(name) for name in lacking})
 
     def __repr__(self) -> str:
         names = [system["name"] for system in self.systems]

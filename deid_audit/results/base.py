@@ -1,7 +1,7 @@
 """What the results of all commands share: a schema, and the record of how they were made."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from html import escape
 from typing import Any, Generic, TypeVar
@@ -53,8 +53,10 @@ class ResultMetadata:
     date: str | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Pickles of the first release have no notices.
-        vars(self).update({"notices": {}} | state)
+        # An earlier release's pickle lacks the notices and tables that came later.
+        later = (each for each in fields(self) if each.name not in state)
+        made = {e.name: e.default_factory() for e in later if callable(e.default_factory)}
+        vars(self).update(made | state)
 
     def _repr_html_(self) -> str:
         """Show the tables in a notebook, the main ones first, and then the warnings."""

@@ -19,6 +19,10 @@ from deid_audit.results.rows import (
 
 # The arm without a remedy.
 BASELINE = "none"
+# The arm that only moves a model's threshold.
+THRESHOLD = "threshold"
+# The rates of which more is worse. They are compared as ratios.
+HARMS = ("miss_rate", "direct_miss_rate", "direct_exposed")
 DEV, TEST = "dev", "test"
 # The verdicts on a change, besides those that an audit also has.
 BETTER, WORSE = "better", "worse"
@@ -266,11 +270,10 @@ class MitigationResult(ResultMetadata):
     diagnosis: pd.DataFrame = field(default_factory=partial(_no_rows, "diagnosis"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        lacking = {name: _no_rows(name) for name in _LATER_TABLES}
         types = columns(ChoiceRow)
         added = {name: types[name] for name in types if name not in state["choice"]}
         choice = state["choice"].assign(**dict.fromkeys(added, nan)).astype(added)
-        super().__setstate__(lacking | state | {"choice": choice})
+        super().__setstate__(state | {"choice": choice})
 
     def __repr__(self) -> str:
         return f"<MitigationResult of {self.settings['methods']}, which chose {self.chosen!r}>"

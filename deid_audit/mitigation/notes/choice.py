@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from deid_audit.core import Notice, shortlist
 from deid_audit.mitigation.notes.equal_cost import EqualCost, miss_rate, worst_cohort
-from deid_audit.mitigation.settings import THRESHOLD, MitigationSettings
-from deid_audit.results import BASELINE, DEV, ChoiceRow
+from deid_audit.mitigation.settings import MitigationSettings
+from deid_audit.results import BASELINE, DEV, THRESHOLD, ChoiceRow
 
 # With fewer ordinary words to hide than this, a single note moves a group's cost by a tenth.
 _FEWEST_HIDDEN = 10

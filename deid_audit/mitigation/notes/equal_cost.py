@@ -13,15 +13,17 @@ from deid_audit.identifiers import Kinds
 from deid_audit.metrics import FN, FP, RATES, TP, Estimate, Floats, Replicated
 from deid_audit.mitigation.notes.scores import NoteScorer, difference
 from deid_audit.mitigation.notes.thresholds import Thresholded
-from deid_audit.mitigation.settings import THRESHOLD, MitigationSettings
+from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.tables import Arms, disparity_rows, judged_changes
 from deid_audit.mitigation.task import Fit
 from deid_audit.results import (
     BASELINE,
     DEV,
     EQUAL_COST,
+    HARMS,
     OWN,
     TEST,
+    THRESHOLD,
     ArmThresholdRow,
     CostContrastRow,
     CurveRow,
@@ -29,8 +31,7 @@ from deid_audit.results import (
 )
 from deid_audit.training import Arrays
 
-_COMPARED = ("miss_rate", "direct_miss_rate", "direct_exposed")
-_REPORTED = (*_COMPARED, "fpr", "precision")
+_REPORTED = (*HARMS, "fpr", "precision")
 # So that an arm whose loss is just the margin keeps to it.
 _ROUNDING = 1e-12
 _CURVE = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05)
@@ -176,7 +177,7 @@ class EqualCost:
         for family in families:
             changes = []
             for (method, reference, point), cohort, name in product(
-                family, self.sets[TEST].cohorts, _COMPARED
+                family, self.sets[TEST].cohorts, HARMS
             ):
                 sides = (
                     self._counts[*side, TEST] for side in ((method, EQUAL_COST), (reference, point))

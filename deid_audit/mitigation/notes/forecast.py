@@ -13,8 +13,8 @@ from deid_audit.mitigation.arms import parts_of
 from deid_audit.mitigation.notes.diagnosis import diagnosis_rows
 from deid_audit.mitigation.notes.scores import NoteScorer
 from deid_audit.mitigation.notes.task import NoteTask
-from deid_audit.mitigation.settings import AUGMENT, FINETUNE, THRESHOLD, MitigationSettings
-from deid_audit.results import DEV, MIX, NO_GAP, SAME_TYPE, SCARCITY, DiagnosisRow
+from deid_audit.mitigation.settings import AUGMENT, FINETUNE, MitigationSettings
+from deid_audit.results import DEV, MIX, NO_GAP, SAME_TYPE, SCARCITY, THRESHOLD, DiagnosisRow
 from deid_audit.training import sampled, train
 
 # The trial is a `fast` tagger whatever the model, since that says enough in seconds.

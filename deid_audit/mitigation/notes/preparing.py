@@ -15,7 +15,8 @@ from deid_audit.mitigation.notes.sets import Sets, note_sets
 from deid_audit.mitigation.notes.starting_point import BUILTIN, StartingPoint, learnt_by
 from deid_audit.mitigation.notes.task import NoteTask
 from deid_audit.mitigation.notes.unannotated import apart_from
-from deid_audit.mitigation.settings import AUGMENT, THRESHOLD, Data, MitigationSettings, as_notes
+from deid_audit.mitigation.settings import AUGMENT, Data, MitigationSettings, as_notes
+from deid_audit.results import THRESHOLD
 from deid_audit.training.augmentation import label_map
 
 

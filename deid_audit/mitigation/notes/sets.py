@@ -31,11 +31,7 @@ class NoteSet:
     def part(self, notes: Sequence[Note]) -> "NoteSet":
         """Take these notes, in their order. They stay in memory, to travel to other processes."""
         place = {note_id: index for index, note_id in enumerate(self.corpus.facts.ids)}
-        groupings = []
-        for grouping in self.groupings:
-            of_note = [grouping.of_note[place[note.id]] for note in notes]
-            groups = list(filter(set(of_note).__contains__, grouping.groups))
-            groupings.append(Grouping(grouping.attribute, groups, of_note))
+        groupings = [each.at(place[note.id] for note in notes) for each in self.groupings]
         return NoteSet(Corpus(notes, source=self.corpus.source, table=self.corpus.table), groupings)
 
     def without(self, notes: Iterable[Note]) -> "NoteSet":

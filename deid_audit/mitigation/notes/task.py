@@ -18,9 +18,9 @@ from deid_audit.mitigation.notes.scores import NoteScorer
 from deid_audit.mitigation.notes.sets import NoteSet, Sets
 from deid_audit.mitigation.notes.starting_point import BUILTIN, StartingPoint
 from deid_audit.mitigation.notes.unannotated import Unannotated, marked_notes
-from deid_audit.mitigation.settings import THRESHOLD, MitigationSettings
+from deid_audit.mitigation.settings import MitigationSettings
 from deid_audit.mitigation.task import Fit, Run, Trained, Trainer, frame_rows
-from deid_audit.results import BASELINE, DEV
+from deid_audit.results import BASELINE, DEV, THRESHOLD
 from deid_audit.training import (
     Progress,
     Workspace,

@@ -14,12 +14,13 @@ from deid_audit.report.language import listed, message, say
 from deid_audit.report.mitigation import wording
 from deid_audit.report.mitigation.gaps import absent_groups
 from deid_audit.report.mitigation.points import BEFORE, EVERYONE, Group, Model, Points
-from deid_audit.report.mitigation.wording import THRESHOLD, groups, patients
+from deid_audit.report.mitigation.wording import groups, patients
 from deid_audit.report.names import OfGroup
 from deid_audit.report.numbers import percent, points, short
 from deid_audit.results import (
     BASELINE,
     BETTER,
+    THRESHOLD,
     WORSE,
     ChoiceRow,
     CostContrastRow,

@@ -14,6 +14,7 @@ from deid_audit.results import (
     EQUAL_COST,
     OWN,
     TEST,
+    THRESHOLD,
     WORSE,
     ArmThresholdRow,
     CostContrastRow,
@@ -51,8 +52,8 @@ class Points:
         self.today: Model | None = None
         if wording.has_todays_model(result):
             # Without a threshold its two points are one, and the later has the tests.
-            point = OWN if self.thresholds(wording.THRESHOLD) else EQUAL_COST
-            self.today = Model(wording.THRESHOLD, point)
+            point = OWN if self.thresholds(THRESHOLD) else EQUAL_COST
+            self.today = Model(THRESHOLD, point)
         self._rows = {
             (row.method, row.point, row.attribute, row.group, row.rate): row
             for row in rows_of(result.operating_points, PointRow, split=TEST)

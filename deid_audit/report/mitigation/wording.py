@@ -14,6 +14,8 @@ from deid_audit.results import (
     BASELINE,
     BETTER,
     EQUAL_COST,
+    HARMS,
+    THRESHOLD,
     WORSE,
     CellRow,
     ChangeRow,
@@ -47,9 +49,6 @@ VERDICTS = {
     TOO_SMALL: message("too small"),
     UNDEFINED: message("undefined"),
 }
-# The rates that change by a factor. The others change by points.
-_RATIOS = ("miss_rate", "direct_miss_rate", "direct_exposed")
-THRESHOLD = "threshold"
 _METHODS = {
     BASELINE: message("The training data as they are. Every other method is compared with it."),
     "duplicate": message("Copies from the smaller groups, until all groups are equal."),
@@ -178,7 +177,7 @@ def share(setting: float) -> str:
 def size(row: Compared) -> str:
     """A comparison's gap, with its interval if it was tested."""
     gap = change(row.rate, row.gap)
-    shown = gap if row.rate in _RATIOS else say("{gap} points", gap=gap)
+    shown = gap if row.rate in HARMS else say("{gap} points", gap=gap)
     if pd.isna(row.low):
         return shown
     interval = between(change(row.rate, row.low), change(row.rate, row.high))
@@ -186,4 +185,4 @@ def size(row: Compared) -> str:
 
 
 def change(rate: str, gap: float) -> str:
-    return f"×{ratio(gap)}" if rate in _RATIOS and pd.notna(gap) else points(gap)
+    return f"×{ratio(gap)}" if rate in HARMS and pd.notna(gap) else points(gap)

@@ -4,7 +4,6 @@ from deid_audit.training.augmentation.composing import Composer
 from deid_audit.training.augmentation.extra_notes import (
     augment,
     label_map,
-    parts_of,
     plain_sentences,
     with_new_names,
 )
@@ -14,7 +13,6 @@ __all__ = [
     "Composer",
     "augment",
     "label_map",
-    "parts_of",
     "plain_sentences",
     "restyled",
     "with_new_names",
