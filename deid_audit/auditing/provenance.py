@@ -47,21 +47,26 @@ def overlap_warnings(corpus: Corpus, systems: Sequence[Adapter]) -> Iterator[Not
 
     Digests show only the very same corpus, not one that shares some of its notes.
     """
+    roles = roles_in_training([system.spec for system in systems], corpus)
     for system in systems:
-        if roles := roles_in_training(system.spec, corpus):
-            yield Notice(_USES[roles[0]], system=system.name)
+        if own := roles.get(system.spec):
+            yield Notice(_USES[own[0]], system=system.name)
 
 
-def roles_in_training(spec: str, corpus: Corpus) -> list[str]:
-    """List the roles, of `train` and `dev`, in which a model's manifest has this very corpus."""
-    if not (folder := model_folder(spec)):
-        return []
+def roles_in_training(specs: Sequence[str], corpus: Corpus) -> dict[str, list[str]]:
+    """For each trained model, list the roles in which its manifest has this very corpus."""
+    folders = {spec: folder for spec in specs if (folder := model_folder(spec))}
+    if not folders:
+        return {}
     digests = [corpus.sha256()]
     if corpus.table:
         # The table may have given the notes their patient ids.
         digests.append(corpus.joined(None, [None] * len(corpus), ()).sha256())
-    inputs = read_manifest(folder).get("inputs")
-    return [role for role in _USES if any(each in digests for each in _digests(inputs, role))]
+    inputs = {spec: read_manifest(folder).get("inputs") for spec, folder in folders.items()}
+    return {
+        spec: [role for role in _USES if any(each in digests for each in _digests(own, role))]
+        for spec, own in inputs.items()
+    }
 
 
 def is_about_overlap(notice: Notice) -> bool:

@@ -105,7 +105,7 @@ def learnt_by(
     texts = {
         note.text
         for corpus in sources
-        if "train" in roles_in_training(spec, corpus)
+        if "train" in roles_in_training([spec], corpus)[spec]
         for note in corpus
     }
     texts.update(note.text for note in among_learnt(notes, digests))

@@ -48,13 +48,13 @@ def marked_notes(
 
 def apart_from(corpus: Corpus, judged: Iterable[Note]) -> Corpus:
     """Leave out the notes of dev and test, and every other note of their patients."""
-    judged = list(judged)
-    texts = set(map(note_digest, judged))
+    of_judged, offered = ([(note, note_digest(note)) for note in each] for each in (judged, corpus))
+    texts = {digest for _, digest in of_judged}
     # An annotated sample may know its patients by other ids than the export that it came from.
-    telling = {note_digest(note) for note in judged if note.spans}
-    copies = (note for note in corpus if note_digest(note) in telling)
-    patients = {note.patient_id for note in (*judged, *copies)} - {None}
-    kept = [n for n in corpus if n.patient_id not in patients and note_digest(n) not in texts]
+    telling = {digest for note, digest in of_judged if note.spans}
+    copies = (pair for pair in offered if pair[1] in telling)
+    patients = {note.patient_id for note, _ in (*of_judged, *copies)} - {None}
+    kept = [n for n, digest in offered if n.patient_id not in patients and digest not in texts]
     if not kept:
         raise InputError(f"--unannotated {corpus.source}: every note is a dev or test patient's")
     if left_out := len(corpus) - len(kept):
