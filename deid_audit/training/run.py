@@ -1,13 +1,10 @@
-"""`train`: from annotated notes to a model folder."""
+"""`train`: checks its notes and settings, and records them with the model that it writes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from deid_audit.anonymizers import FORMAT
 from deid_audit.core import (
@@ -24,12 +21,10 @@ from deid_audit.core import (
     versions,
     warn,
 )
-from deid_audit.training.data import flattened, refuse_shared, sampled, split_by_patient
-from deid_audit.training.dev_scores import Dev
-from deid_audit.training.learnt import Digests, read_learnt, write_learnt
-from deid_audit.training.loop import Learner, Progress, fit, no_progress
-from deid_audit.training.made_up import augmentation
-from deid_audit.training.partial_gold import Part, notes_of, taught, whole_gold
+from deid_audit.training.data import refuse_shared, sampled, split_by_patient
+from deid_audit.training.fitting import Run
+from deid_audit.training.loop import Progress, no_progress
+from deid_audit.training.partial_gold import Part, notes_of, whole_gold
 from deid_audit.training.settings import (
     Tuning,
     check_updates,
@@ -148,120 +143,10 @@ def train(
         return finished
     scheme = begun.tagger.labels if begun else ()
     parts, dev_parts = _train_and_dev(corpora, dev_corpora, scheme, kind, tuning, seed)
-    run = _Run(workspace, model, tuning, begun, augment, seed, updates, progress or no_progress)
+    run = Run(workspace, model, tuning, begun, augment, seed, updates, progress or no_progress)
     with workspace.running(plan):
         made = run.fit(parts, dev_parts)
         return workspace.publish(plan | made | {"versions": versions(*_LIBRARIES[kind])})
-
-
-@dataclass(frozen=True)
-class _Run:
-    """The settings of one run of `train`, once they are checked."""
-
-    workspace: Workspace
-    model: str
-    tuning: Tuning
-    start: "Start | None"
-    augment: bool
-    seed: int
-    updates: int | None
-    progress: Progress
-
-    def fit(self, parts: Sequence[Part], dev_parts: Sequence[Part]) -> dict[str, Any]:
-        """Stage the model's files, and return what its manifest says of the training."""
-        start = self.start.anonymizer if self.start else None
-        whole = taught(parts, dev_parts, start, self._fit_first, self.workspace.staging)
-        real = notes_of(whole.train)
-        extra = augmentation(real, self.seed, whole.scheme) if self.augment else []
-        labels = {span.label for note in real + extra for span in note.spans}
-        labels.update(start.labels if start else ())
-        dev = Dev(dev_parts, whole.dev, tuple(sorted(labels)))
-        if self.model == "fast":
-            facts = self._fit_fast(real, extra, dev)
-        else:
-            facts = self._fit_in_epochs(real + extra, dev)
-        if 0 in (facts.get("dev_f1"), facts.get("dev_recall")):
-            warn([Notice("model_finds_nothing")])
-        write_learnt(self.workspace.staging, notes_of(parts), self._inherited())
-        counts = {"train": notes_of(parts), "augmented": extra, "dev": notes_of(dev_parts)}
-        return {
-            "notes": {role: len(notes) for role, notes in counts.items()},
-            "labels": sorted(labels),
-            **whole.facts,
-            "training": facts,
-        }
-
-    def _inherited(self) -> Digests:
-        """The notes that the model which it goes on from has learnt."""
-        if self.start:
-            return self.start.learnt
-        kind, _, name = self.model.partition(":")
-        return read_learnt(Path(name).expanduser()) if kind == "hf" else np.zeros(0, np.uint64)
-
-    def _fit_first(self, notes: list[Note], folder: Path) -> None:
-        """Write the model that completes the partial corpora."""
-        from deid_audit.training.fast import train_fast
-
-        extra = augmentation(notes, self.seed) if self.augment else []
-        train_fast(notes + extra, folder, seed=self.seed, progress=self._at_stage("first model"))
-
-    def _fit_fast(self, real: list[Note], extra: list[Note], dev: Dev) -> dict[str, Any]:
-        from deid_audit.anonymizers.fast.adapter import FastAnonymizer
-        from deid_audit.training.fast import train_fast
-
-        folder = self.workspace.staging
-        how: dict[str, Any] = {
-            "dev": whole_gold(dev.taught),
-            "seed": self.seed,
-            "steps": self.updates,
-            "progress": self._at_stage(""),
-        }
-        if self.start:
-            facts = self.start.go_on(real, extra, folder, **how)
-        else:
-            facts = train_fast(real + extra, folder, **how)
-        if dev.given:
-            facts |= dev.facts(FastAnonymizer("fast", folder).predict)
-            facts |= {"start": dev.facts(self.start.anonymizer.predict)} if self.start else {}
-        return facts
-
-    def _fit_in_epochs(self, notes: Sequence[Note], dev: Dev) -> dict[str, Any]:
-        learner = _learner(self.model, notes, self.tuning, self.seed)
-        facts = fit(
-            learner,
-            dev.f1,
-            self.tuning,
-            seed=self.seed,
-            checkpoint=self.workspace.checkpoint,
-            progress=self.progress,
-            updates=self.updates,
-        )
-        if dev.has_f1:
-            facts |= dev.limits()
-        else:
-            facts = {name: facts[name] for name in ("steps", "best_epoch")}
-            facts |= dev.facts(learner.predict)
-        return facts | learner.save(self.workspace.staging)
-
-    def _at_stage(self, stage: str) -> Callable[[int, int], None]:
-        return lambda done, total: self.progress(done, total, stage)
-
-
-def usual_updates(
-    notes: Sequence[Note], model: str, tuning: Tuning, *, augment: bool, seed: int
-) -> int:
-    """Count the steps that `train` plans for these notes, given `dev` and no `updates`."""
-    notes = flattened(notes)
-    notes += augmentation(notes, seed) if augment else []
-    if model == "fast":
-        from deid_audit.anonymizers.fast.pieces import split
-        from deid_audit.training.fast.fitting import steps_for
-
-        return steps_for(sum(len(split(note.text)) for note in notes))
-    learner = _learner(model, notes, tuning, seed)
-    return sum(
-        len(learner.batches(np.random.default_rng([seed, epoch]))) for epoch in range(tuning.epochs)
-    )
 
 
 def _already_done(
@@ -342,13 +227,3 @@ def _open_start(spec: str | PathLike[str], kind: str) -> "Start":
     from deid_audit.training.start import Start
 
     return Start(spec, kind)
-
-
-def _learner(model: str, notes: Sequence[Note], tuning: Tuning, seed: int) -> Learner[Any]:
-    if model == "spacy":
-        from deid_audit.training.spacy_ner import SpacyLearner
-
-        return SpacyLearner(notes, tuning, seed)
-    from deid_audit.training.transformer import TransformerLearner
-
-    return TransformerLearner(model, notes, tuning, seed)
